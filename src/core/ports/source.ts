@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import type { FileMode, FileState, Patch } from '../patch.js';
+
+export const baseSchema = z.object({
+  /** Git's hash of the tree. */
+  tree: z.string(),
+  /** `null` when the tree is not exactly a commit's. */
+  commit: z.string().nullable(),
+  branch: z.string().nullable(),
+  /** Which state this is, for people: "trunk at 1a2b3c4", "the working tree, with uncommitted changes". */
+  description: z.string(),
+  /** What is missing from it, such as a submodule. */
+  notes: z.array(z.string()),
+});
+export type Base = z.infer<typeof baseSchema>;
+
+/** A private, unchanging copy of the code that a run starts from. */
+export interface BaseTree {
+  readonly base: Base;
+  /** Every file and link, in git's order. */
+  readonly entries: ReadonlyMap<string, { mode: FileMode; blobId: string; size: number }>;
+  /** Folders that belong to other repositories, whether or not their files are among the entries. */
+  readonly submodules: readonly string[];
+  read(path: string): Promise<FileState | null>;
+  /** All entries with their bytes, one at a time. */
+  files(): AsyncIterable<FileState & { path: string }>;
+  /** What a unified diff, git's extensions included, would change. Throws `patch_invalid` if it does not apply. */
+  applyDiff(diff: Buffer): Promise<Patch>;
+  /** Git's hash of this tree with the patch applied. */
+  hashWith(patch: Patch): Promise<string>;
+  dispose(): Promise<void>;
+}
+
+/** Makes the copy. Throws `repository_empty`, `source_failed` or the signal's reason, and then leaves nothing behind. */
+export type Source = (signal: AbortSignal) => Promise<BaseTree>;

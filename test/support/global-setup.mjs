@@ -1,0 +1,26 @@
+import { spawnSync } from 'node:child_process';
+import './loopback-only.cjs';
+
+const succeeds = (file, ...args) => spawnSync(file, args, { stdio: 'ignore', timeout: 20_000 }).status === 0;
+
+function whyNoDocker({ DOCKER_HOST, PATCHPILOT_TEST_IMAGE }) {
+  if (!DOCKER_HOST || !PATCHPILOT_TEST_IMAGE) return 'set DOCKER_HOST and PATCHPILOT_TEST_IMAGE (docs/development.md)';
+  return succeeds('docker', 'image', 'inspect', PATCHPILOT_TEST_IMAGE)
+    ? undefined
+    : `the engine at DOCKER_HOST does not answer, or lacks ${PATCHPILOT_TEST_IMAGE}`;
+}
+
+/** Finds out once what this machine lacks; `needs.ts` skips by it. */
+export default function globalSetup() {
+  const missing = Object.entries({
+    docker: whyNoDocker(process.env),
+    pytest: succeeds('python3', '-m', 'pytest', '--version') ? undefined : 'python3 -m pytest does not run',
+    openapi: process.env.GITHUB_OPENAPI ? undefined : "set GITHUB_OPENAPI to GitHub's api.github.com.json",
+  }).filter(([, reason]) => reason);
+  process.env.PATCHPILOT_TEST_MISSING = JSON.stringify(Object.fromEntries(missing));
+
+  const lines = missing.map(([need, reason]) => `  ${need}: ${reason}\n`).join('');
+  if (lines && process.env.PATCHPILOT_TEST_NO_SKIPS)
+    throw new Error(`No test may skip, but this is missing:\n${lines}`);
+  if (lines) process.stderr.write(`\nSkipping the tests that need:\n${lines}\n`);
+}
