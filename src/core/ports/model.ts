@@ -20,10 +20,12 @@ export const modelReplySchema = z.object({
 });
 export type ModelReply = z.infer<typeof modelReplySchema>;
 
-export type Message =
-  | { role: 'user'; text: string }
-  | { role: 'assistant'; reply: ModelReply }
-  | { role: 'tool'; callId: string; text: string; isError: boolean };
+export const messageSchema = z.discriminatedUnion('role', [
+  z.object({ role: z.literal('user'), text: z.string() }),
+  z.object({ role: z.literal('assistant'), reply: modelReplySchema }),
+  z.object({ role: z.literal('tool'), callId: z.string(), text: z.string(), isError: z.boolean() }),
+]);
+export type Message = z.infer<typeof messageSchema>;
 
 export interface ToolDefinition {
   name: string;

@@ -1,0 +1,15 @@
+# The manifest that the set-up page registers. GitHub reads it once: change an existing App in its settings.
+name: PatchPilot
+description: Turns a labelled issue into a pull request, but only with a test that fails before the fix and passes after it.
+url: https://docs.github.com/apps
+public: false
+
+default_events:
+  - issues # the label
+  - issue_comment # /patchpilot retry
+
+default_permissions:
+  metadata: read # whether the person who asks has write access
+  contents: write # clone; commit to patchpilot/* branches
+  issues: write # the status and the failed hypotheses
+  pull_requests: write

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { PatchPilotError } from './errors.js';
+import { patchSchema } from './patch.js';
+import { messageSchema } from './ports/model.js';
+import { publicationSchema } from './ports/publisher.js';
+import { candidateSchema, limitsSchema, taskSchema } from './task.js';
+import { commandResultSchema, testRunSchema } from './test-run.js';
+import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.js';
+
+/** Raise it with any change that an older reader could not take, and keep reading the older forms. */
+export const EVENT_VERSION = 1;
+
+export const STEPS = ['understand', 'prepare', 'explore', 'reproduce', 'plan', 'execute', 'verify', 'submit'] as const;
+export type Step = (typeof STEPS)[number];
+
+const endingSchema = z.object({
+  outcome: z.enum([
+    'verified',
+    'no_change',
+    'not_reproduced',
+    'unverified',
+    'unresolved',
+    'setup_failed',
+    'cancelled',
+    'error',
+  ]),
+  /** Why the run ended so. */
+  reason: z.string(),
+  /** What would help. */
+  remedy: z.string().optional(),
+  questions: z.array(z.string()).optional(),
+  /** What a command printed, where that is the reason. */
+  output: z.string().optional(),
+  /** The diff of an `unverified` outcome. */
+  patch: patchSchema.optional(),
+});
+export type Ending = z.infer<typeof endingSchema>;
+
+/** A candidate that needs no model, and so uses up no attempt. */
+const leadSchema = candidateSchema.extend({
+  sides: z.enum(['test', 'source', 'both']),
+  /** Why it gives no patch, if it gives none. */
+  refusal: verdictSchema.nullable(),
+});
+export type Lead = z.infer<typeof leadSchema>;
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ version: z.literal(EVENT_VERSION), seq: z.int(), at: z.string(), type: z.literal(type), ...shape });
+
+const eventSchema = z.discriminatedUnion('type', [
+  event('run_started', {
+    run: z.string(),
+    task: taskSchema,
+    limits: limitsSchema,
+    model: z.string().nullable(),
+    sandbox: z.string(),
+  }),
+  event('step_started', { step: z.enum(STEPS) }),
+  event('understood', { kind: z.enum(['testable', 'untestable']), leads: z.array(leadSchema) }),
+  event('prepared', {
+    image: z.object({ name: z.string(), id: z.string() }).nullable(),
+    baseline: z.object({ command: z.string(), run: testRunSchema }).nullable(),
+    problem: setupProblemSchema.nullable(),
+  }),
+  event('explored', { overview: z.string() }),
+  event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
+  event('message_added', { conversation: z.string(), message: messageSchema }),
+  event('lead_taken', { lead: z.int() }),
+  event('reproduced', {
+    test: patchSchema,
+    failing: z.array(z.string()),
+    output: z.string(),
+    /** Source changes that the agent had made by then; its next attempt starts from them. */
+    draft: patchSchema,
+  }),
+  event('test_withdrawn', { reason: z.string() }),
+  event('attempt_started', { attempt: z.int() }),
+  event('attempt_abandoned', { reason: z.string() }),
+  event('candidate_proposed', { number: z.int(), candidate: candidateSchema }),
+  event('candidate_judged', { number: z.int(), verdict: verdictSchema, confidence: confidenceSchema.nullable() }),
+  event('published', { publication: publicationSchema }),
+  event('run_ended', endingSchema.shape),
+]);
+
+export type RunEvent = z.infer<typeof eventSchema>;
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;
+/** An event before the log gives it its version, number and time. */
+export type NewEvent = { [Type in RunEvent['type']]: Omit<EventOf<Type>, 'version' | 'seq' | 'at'> }[RunEvent['type']];
+
+/** One line of JSON, with file contents in base64. */
+export function serializeEvent(runEvent: RunEvent): string {
+  return JSON.stringify(z.encode(eventSchema, runEvent));
+}
+
+export function parseEvent(json: string): RunEvent {
+  try {
+    return eventSchema.parse(JSON.parse(json));
+  } catch (cause) {
+    throw new PatchPilotError(
+      'store_failed',
+      `A stored event is damaged, or newer than the format that this PatchPilot reads (version ${EVENT_VERSION}).`,
+      'Upgrade PatchPilot, or restore its data from a backup.',
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import type { VerifiedPatch } from '../verdict.js';
+
+export const publicationSchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('pull_request'),
+    number: z.int(),
+    url: z.string(),
+    branch: z.string(),
+    commit: z.string(),
+    wasOpen: z.boolean(),
+  }),
+  /** The open pull request holds a person's commits, so it was left alone. */
+  z.object({ kind: z.literal('withheld'), number: z.int(), url: z.string() }),
+  z.object({ kind: z.literal('folder'), isWritten: z.boolean() }),
+]);
+export type Publication = z.infer<typeof publicationSchema>;
+
+export interface Proposal {
+  patch: VerifiedPatch;
+  title: string;
+  body: string;
+  commitMessage: string;
+  isDraft: boolean;
+}
+
+/** Hands a proved fix to people. Safe to repeat: a resumed run may call it again. */
+export type Publisher = (proposal: Proposal, signal: AbortSignal) => Promise<Publication>;

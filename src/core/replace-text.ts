@@ -1,0 +1,132 @@
+import { diffArrays } from 'diff';
+
+export type Replacement = { kind: 'replaced'; text: string; line: number } | { kind: 'refused'; reason: string };
+
+interface Match {
+  start: number;
+  end: number;
+}
+
+const LINE_END = /\r?\n/;
+const indentOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? '';
+const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
+const refuse = (reason: string): Replacement => ({ kind: 'refused', reason });
+
+/**
+ * Replaces the one place where `oldText` stands. Line ends never matter, and indentation only where it tells two
+ * places apart. New lines take the file's line ends and indentation; every other character stays as it was.
+ */
+export function replaceText(text: string, oldText: string, newText: string): Replacement {
+  const [oldLines, newLines] = [oldText.split(LINE_END), newText.split(LINE_END)];
+  if (oldText === '') return refuse('The old text is empty, so it marks no place. Quote the lines to replace.');
+  if (oldLines.join('\n') === newLines.join('\n')) return refuse('The old and the new text are the same.');
+
+  const exact = exactMatches(text, oldLines);
+  if (exact.length > 0) return replaceOnly(text, exact, oldLines, newLines);
+
+  // Loose matches are whole lines without the last line end, so that a missing final newline stays missing.
+  if (oldLines.length > 1 && oldLines.at(-1) === '') {
+    oldLines.pop();
+    if (newLines.at(-1) === '') newLines.pop();
+  }
+  return replaceOnly(text, looseMatches(text, oldLines), oldLines, newLines);
+}
+
+function replaceOnly(text: string, matches: Match[], oldLines: string[], newLines: string[]): Replacement {
+  const [match, second] = matches;
+  if (!match) return refuse(`The old text is not in the file.${nearestHint(text, oldLines)}`);
+  if (second) {
+    const lines = matches.slice(0, 10).map(({ start }) => lineAt(text, start));
+    return refuse(`The old text stands at lines ${lines.join(', ')}. Quote more of the lines around the one you mean.`);
+  }
+  const rest = text.slice(match.end);
+  const lineEnd = LINE_END.exec(text.slice(match.start))?.[0] ?? LINE_END.exec(text)?.[0] ?? '\n';
+  const replaced =
+    text.slice(0, match.start) +
+    rewrite(text.slice(match.start, match.end), oldLines, newLines, lineEnd) +
+    (newLines.length === 0 ? rest.replace(/^\r?\n/, '') : rest);
+  if (replaced === text) return refuse('The file already reads like the new text.');
+  return { kind: 'replaced', text: replaced, line: lineAt(text, match.start) };
+}
+
+function exactMatches(text: string, oldLines: string[]): Match[] {
+  const [plain, wanted] = [text.replaceAll('\r\n', '\n'), oldLines.join('\n')];
+  // Where each CRLF stands in `plain`: every one before an offset moves it by one.
+  const dropped = [...text.matchAll(/\r\n/g)].map(({ index }, earlier) => index - earlier);
+  const offsetOf = (at: number) => at + dropped.findLastIndex((position) => position < at) + 1;
+  const matches: Match[] = [];
+  for (let at = plain.indexOf(wanted); at !== -1 && matches.length < 10; at = plain.indexOf(wanted, at + 1)) {
+    // Matching only part of the indentation would leave the other new lines too shallow.
+    const startsInsideIndent = /^[ \t]/.test(wanted) && /[ \t]/.test(plain[at - 1] ?? '');
+    if (!startsInsideIndent) matches.push({ start: offsetOf(at), end: offsetOf(at + wanted.length) });
+  }
+  return matches;
+}
+
+function looseMatches(text: string, oldLines: string[]): Match[] {
+  const wanted = oldLines.map((line) => line.trim());
+  let next = 0;
+  const lines = text.split('\n').map((line) => {
+    const start = next + (next === 0 && line.startsWith('\ufeff') ? 1 : 0);
+    next += line.length + 1;
+    return { trimmed: line.trim(), start, end: next - (line.endsWith('\r') ? 2 : 1) };
+  });
+  return lines.flatMap(({ start }, index) => {
+    const last = lines[index + wanted.length - 1];
+    return last && wanted.every((line, k) => lines[index + k]?.trimmed === line) ? [{ start, end: last.end }] : [];
+  });
+}
+
+/** Lines that the old and new text share keep the file's own bytes, so the diff is no larger than the edit. */
+function rewrite(found: string, oldLines: string[], newLines: string[], lineEnd: string): string {
+  const foundLines = found.split(LINE_END);
+  const foundEnds = found.match(/\r?\n/g) ?? [];
+  const reindent = reindenter(oldLines, foundLines);
+  const pieces: string[] = [];
+  let index = 0;
+  for (const { added, removed, value } of diffArrays(oldLines, newLines)) {
+    for (const line of value) {
+      if (added) pieces.push(reindent(line), lineEnd);
+      else if (!removed) pieces.push(foundLines[index] ?? '', foundEnds[index] ?? lineEnd);
+      if (!added) index++;
+    }
+  }
+  return pieces.slice(0, -1).join('');
+}
+
+/** Learns from the matched lines how the quoted indentation maps to the file's. */
+function reindenter(oldLines: string[], foundLines: string[]): (line: string) => string {
+  const pairs = oldLines
+    .flatMap((line, k) => (line.trim() ? [{ quoted: indentOf(line), real: indentOf(foundLines[k] ?? '') }] : []))
+    .sort((a, b) => a.quoted.length - b.quoted.length);
+  const [shallowest, deepest] = [pairs[0], pairs.at(-1)];
+  if (!shallowest || !deepest || pairs.every(({ quoted, real }) => quoted === real)) return (line) => line;
+
+  const unit = deepest.real[0] ?? ' ';
+  const quotedSpan = deepest.quoted.length - shallowest.quoted.length;
+  const scale =
+    quotedSpan > 0 ? (deepest.real.length - shallowest.real.length) / quotedSpan : guessScale(deepest, unit);
+  return (line) => {
+    if (!line.trim()) return line;
+    const indent = indentOf(line);
+    const width = shallowest.real.length + Math.ceil((indent.length - shallowest.quoted.length) * scale);
+    const real = pairs.find(({ quoted }) => quoted === indent)?.real ?? unit.repeat(Math.max(0, width));
+    return real + line.slice(indent.length);
+  };
+}
+
+/** With one depth to go by: how many of the file's indentation characters stand for one quoted character. */
+function guessScale({ quoted, real }: { quoted: string; real: string }, unit: string): number {
+  if (quoted === '' || real === '') return unit === '\t' ? 1 / 4 : 1;
+  return quoted[0] === unit ? 1 : real.length / quoted.length;
+}
+
+function nearestHint(text: string, oldLines: string[]): string {
+  const lines = text.split('\n').map((line) => line.trim());
+  const wanted = oldLines.map((line) => line.trim());
+  const agreement = lines.map((_, start) => wanted.filter((line, k) => line && lines[start + k] === line).length);
+  const start = agreement.reduce((best, score, index) => (score > (agreement[best] ?? 0) ? index : best), 0);
+  if (!agreement[start]) return '';
+  const differing = start + wanted.findIndex((line, k) => lines[start + k] !== line);
+  return ` The closest place starts at line ${start + 1}, but line ${differing + 1} reads: ${lines[differing] ?? ''}`;
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { patchSchema } from './patch.js';
+import { baseSchema } from './ports/source.js';
+
+const issueSchema = z.object({
+  /** `null` when the issue is a file or plain words. */
+  number: z.int().nullable(),
+  title: z.string(),
+  body: z.string(),
+  comments: z.array(z.object({ author: z.string(), body: z.string() })),
+});
+export type Issue = z.infer<typeof issueSchema>;
+
+export const candidateSchema = z.object({
+  source: z.enum(['issue', 'earlier_run', 'model']),
+  /** The hypothesis: what is wrong, and why. */
+  summary: z.string(),
+  /** What the patch does about it, where its author says. The first line serves as the commit's subject. */
+  change: z.string().nullable(),
+  patch: patchSchema,
+  /** The diff as it stood in the issue, if it came from there. */
+  quoted: z.string().nullable(),
+});
+export type Candidate = z.infer<typeof candidateSchema>;
+
+/** A rejected candidate: the idea, its diff, and the evidence against it. */
+const hypothesisSchema = candidateSchema.pick({ source: true, summary: true, quoted: true }).extend({
+  diff: z.string(),
+  reasons: z.array(z.object({ code: z.string(), message: z.string() })),
+  output: z.string(),
+  /** The tree that it was tried on. */
+  tree: z.string(),
+});
+export type Hypothesis = z.infer<typeof hypothesisSchema>;
+
+export const taskSchema = z.object({
+  goal: z.enum(['fix']),
+  issue: issueSchema,
+  /** Words from the person who started the run. */
+  hint: z.string().nullable(),
+  base: baseSchema,
+  /** A command that the user says fails because of the bug. */
+  givenCheck: z.string().nullable(),
+  parentRun: z.string().nullable(),
+  /** From every earlier run on this issue. */
+  earlierHypotheses: z.array(hypothesisSchema),
+  /** The latest fix that an earlier run proved. */
+  earlierFix: z.object({ candidate: candidateSchema, tree: z.string(), wasPublished: z.boolean() }).nullable(),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+export const limitsSchema = z.object({
+  attempts: z.int(),
+  /** Model calls in one attempt, or in all that comes before the first. */
+  steps: z.int(),
+  /** Input and output together, for the whole run. */
+  tokens: z.int(),
+  commandTimeoutMs: z.number(),
+  runTimeoutMs: z.number(),
+});
+export type Limits = z.infer<typeof limitsSchema>;
