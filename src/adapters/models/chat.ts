@@ -1,0 +1,112 @@
+import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
+import { z } from 'zod';
+import type { Message, ModelReply } from '../../core/ports/model.js';
+import { openaiClient, readReply } from './openai-client.js';
+import { EMPTY_TEXT, type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
+
+// Loose, because servers keep reasoning and signatures in fields of their own and demand them back.
+const callSchema = z.looseObject({
+  id: z.string().catch(''),
+  function: z.looseObject({
+    name: z.string(),
+    arguments: z
+      .unknown()
+      .optional()
+      .transform((value) => (typeof value === 'string' && value ? value : JSON.stringify(value || {}))),
+  }),
+});
+const messageSchema = z.looseObject({
+  content: z.union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))]).nullish(),
+  refusal: z.string().nullish(),
+  tool_calls: z.array(callSchema).nullish(),
+});
+const choiceSchema = z.object({
+  message: messageSchema,
+  finish_reason: z.string().nullish(),
+  error: z.unknown().optional(),
+});
+const completionSchema = z.object({
+  choices: z.tuple([choiceSchema], z.unknown()),
+  usage: z.object({ prompt_tokens: z.number().catch(0), completion_tokens: z.number().catch(0) }).nullish(),
+});
+type Call = z.infer<typeof callSchema>;
+type AssistantMessage = z.infer<typeof messageSchema>;
+
+/** Chat completions, as any server may speak them: the least is sent, and little is expected. */
+export function chatCompletions(endpoint: Endpoint): Exchange {
+  const client = openaiClient(endpoint);
+  return async ({ system, messages, tools, maxOutputTokens }, signal) => {
+    // Not streamed: the SDK would keep only the last piece of each field that it does not know.
+    const call = client.chat.completions.create(
+      {
+        model: endpoint.model,
+        messages: [{ role: 'system', content: system }, ...messages.map(toParam)],
+        tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+        // Its successor, max_completion_tokens, is unknown to many servers.
+        max_tokens: maxOutputTokens,
+      },
+      { signal },
+    );
+    return toReply(await readReply(call, completionSchema), messages);
+  };
+}
+
+function toParam(message: Message): ChatCompletionMessageParam {
+  switch (message.role) {
+    case 'user':
+      return { role: 'user', content: message.text };
+    case 'tool':
+      return { role: 'tool', tool_call_id: message.callId, content: message.text };
+    case 'assistant':
+      return toAssistantParam(message.reply.raw as AssistantMessage) as ChatCompletionMessageParam;
+  }
+}
+
+/** The message as received, but for what servers send and then refuse to take back. */
+function toAssistantParam({ tool_calls, ...message }: AssistantMessage) {
+  if (tool_calls?.length) return { ...message, role: 'assistant', tool_calls: tool_calls.map(toCallParam) };
+  return { ...message, role: 'assistant', content: message.content?.length ? message.content : EMPTY_TEXT };
+}
+
+/** Some servers parse the arguments of earlier calls, so one that was cut off would fail every later request. */
+function toCallParam(call: Call) {
+  const json = isJsonObject(call.function.arguments) ? call.function.arguments : '{}';
+  return { ...call, type: 'function', function: { ...call.function, arguments: json } };
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return text.trimStart().startsWith('{');
+  } catch {
+    return false;
+  }
+}
+
+function toReply({ choices, usage }: z.infer<typeof completionSchema>, history: readonly Message[]): ModelReply {
+  const [{ message, finish_reason, error }] = choices;
+  if (error || finish_reason === 'error') throw new ErrorInReply(error ?? {});
+  const calls = withUniqueIds(message.tool_calls ?? [], history);
+  const { content, refusal } = message;
+  const isRefused = finish_reason === 'content_filter' || Boolean(refusal);
+  return {
+    text: (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) || refusal || '',
+    calls: calls.map((call) => ({ id: call.id, name: call.function.name, arguments: call.function.arguments })),
+    // Any other reason will do: many servers say `stop` after tool calls, or nothing at all.
+    ending: isRefused ? 'refused' : finish_reason === 'length' ? 'cut_off' : 'complete',
+    usage: { inputTokens: usage?.prompt_tokens ?? 0, outputTokens: usage?.completion_tokens ?? 0 },
+    raw: calls.length > 0 ? { ...message, tool_calls: calls } : message,
+  };
+}
+
+/** A result is matched to its call by id alone, yet some servers leave ids out or use one again and again. */
+function withUniqueIds(calls: readonly Call[], history: readonly Message[]): Call[] {
+  const taken = new Set(history.flatMap((message) => (message.role === 'tool' ? message.callId : [])));
+  return calls.map((call) => {
+    let { id } = call;
+    // Nine letters and digits, the only form that the strictest servers take.
+    for (let n = taken.size; !id || taken.has(id); n++) id = `call${String(n).padStart(5, '0')}`;
+    taken.add(id);
+    return { ...call, id };
+  });
+}

@@ -1,0 +1,71 @@
+import type { ResponseInputItem } from 'openai/resources/responses/responses';
+import { z } from 'zod';
+import type { Message, ModelReply } from '../../core/ports/model.js';
+import { openaiClient, readReply } from './openai-client.js';
+import { type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
+
+/** The API refuses a lower limit. */
+const MIN_OUTPUT_TOKENS = 16;
+
+const responseSchema = z.object({
+  status: z.string(),
+  incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
+  output: z.array(z.looseObject({ type: z.string() })),
+  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).catch({ input_tokens: 0, output_tokens: 0 }),
+});
+const callSchema = z.object({ call_id: z.string(), name: z.string(), arguments: z.string() });
+const messageSchema = z.object({
+  content: z.array(z.object({ text: z.string().optional(), refusal: z.string().optional() })),
+});
+
+/** OpenAI's Responses API. Nothing is stored there, so the reasoning travels with the conversation, encrypted. */
+export function responses(endpoint: Endpoint): Exchange {
+  const client = openaiClient(endpoint);
+  return async ({ system, messages, tools, maxOutputTokens }, signal) => {
+    const call = client.responses.create(
+      {
+        model: endpoint.model,
+        instructions: system,
+        input: messages.flatMap(toItems),
+        // Strict mode would refuse any schema with an optional property.
+        tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
+        max_output_tokens: Math.max(maxOutputTokens, MIN_OUTPUT_TOKENS),
+        store: false,
+        include: ['reasoning.encrypted_content'],
+      },
+      { signal },
+    );
+    return toReply(await readReply(call, responseSchema));
+  };
+}
+
+function toItems(message: Message): ResponseInputItem[] {
+  switch (message.role) {
+    case 'user':
+      return [{ role: 'user', content: message.text }];
+    case 'tool':
+      return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];
+    case 'assistant': {
+      // Reasoning is refused without the item that it led to, and a reply can be cut off between the two.
+      const items = message.reply.raw as ResponseInputItem[];
+      return items.slice(0, items.findLastIndex(({ type }) => type !== 'reasoning') + 1);
+    }
+  }
+}
+
+function toReply({ status, incomplete_details, output, usage }: z.infer<typeof responseSchema>): ModelReply {
+  if (status !== 'completed' && status !== 'incomplete') throw new ErrorInReply(`The response's status is ${status}.`);
+  const itemsOf = (type: string) => output.filter((item) => item.type === type);
+  const parts = itemsOf('message').flatMap((item) => messageSchema.parse(item).content);
+  const isRefused = incomplete_details?.reason === 'content_filter' || parts.some((part) => part.refusal);
+  return {
+    text: parts.flatMap((part) => part.text ?? part.refusal ?? []).join('\n'),
+    calls: itemsOf('function_call').map((item) => {
+      const { call_id, ...call } = callSchema.parse(item);
+      return { id: call_id, ...call };
+    }),
+    ending: isRefused ? 'refused' : status === 'incomplete' ? 'cut_off' : 'complete',
+    usage: { inputTokens: usage.input_tokens, outputTokens: usage.output_tokens },
+    raw: output,
+  };
+}

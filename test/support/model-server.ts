@@ -1,0 +1,206 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text as readText } from 'node:stream/consumers';
+import type Anthropic from '@anthropic-ai/sdk';
+import type { ChatCompletionCreateParams } from 'openai/resources/chat/completions';
+import type { ResponseCreateParams, ResponseInputItem } from 'openai/resources/responses/responses';
+import type { Provider } from '../../src/adapters/models/providers.js';
+import { messageOf } from '../../src/core/errors.js';
+import type { ToolCall } from '../../src/core/ports/model.js';
+import {
+  anthropicEvents,
+  chatReply,
+  eventStream,
+  outputText,
+  responsesReply,
+  textBlock,
+  toolUseBlock,
+} from '../adapters/models/replies.js';
+
+export interface SeenRequest {
+  protocol: Provider['protocol'];
+  system: string;
+  /** The same for every protocol: one entry for each user message, assistant turn and tool result. */
+  messages: { role: 'user' | 'assistant' | 'tool'; text: string }[];
+  /** Their names. */
+  tools: string[];
+  headers: IncomingHttpHeaders;
+  rawBody: string;
+}
+
+export type Answer =
+  { text?: string; calls?: { name: string; arguments: unknown }[] } | { status: number; body?: unknown };
+
+export interface ModelServer {
+  /** What `PATCHPILOT_BASE_URL` should be for that provider. */
+  baseUrl(providerName: string): string;
+  /** Every valid request so far, answered or not. */
+  readonly requests: readonly SeenRequest[];
+  stop(): Promise<void>;
+}
+
+type Turn =
+  | { role: 'user'; text: string }
+  | { role: 'assistant'; text: string; callIds: string[] }
+  | { role: 'tool'; text: string; callId: string };
+
+interface Dialect {
+  protocol: Provider['protocol'];
+  contentType: string;
+  read(body: string): { system: string; turns: Turn[]; tools: string[] };
+  write(text: string | undefined, calls: ToolCall[]): string;
+}
+
+/** A loopback server for all three protocols. If `answer` throws, the client gets a 400 that says why. */
+export async function startModelServer(
+  answer: (request: SeenRequest) => Answer | Promise<Answer>,
+): Promise<ModelServer> {
+  const requests: SeenRequest[] = [];
+
+  async function respond(request: IncomingMessage) {
+    const dialect = DIALECTS[request.url ?? ''];
+    if (!dialect) return errorResponse(404, `Nothing is served at ${request.url}.`);
+    const rawBody = await readText(request);
+    const { turns, ...rest } = dialect.read(rawBody);
+    checkCallsAreAnswered(turns);
+    const messages = turns.map(({ role, text }) => ({ role, text }));
+    const seen = { protocol: dialect.protocol, ...rest, messages, headers: request.headers, rawBody };
+    const number = requests.push(seen);
+
+    const reply = await answer(seen);
+    if ('status' in reply) return errorResponse(reply.status, 'The test asked for this status.', reply.body);
+    const calls = (reply.calls ?? []).map((call, index) => ({
+      id: `call_${number}_${index}`,
+      name: call.name,
+      arguments: JSON.stringify(call.arguments ?? {}),
+    }));
+    return { status: 200, contentType: dialect.contentType, body: dialect.write(reply.text, calls) };
+  }
+
+  const server = createServer(async (request, response) => {
+    const { status, contentType, body } = await respond(request).catch((error) => errorResponse(400, messageOf(error)));
+    // A client that retries need not keep the test waiting.
+    response.writeHead(status, { 'content-type': contentType, 'retry-after': '0' }).end(body);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    baseUrl: (providerName) => (providerName === 'anthropic' ? origin : `${origin}/v1`),
+    requests,
+    async stop() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+function errorResponse(status: number, message: string, body: unknown = { type: 'error', error: { message } }) {
+  return { status, contentType: 'application/json', body: typeof body === 'string' ? body : JSON.stringify(body) };
+}
+
+function checkCallsAreAnswered(turns: readonly Turn[]): void {
+  let open = new Set<string>();
+  for (const turn of turns) {
+    if (turn.role === 'tool') {
+      if (!open.delete(turn.callId)) throw new Error(`The result for ${turn.callId} answers no open tool call.`);
+    } else if (open.size > 0) break;
+    else if (turn.role === 'assistant') open = new Set(turn.callIds);
+  }
+  if (open.size > 0) throw new Error(`Tool calls are left without a result: ${[...open].join(', ')}.`);
+}
+
+function textOf(content: string | readonly object[] | null | undefined): string {
+  if (typeof content === 'string') return content;
+  return (content ?? []).map((part) => ('text' in part ? part.text : '')).join('');
+}
+
+const chat: Dialect = {
+  protocol: 'chat',
+  contentType: 'application/json',
+  read(body) {
+    const { messages, tools = [] }: ChatCompletionCreateParams = JSON.parse(body);
+    return {
+      system: textOf(messages.find(({ role }) => role === 'system')?.content),
+      tools: tools.flatMap((tool) => (tool.type === 'function' ? tool.function.name : [])),
+      turns: messages.flatMap((message): Turn[] => {
+        const text = textOf(message.content);
+        if (message.role === 'user') return [{ role: 'user', text }];
+        if (message.role === 'tool') return [{ role: 'tool', text, callId: message.tool_call_id }];
+        if (message.role !== 'assistant') return [];
+        return [{ role: 'assistant', text, callIds: (message.tool_calls ?? []).map(({ id }) => id) }];
+      }),
+    };
+  },
+  write(text, calls) {
+    const message = { role: 'assistant', content: text ?? null, refusal: null };
+    const tool_calls = calls.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
+    return JSON.stringify(
+      calls.length ? chatReply({ ...message, tool_calls }, 'tool_calls') : chatReply(message, 'stop'),
+    );
+  },
+};
+
+const responses: Dialect = {
+  protocol: 'responses',
+  contentType: 'application/json',
+  read(body) {
+    const { instructions, input, tools = [] }: ResponseCreateParams & { input: ResponseInputItem[] } = JSON.parse(body);
+    const turns: Turn[] = [];
+    for (const item of input) {
+      const last = turns.at(-1);
+      if (item.type === 'function_call_output') {
+        turns.push({ role: 'tool', text: textOf(item.output), callId: item.call_id });
+      } else if (item.type === 'function_call') {
+        if (last?.role === 'assistant') last.callIds.push(item.call_id);
+        else turns.push({ role: 'assistant', text: '', callIds: [item.call_id] });
+      } else if ('role' in item && 'content' in item) {
+        const text = textOf(item.content);
+        turns.push(item.role === 'assistant' ? { role: 'assistant', text, callIds: [] } : { role: 'user', text });
+      }
+    }
+    return { system: instructions ?? '', turns, tools: tools.flatMap((tool) => ('name' in tool ? tool.name : [])) };
+  },
+  write(text, calls) {
+    const items = calls.map(({ id, ...call }) => ({ type: 'function_call' as const, call_id: id, ...call }));
+    return JSON.stringify(responsesReply([...(text ? [outputText(text)] : []), ...items]));
+  },
+};
+
+const anthropic: Dialect = {
+  protocol: 'anthropic',
+  contentType: 'text/event-stream',
+  read(body) {
+    const { system, messages, tools = [] }: Anthropic.MessageCreateParams = JSON.parse(body);
+    return {
+      system: textOf(system),
+      tools: tools.flatMap((tool) => ('name' in tool ? tool.name : [])),
+      turns: messages.flatMap(({ role, content }): Turn[] => {
+        const blocks = typeof content === 'string' ? [{ type: 'text' as const, text: content }] : content;
+        if (blocks.length === 0 || blocks.some((block) => block.type === 'text' && !block.text.trim())) {
+          throw new Error('Messages and text blocks must not be empty.');
+        }
+        if (role === 'assistant') {
+          const callIds = blocks.flatMap((block) => (block.type === 'tool_use' ? block.id : []));
+          return [{ role, text: textOf(blocks), callIds }];
+        }
+        return blocks.map((block) =>
+          block.type === 'tool_result'
+            ? { role: 'tool', text: textOf(block.content), callId: block.tool_use_id }
+            : { role: 'user', text: textOf([block]) },
+        );
+      }),
+    };
+  },
+  write(text, calls) {
+    const blocks = [...(text ? [textBlock(text)] : []), ...calls.map((c) => toolUseBlock(c.id, c.name, c.arguments))];
+    return eventStream(anthropicEvents(blocks, calls.length ? 'tool_use' : 'end_turn'));
+  },
+};
+
+const DIALECTS: Record<string, Dialect> = {
+  '/v1/chat/completions': chat,
+  '/v1/responses': responses,
+  '/v1/messages': anthropic,
+};
