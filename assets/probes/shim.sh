@@ -1,0 +1,14 @@
+#!/bin/sh
+# Stands on PATH in front of node, python and the like. `NODE_OPTIONS=... jest` and `PYTHONPATH=src pytest` replace the
+# variables that load the probes, and this is the last moment to add them again.
+patchpilot_bin=${0%/*}
+if [ -n "${PATCHPILOT_PROBES-}" ]; then . "$patchpilot_bin/../switches.sh"; fi
+
+# Off PATH for good: the real program may be a version manager's shim, which would find this one again.
+PATH=:$PATH:
+while [ "${PATH#*:"$patchpilot_bin":}" != "$PATH" ]; do
+  PATH=${PATH%%:"$patchpilot_bin":*}:${PATH#*:"$patchpilot_bin":}
+done
+PATH=${PATH#:}
+PATH=${PATH%:}
+exec "${0##*/}" "$@"

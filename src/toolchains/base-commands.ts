@@ -1,0 +1,47 @@
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { type FileChange, type FileState, type Patch, toPatch } from '../core/patch.js';
+import { parseJsonObject } from './json.js';
+import { keepPyprojectSections, keepSetupCfgSections } from './pytest-sections.js';
+
+/** Gives the patched file with the base's commands in it. `null` stands for a file that does not exist. */
+type Keeper = (base: Buffer | null, patched: Buffer | null) => Buffer | null;
+
+const KEEPERS: ReadonlyMap<string, Keeper> = new Map([
+  ['package.json', keepManifestCommands],
+  ['.npmrc', (base) => base],
+  ['pyproject.toml', keepPyprojectSections],
+  ['setup.cfg', keepSetupCfgSections],
+]);
+
+/** `config` and `wireit` are here because scripts are filled in from them. */
+const COMMAND_KEYS = 'scripts config wireit jest mocha ava tap jasmine vitest c8 nyc'.split(' ');
+
+/** The patch as a proof runs it: whatever decides how the tests are run stays as it is on the base. */
+export function withBaseCommands(patch: Patch): Patch {
+  return toPatch(patch.map((change) => ({ ...change, after: keepCommands(change) })));
+}
+
+function keepCommands({ path, before, after }: FileChange): FileState | null {
+  const keep = KEEPERS.get(posix.basename(path).toLowerCase());
+  if (!keep) return after;
+  // A link would take its commands from a file with any other name.
+  if (before?.mode === '120000' || after?.mode === '120000') return before;
+  const bytes = keep(before?.bytes ?? null, after?.bytes ?? null);
+  return bytes && { mode: (after ?? before)?.mode ?? '100644', bytes };
+}
+
+function keepManifestCommands(base: Buffer | null, patched: Buffer | null): Buffer | null {
+  const text = patched?.toString() ?? '{}\n';
+  const manifest = parseJsonObject(text);
+  // No command can come from a manifest that does not parse, and the proof should see that the patch broke it.
+  if (!manifest) return patched;
+
+  const original = (base && parseJsonObject(base.toString())) ?? {};
+  if (COMMAND_KEYS.every((key) => isDeepStrictEqual(manifest[key], original[key]))) return patched;
+
+  const commands = Object.fromEntries(COMMAND_KEYS.map((key) => [key, original[key]]));
+  const indent = /^[ \t]+/m.exec(text)?.[0];
+  const restored = `${JSON.stringify({ ...manifest, ...commands }, null, indent)}${text.endsWith('\n') ? '\n' : ''}`;
+  return Buffer.from(text.includes('\r\n') ? restored.replaceAll('\n', '\r\n') : restored);
+}

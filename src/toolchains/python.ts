@@ -1,0 +1,62 @@
+import { posix } from 'node:path';
+import { isWithin, parentFolders } from '../core/paths.js';
+import type { Sandbox } from '../core/ports/sandbox.js';
+import type { BaseTree } from '../core/ports/source.js';
+import { decodeText, shellQuote } from '../core/text.js';
+import { ownPaths } from './own-paths.js';
+import type { Toolchain } from './toolchain.js';
+
+const INTERPRETERS = ['python3', 'python'];
+const LOOKUP_TIMEOUT_MS = 60_000;
+const TEST_MODULE = /(^|\/)(tests?|test_[^/]*|[^/]*_test)\.py$/;
+
+export const python: Toolchain = {
+  name: 'python',
+  image: 'python:3.12-slim',
+  markerFiles: /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|tox\.ini|pytest\.ini)$/,
+  sourceFiles: /\.py$/,
+  async findTestCommand(tree, sandbox) {
+    const modules = ownPaths(tree).filter((path) => path.endsWith('.py'));
+    const hasSrcLayout = modules.some((path) => isWithin(path, 'src')) && !modules.includes('src/__init__.py');
+    return `${hasSrcLayout ? 'PYTHONPATH=src:$PYTHONPATH ' : ''}${await chooseRunner(modules, tree, sandbox)}`;
+  },
+};
+
+async function chooseRunner(modules: readonly string[], tree: BaseTree, sandbox: Sandbox): Promise<string> {
+  const withPytest = await findInterpreter(sandbox, 'pytest');
+  if (withPytest) return `${withPytest} -m pytest`;
+
+  const interpreter = (await findInterpreter(sandbox, 'unittest')) ?? 'python3';
+  const tests = modules.filter((path) => TEST_MODULE.test(path));
+  // unittest would find nothing in pytest's tests and say so calmly. The failing command names what is missing.
+  if (await needsPytest(tests, tree)) return `${interpreter} -m pytest`;
+  return [interpreter, '-m', 'unittest', ...discoveryArguments(tests, tree)].map(shellQuote).join(' ');
+}
+
+async function findInterpreter(sandbox: Sandbox, module: string): Promise<string | null> {
+  for (const interpreter of INTERPRETERS) {
+    const { exitCode } = await sandbox.exec(`${interpreter} -B -c 'import ${module}'`, {
+      timeoutMs: LOOKUP_TIMEOUT_MS,
+    });
+    if (exitCode === 0) return interpreter;
+  }
+  return null;
+}
+
+async function needsPytest(tests: readonly string[], tree: BaseTree): Promise<boolean> {
+  for (const path of tests) {
+    const file = await tree.read(path);
+    const code = file ? decodeText(file.bytes) : '';
+    if (/^(import pytest|from pytest|(async )?def test|class Test\w*(\((object)?\))?:)/m.test(code)) return true;
+  }
+  return false;
+}
+
+/** By itself, unittest looks only at `test*.py`, and only in folders that are packages. */
+function discoveryArguments(tests: readonly string[], tree: BaseTree): string[] {
+  const shared = parentFolders(tests[0] ?? '').filter((folder) => tests.every((path) => isWithin(path, folder)));
+  const start = shared.findLast((folder) => !tree.entries.has(`${folder}/__init__.py`));
+  const hasOtherNames = tests.some((path) => !posix.basename(path).startsWith('test'));
+  const options = [...(start ? ['-s', start] : []), ...(hasOtherNames ? ['-p', '*test*.py'] : [])];
+  return options.length > 0 ? ['discover', ...options] : [];
+}

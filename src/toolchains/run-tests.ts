@@ -1,0 +1,36 @@
+import { randomBytes } from 'node:crypto';
+import { posix } from 'node:path';
+import { isWithin } from '../core/paths.js';
+import type { Folder, Sandbox } from '../core/ports/sandbox.js';
+import type { TestRun } from '../core/test-run.js';
+import { installProbes } from './probes.js';
+import { readReports } from './read-reports.js';
+import type { Report } from './runners/runner.js';
+
+/** For all the reports of one run; some hundreds of thousands of tests. */
+const MAX_REPORT_BYTES = 128 * 1024 * 1024;
+
+/**
+ * Runs any shell command, and reads test by test what the known runners under it did. The command is neither
+ * parsed nor changed: every runner's probe is switched on through the environment, and writes to a folder that is
+ * new for this call, so neither printed text nor an earlier run's report can become a result.
+ */
+export async function runTests(sandbox: Sandbox, command: string, options: { timeoutMs: number }): Promise<TestRun> {
+  const folder = `tests-${randomBytes(6).toString('hex')}`;
+  const activation = await installProbes(sandbox.scratch, folder);
+  const result = await sandbox.exec(`${activation}; ${command}`, options);
+  const reports = await collectReports(sandbox.scratch, `${folder}/reports`);
+  return { ...result, tests: readReports(reports, { workspace: sandbox.workspace.path, output: result.output }) };
+}
+
+async function collectReports(scratch: Folder, folder: string): Promise<Report[]> {
+  const reports: Report[] = [];
+  let bytesLeft = MAX_REPORT_BYTES;
+  const skipFolder = (path: string) => !isWithin(folder, path);
+  for await (const { path, bytes } of scratch.scan({ maxBytes: MAX_REPORT_BYTES, skipFolder })) {
+    if (!isWithin(path, folder) || !bytes || bytes.length > bytesLeft) continue;
+    bytesLeft -= bytes.length;
+    reports.push({ name: posix.basename(path), text: bytes.toString() });
+  }
+  return reports;
+}

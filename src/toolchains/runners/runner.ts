@@ -1,0 +1,64 @@
+import type { z } from 'zod';
+import type { TestResult } from '../../core/test-run.js';
+import { parseJsonObject } from '../json.js';
+
+/** What one process wrote, as JSON Lines. It is named `<runner>.<start time>.<process id>.jsonl`. */
+export interface Report {
+  name: string;
+  text: string;
+}
+
+/** A value to add to an environment variable. */
+export interface Switch {
+  variable: string;
+  separator: string;
+  value: string;
+}
+
+export type Failure = NonNullable<TestResult['failure']>;
+
+export interface Finding {
+  /** Absolute, as the runner saw it. */
+  file: string;
+  /** From the outermost suite to the test; none for a whole file. */
+  titles: string[];
+  status: TestResult['status'];
+  failure?: Failure;
+}
+
+export interface ReadingContext {
+  /** Removes colour, and makes paths relative to the workspace. */
+  clean(text: string): string;
+  /** What the command printed. It may explain an empty report, but is never a source of results. */
+  output: string;
+}
+
+export interface Runner {
+  readonly name: string;
+  /** Files of `assets/probes/`. */
+  readonly probes: readonly string[];
+  /** Given the folder that the probes were copied to. */
+  switchOn(folder: string): Switch;
+  /** Programs that start the runner. Each gets a shim, for commands that set the switch's variable themselves. */
+  readonly programs: readonly string[];
+  /** Takes this runner's reports, oldest first. `null` if they do not show that it ran. */
+  read(reports: readonly string[], context: ReadingContext): Finding[] | null;
+}
+
+/** Skips what it cannot read: a killed process leaves half a line, and tests can write anything anywhere. */
+export function parseRecords<T>(report: string, schema: z.ZodType<T>): T[] {
+  return report.split('\n').flatMap((line) => {
+    const record = line.startsWith('{') ? schema.safeParse(parseJsonObject(line)) : null;
+    return record?.success ? [record.data] : [];
+  });
+}
+
+export function failedFile(file: string, failure: Failure): Finding {
+  return { file, titles: [], status: 'failed', failure };
+}
+
+/** For a file that hung, or whose process ended under it. */
+export function unfinished(runningTest?: string): Failure {
+  const where = runningTest ? ` while "${runningTest}" was running` : '';
+  return { message: `The file did not finish: its process hung, crashed or exited${where}.`, isOwnMistake: false };
+}
