@@ -21,7 +21,7 @@ const messageSchema = z.looseObject({
   tool_calls: z.array(callSchema).nullish(),
 });
 const choiceSchema = z.object({
-  message: messageSchema,
+  message: z.unknown().optional(),
   finish_reason: z.string().nullish(),
   error: z.unknown().optional(),
 });
@@ -84,8 +84,9 @@ function isJsonObject(text: string): boolean {
 }
 
 function toReply({ choices, usage }: z.infer<typeof completionSchema>, history: readonly Message[]): ModelReply {
-  const [{ message, finish_reason, error }] = choices;
+  const [{ finish_reason, error, ...choice }] = choices;
   if (error || finish_reason === 'error') throw new ErrorInReply(error ?? {});
+  const message = messageSchema.parse(choice.message);
   const calls = withUniqueIds(message.tool_calls ?? [], history);
   const { content, refusal } = message;
   const isRefused = finish_reason === 'content_filter' || Boolean(refusal);

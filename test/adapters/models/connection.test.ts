@@ -1,0 +1,88 @@
+import { getEventListeners, once } from 'node:events';
+import { createServer, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterEach, describe, expect, it } from '@jest/globals';
+import { modelOf, PROVIDER_NAMES, requestOf } from './conversation.js';
+import { anthropicEvents, chatReply, eventStream, outputText, responsesReply, textBlock } from './replies.js';
+
+const HELLO: Record<string, string> = {
+  openai: JSON.stringify(responsesReply([outputText('Hello.')])),
+  anthropic: eventStream(anthropicEvents([textBlock('Hello.')], 'end_turn')),
+  compatible: JSON.stringify(chatReply({ content: 'Hello.' }, 'stop')),
+};
+
+const servers: Server[] = [];
+afterEach(() => {
+  for (const server of servers.splice(0)) server.close().closeAllConnections();
+});
+
+/** Calls a model over a real socket, whose other end `respond` holds. */
+async function callServer(
+  name: string,
+  respond: (response: ServerResponse, tries: number) => unknown,
+  signal = new AbortController().signal,
+) {
+  let tries = 0;
+  const server = createServer((request, response) => request.resume().on('end', () => respond(response, ++tries)));
+  servers.push(server);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const model = await modelOf(name, { baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1` });
+  return model.complete(requestOf(), signal);
+}
+
+describe.each(PROVIDER_NAMES)('the connection to %s', (name) => {
+  it('may carry only whitespace until the reply is ready', async () => {
+    const reply = await callServer(name, async (response) => {
+      response.writeHead(200).flushHeaders();
+      for (const pause of [20, 20, 20]) response.write(await sleep(pause, ' \n'));
+      response.end(HELLO[name]);
+    });
+    expect(reply.text).toBe('Hello.');
+  });
+
+  it('is made again when it breaks in the middle of a reply', async () => {
+    const reply = await callServer(name, (response, tries) =>
+      tries > 1 ? response.end(HELLO[name]) : response.write(HELLO[name]?.slice(0, 50), () => response.destroy()),
+    );
+    expect(reply.text).toBe('Hello.');
+  });
+
+  it.each<[string, (response: ServerResponse) => unknown]>([
+    ['before the headers', () => {}],
+    ['during the body', (response) => response.write(' ')],
+    ['while waiting to retry', (response) => response.writeHead(429, { 'retry-after': '60' }).end()],
+  ])(
+    'is closed by an abort %s, whose reason is thrown',
+    async (_, begin) => {
+      const controller = new AbortController();
+      const reason = new Error('Cancelled.');
+      const closings: Promise<unknown>[] = [];
+      const respond = (response: ServerResponse) => {
+        closings.push(once(response, 'close'));
+        begin(response);
+        setTimeout(() => controller.abort(reason), 50);
+      };
+      await expect(callServer(name, respond, controller.signal)).rejects.toBe(reason);
+      expect(await Promise.all(closings)).toHaveLength(1);
+    },
+    30_000,
+  );
+
+  it("leaves no listener on the run's signal", async () => {
+    const { signal } = new AbortController();
+    await callServer(name, (response) => response.end(HELLO[name]), signal);
+    expect(getEventListeners(signal, 'abort')).toEqual([]);
+  });
+});
+
+it('reports a server that never answers as unreachable, without its address', async () => {
+  const calls = PROVIDER_NAMES.map((name) =>
+    callServer(name, (response) => response.destroy()).catch((error) => error),
+  );
+  for (const error of await Promise.all(calls)) {
+    expect(error).toMatchObject({ code: 'model_failed', message: expect.stringContaining('could not be reached') });
+    expect(error.remedy).toContain('PATCHPILOT_BASE_URL');
+    expect(error.message).not.toContain('127.0.0.1');
+  }
+});

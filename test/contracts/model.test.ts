@@ -1,0 +1,100 @@
+import { afterEach, describe, expect, it } from '@jest/globals';
+import { type Message, modelReplySchema } from '../../src/core/ports/model.js';
+import { answered, modelOf, PROVIDER_NAMES, QUESTION, requestOf } from '../adapters/models/conversation.js';
+import { USAGE } from '../adapters/models/replies.js';
+import { type Answer, type ModelServer, startModelServer } from '../support/model-server.js';
+
+const READ_TWO: Answer = {
+  text: 'Reading both.',
+  calls: [
+    { name: 'read', arguments: { path: 'a.js' } },
+    { name: 'read', arguments: { path: 'é 🧪.js' } },
+  ],
+};
+
+describe.each(PROVIDER_NAMES)('the Model port, for %s', (name) => {
+  let server: ModelServer;
+  afterEach(() => server.stop());
+
+  async function start(...answers: Answer[]) {
+    server = await startModelServer(() => answers.shift() ?? { text: 'Fixed.' });
+    const model = await modelOf(name, { baseUrl: server.baseUrl(name) });
+    const ask = (...messages: Message[]) => model.complete(requestOf(...messages), new AbortController().signal);
+    return { model, ask };
+  }
+
+  it('is named by its provider and model', async () => {
+    expect((await start()).model.name).toBe(`${name}/test-model`);
+  });
+
+  it('returns text, calls in order, and usage that counts cached tokens', async () => {
+    const { ask } = await start(READ_TWO);
+    expect(await ask()).toMatchObject({
+      text: 'Reading both.',
+      calls: [
+        { name: 'read', arguments: '{"path":"a.js"}' },
+        { name: 'read', arguments: '{"path":"é 🧪.js"}' },
+      ],
+      ending: 'complete',
+      usage: USAGE,
+    });
+    expect(server.requests).toMatchObject([{ system: 'Fix bugs.', messages: [QUESTION], tools: ['read'] }]);
+  });
+
+  it('returns a reply that JSON keeps whole', async () => {
+    const reply = await (await start(READ_TWO)).ask();
+    expect(modelReplySchema.parse(JSON.parse(JSON.stringify(reply)))).toEqual(reply);
+  });
+
+  it('goes on after tool results and a user message', async () => {
+    const { ask } = await start(READ_TWO);
+    const reply = await ask(...answered(await ask()), { role: 'user', text: 'Two steps left.' });
+    expect(reply).toMatchObject({ text: 'Fixed.', calls: [], ending: 'complete' });
+    expect(server.requests[1]?.messages).toEqual([
+      QUESTION,
+      { role: 'assistant', text: 'Reading both.' },
+      { role: 'tool', text: 'Done.' },
+      { role: 'tool', text: 'Done.' },
+      { role: 'user', text: 'Two steps left.' },
+    ]);
+  });
+
+  it('goes on after a reply with nothing in it', async () => {
+    const { ask } = await start({});
+    const empty = await ask();
+    expect(empty).toMatchObject({ text: '', calls: [] });
+    expect(await ask(...answered(empty), { role: 'user', text: 'Go on.' })).toMatchObject({ text: 'Fixed.' });
+  });
+
+  it.each([
+    ['', '(empty)'],
+    ['half \ud83e', 'half \ufffd'],
+  ])('sends the tool result %j as %j', async (text, expected) => {
+    const { ask } = await start(READ_TWO);
+    await ask(...answered(await ask(), text));
+    expect(server.requests[1]?.messages.at(-1)).toEqual({ role: 'tool', text: expected });
+  });
+
+  it.each<[string, Message[]]>([
+    ['at the end', []],
+    ['before a user message', [{ role: 'user', text: 'Go on.' }]],
+  ])('fails when a call is left without its result %s', async (_, after) => {
+    const { ask } = await start(READ_TWO);
+    await expect(ask(...answered(await ask()).slice(0, -1), ...after)).rejects.toMatchObject({
+      code: 'model_failed',
+      message: expect.stringMatching(/HTTP 400.*without a result/),
+    });
+  });
+
+  it('gets past a server error', async () => {
+    const { ask } = await start({ status: 500 });
+    expect(await ask()).toMatchObject({ text: 'Fixed.' });
+    expect(server.requests).toHaveLength(2);
+  });
+
+  it('sends nothing once the signal has fired', async () => {
+    const { model } = await start();
+    await expect(model.complete(requestOf(), AbortSignal.abort('cancelled'))).rejects.toBe('cancelled');
+    expect(server.requests).toEqual([]);
+  });
+});
