@@ -1,0 +1,147 @@
+import { Readable } from 'node:stream';
+import { execa } from 'execa';
+import { PatchPilotError } from '../../core/errors.js';
+import { oneLine, printable } from '../../core/text.js';
+
+type Environment = Record<string, string | undefined>;
+type Input = string | Buffer | Iterable<Buffer> | AsyncIterable<Buffer>;
+
+export interface GitResult {
+  ok: boolean;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Git in one folder. Execa's errors can carry the environment, and so a token: none leaves this file. */
+export interface Git {
+  /** For a command whose failure is an answer. */
+  attempt(args: string[], input?: Input): Promise<GitResult>;
+  /** Throws `source_failed` if the command fails. */
+  run(args: string[], input?: Input): Promise<Buffer>;
+  /** Like `run`, for output that may not fit in memory. */
+  stream(args: string[], input?: Input): AsyncIterable<Buffer>;
+  with(env: Environment): Git;
+}
+
+/** Given as arguments, these outrank every configuration file. */
+const SETTINGS = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'gc.auto=0', 'maintenance.auto=false'];
+
+/** Of git's own variables, only those that say where it is installed and how it reaches the network are inherited. */
+const INHERITED = /^(?!GIT_)|^GIT_(EXEC_PATH$|SSL_|PROXY_SSL_|HTTP_PROXY_)/i;
+
+const FIXED: Environment = {
+  LC_ALL: 'C',
+  // No protocol is allowed unless a caller names it, so a partial clone cannot start fetching by itself.
+  GIT_ALLOW_PROTOCOL: '',
+  GIT_ASKPASS: '',
+  GIT_NO_REPLACE_OBJECTS: '1',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_TERMINAL_PROMPT: '0',
+};
+
+export function gitIn(folder: string, env: Environment, signal?: AbortSignal): Git {
+  const call = (args: string[], input: Input = '') => ({ folder, env, signal, args, input });
+  const attempt: Git['attempt'] = async (args, input) => start(call(args, input), { keepsOutput: true }).result;
+  return {
+    attempt,
+    run: async (args, input) => outputOf(await attempt(args, input)),
+    async *stream(args, input) {
+      const { stdout, result, stop } = start(call(args, input), { keepsOutput: false });
+      // A reader may pause for long, or leave early, while the command fails.
+      const ended = result.catch(() => {});
+      try {
+        yield* stdout;
+        outputOf(await result);
+      } finally {
+        stop();
+        await ended;
+      }
+    },
+    with: (more) => gitIn(folder, { ...env, ...more }, signal),
+  };
+}
+
+/** Git's complaint on one line, without its `fatal:` and `error:` marks. */
+export function reasonOf({ stderr }: Pick<GitResult, 'stderr'>): string {
+  const lines = printable(stderr)
+    .split('\n')
+    .filter((line) => line.trim() && !/^(hint|warning):/.test(line))
+    .map((line) => line.replace(/^(fatal|error): /, '').replace(/\.$/, ''));
+  return oneLine(lines.join('; '), 600) || 'it gave no reason';
+}
+
+/** The records of a command run with `-z`. Bytes that are not UTF-8 become U+FFFD. */
+export function recordsOf(output: Buffer): string[] {
+  return output.toString().split('\0').slice(0, -1);
+}
+
+export function lineOf(output: Buffer): string {
+  return output.toString().replace(/\n$/, '');
+}
+
+export function outputOf(result: GitResult): Buffer {
+  if (result.ok) return result.stdout;
+  throw new PatchPilotError(
+    'source_failed',
+    `Git failed: ${reasonOf(result)}.`,
+    'Check that the repository is whole (`git fsck`) and that the temporary folder has free space.',
+  );
+}
+
+interface Call {
+  folder: string;
+  env: Environment;
+  signal: AbortSignal | undefined;
+  args: string[];
+  input: Input;
+}
+
+function start({ folder, env, signal, args, input }: Call, { keepsOutput }: { keepsOutput: boolean }) {
+  signal?.throwIfAborted();
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+  // Git's HTTP helper outlives a killed git and keeps its pipes open, so a whole process group has to be ended.
+  const hasOwnGroup = signal !== undefined && process.platform !== 'win32';
+  const child = execa('git', ['-C', folder, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+    env: { ...inherited, ...FIXED, ...env },
+    extendEnv: false,
+    input: typeof input === 'string' || Buffer.isBuffer(input) ? input : Readable.from(input, { objectMode: false }),
+    encoding: 'buffer',
+    buffer: { stdout: keepsOutput },
+    maxBuffer: 500_000_000,
+    stripFinalNewline: false,
+    detached: hasOwnGroup,
+    reject: false,
+  });
+
+  let isRunning = true;
+  const stop = () => {
+    if (!isRunning || child.pid === undefined) return;
+    try {
+      process.kill(hasOwnGroup ? -child.pid : child.pid, 'SIGKILL');
+    } catch {
+      // It has just ended by itself.
+    }
+  };
+  signal?.addEventListener('abort', stop);
+
+  const result = child.then(({ failed, code, cause, stdout, stderr }): GitResult => {
+    isRunning = false;
+    signal?.removeEventListener('abort', stop);
+    signal?.throwIfAborted();
+    if (cause instanceof PatchPilotError) throw cause;
+    if (code === 'ENOENT') throw gitMissing();
+    return {
+      ok: !failed,
+      stdout: Buffer.from(stdout ?? []),
+      stderr: Buffer.from(stderr ?? []).toString() || (code ?? ''),
+    };
+  });
+  return { stdout: child.stdout as AsyncIterable<Buffer>, result, stop };
+}
+
+const gitMissing = () =>
+  new PatchPilotError(
+    'source_failed',
+    'PatchPilot needs git, and there is none on the PATH.',
+    'Install git 2.31 or later, and check that `git --version` works for this user.',
+  );
