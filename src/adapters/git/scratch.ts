@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { dir } from 'tmp-promise';
 import { type Git, gitIn } from './git.js';
 
+export type Setting = [key: string, value: string];
+
 /** A private bare repository. It has no work tree and reads nobody's configuration, so no byte is ever converted. */
 export interface Scratch {
   readonly path: string;
@@ -62,13 +64,14 @@ export async function createScratch(signal: AbortSignal): Promise<Scratch> {
   };
 }
 
-/** Settings in the form that git reads from its environment, where no other user's `ps` shows them. */
-export function configEnvironment(
-  settings: readonly (readonly [key: string, value: string])[],
-): Record<string, string> {
+/**
+ * Settings in the form that git reads from its environment, where no other user's `ps` shows them. They replace those
+ * that are already there, apart from the first `keptCount`.
+ */
+export function configEnvironment(settings: readonly Setting[], keptCount = 0): Record<string, string> {
   const variables = settings.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
+    [`GIT_CONFIG_KEY_${keptCount + index}`, key],
+    [`GIT_CONFIG_VALUE_${keptCount + index}`, value],
   ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(settings.length) };
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(keptCount + settings.length) };
 }

@@ -1,0 +1,57 @@
+import { PatchPilotError } from '../../core/errors.js';
+import type { Base, Source } from '../../core/ports/source.js';
+import { buildTree, noteOn, noteOnUnusable, refuseEmpty } from './base-tree.js';
+import { importTree } from './objects.js';
+import { branchOf, findRepository, requireFolder, resolveName, type UserRepository } from './user-repository.js';
+import { type Listing, listWorkingFiles, readWorkingFile } from './working-files.js';
+
+export { patchBetween } from './patch-between.js';
+export { revisionSource } from './revision.js';
+export { isTracked } from './user-repository.js';
+
+/** The folder as it is now, uncommitted work included. Nothing in it is written to, and it need not be a repository. */
+export function folderSource(folder: string): Source {
+  return async (signal) => {
+    const root = await requireFolder(folder);
+    const repository = await findRepository(root, signal);
+    if (repository?.isBare) {
+      throw new PatchPilotError('usage', `${root} holds git's own data, not a working tree.`, 'Name a checkout of it.');
+    }
+    const copy = await buildTree(signal, async (scratch) => {
+      const listing = await listWorkingFiles(root, repository, { scratchPath: scratch.path, signal });
+      const tree = await importTree(scratch.git(signal), readAll(root, listing), listing.gitlinks);
+      return {
+        tree,
+        ...(await describeState(repository, tree, listing)),
+        includedSubmodules: listing.nested,
+        notes: [
+          ...noteOn('Left out, because they are untracked and may hold secrets', listing.secrets),
+          ...noteOnUnusable(listing.unusable),
+        ],
+      };
+    });
+    return refuseEmpty(copy, root);
+  };
+}
+
+function* readAll(root: string, { files }: Listing) {
+  for (const file of files) yield { ...file, bytes: readWorkingFile(root, file) };
+}
+
+type State = Pick<Base, 'commit' | 'branch' | 'description'>;
+
+async function describeState(repository: UserRepository | null, tree: string, listing: Listing): Promise<State> {
+  const uncommitted = { commit: null, branch: null, description: 'the folder as it is, with no commit behind it' };
+  if (!repository) return uncommitted;
+  const { git, prefix } = repository;
+  const branch = await branchOf(git, 'HEAD');
+  const head = await resolveName(git, 'HEAD^{commit}');
+  const committed = head && (await resolveName(git, `${head}:${prefix}`));
+  if (!head || !committed) return { ...uncommitted, branch: prefix ? null : branch };
+
+  const origin = `${prefix && `${prefix} of `}${branch ?? 'HEAD'} at ${head.slice(0, 7)}`;
+  if (committed === tree) return { commit: prefix ? null : head, branch, description: origin };
+  // With a submodule's files in place of its pointer, the hashes differ whether or not anything was changed.
+  const extras = listing.nested.length > 0 ? 'its submodules and any uncommitted changes' : 'uncommitted changes';
+  return { commit: null, branch, description: `the working tree (${origin}), with ${extras}` };
+}

@@ -1,0 +1,160 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, PatchPilotError } from '../../core/errors.js';
+import { ForbiddenPathError } from '../../core/forbidden-path.js';
+import type { FileChange, FileState, Patch } from '../../core/patch.js';
+import { isTreePath, parentFolders } from '../../core/paths.js';
+import { listSome } from '../../core/text.js';
+import { requireFolder, trustsExecutableBit, userGit } from './user-repository.js';
+import { readWorkingFile } from './working-files.js';
+
+// From the check to the last rename all is synchronous, so that no signal handler can end the process half way.
+
+interface Target {
+  root: string;
+  /** The paths that the patch deletes. */
+  deleted: ReadonlySet<string>;
+  hasModes: boolean;
+}
+
+/** Applies the whole patch to the user's files, or none of it. Throws `files_changed` if they are not as it expects. */
+export async function writeToFolder(folder: string, patch: Patch): Promise<void> {
+  const forbidden = patch.find(({ path }) => !isTreePath(path));
+  if (forbidden) throw new ForbiddenPathError(forbidden.path);
+  const root = await requireFolder(folder);
+  const deleted = new Set(patch.filter(({ after }) => !after).map(({ path }) => path));
+  const target = { root, deleted, hasModes: await trustsExecutableBit(userGit(root)) };
+
+  try {
+    const changed = patch.filter((change) => !isAsExpected(target, change)).map(({ path }) => path);
+    if (changed.length > 0) throw filesChanged(changed);
+    replaceFiles(root, patch);
+  } catch (cause) {
+    if (cause instanceof PatchPilotError) throw cause;
+    const message = `Could not write to ${root}, so no file was changed: ${messageOf(cause)}.`;
+    throw new PatchPilotError('source_failed', message, 'Check its permissions and its free space.', { cause });
+  }
+  for (const path of deleted) removeEmptyFolders(root, path);
+}
+
+const filesChanged = (paths: string[]) =>
+  new PatchPilotError(
+    'files_changed',
+    `Nothing was written, because these have changed since the run began: ${listSome(paths, 20)}.`,
+    'Merge the diff in by hand, or run again on the files as they are now.',
+  );
+
+function statOf(root: string, path: string): fs.Stats | undefined {
+  return fs.lstatSync(join(root, path), { throwIfNoEntry: false });
+}
+
+/** The outermost of the path's folders that is not a real folder: it is missing, or a file, or a link. */
+function firstNonFolder(root: string, path: string): string | undefined {
+  return parentFolders(path).find((parent) => !statOf(root, parent)?.isDirectory());
+}
+
+function isAsExpected(target: Target, { path, before }: FileChange): boolean {
+  const { root, deleted, hasModes } = target;
+  const gap = firstNonFolder(root, path);
+  if (gap !== undefined) return !before && (deleted.has(gap) || !statOf(root, gap));
+
+  const stats = statOf(root, path);
+  if (!stats) return !before;
+  if (!before) return stats.isDirectory() && willBeEmptied(target, path);
+  const hasMode = !hasModes || isExecutable(stats) === (before.mode === '100755');
+  const hasType = before.mode === '120000' ? stats.isSymbolicLink() : stats.isFile() && hasMode;
+  return hasType && readWorkingFile(root, { path, mode: before.mode }).equals(before.bytes);
+}
+
+function willBeEmptied(target: Target, folder: string): boolean {
+  return fs.readdirSync(join(target.root, folder), { withFileTypes: true }).every((entry) => {
+    const path = `${folder}/${entry.name}`;
+    return entry.isDirectory() ? willBeEmptied(target, path) : target.deleted.has(path);
+  });
+}
+
+const isExecutable = (stats: fs.Stats) => (stats.mode & 0o100) !== 0;
+
+/** Writes the new files to a folder on the same file system, then swaps them in by steps that can each be undone. */
+function replaceFiles(root: string, patch: Patch): void {
+  const staging = fs.mkdtempSync(join(root, '.patchpilot-'));
+  const staged = (side: 'old' | 'new', index: number) => join(staging, `${side}-${index}`);
+  const undo: (() => void)[] = [];
+  const move = (from: string, to: string) => {
+    fs.renameSync(from, to);
+    undo.push(() => fs.renameSync(to, from));
+  };
+
+  try {
+    patch.forEach(({ path, before, after }, index) => {
+      if (after) stage(staged('new', index), after, before ? statOf(root, path) : undefined);
+    });
+    patch.forEach(({ path, after }, index) => {
+      if (!after) move(join(root, path), staged('old', index));
+    });
+    patch.forEach(({ path, before, after }, index) => {
+      if (!after) return;
+      makeFolders(root, path, undo);
+      // Anything else that is there by now is not what the check saw: on some systems, `A` is the `a` just written.
+      if (before || statOf(root, path)?.isDirectory()) move(join(root, path), staged('old', index));
+      if (statOf(root, path)) throw filesChanged([path]);
+      move(staged('new', index), join(root, path));
+    });
+  } catch (error) {
+    rollBack(undo, staging);
+    throw error;
+  }
+  fs.rmSync(staging, { recursive: true });
+}
+
+function stage(path: string, { mode, bytes }: FileState, old: fs.Stats | undefined): void {
+  const shouldRun = mode === '100755';
+  if (mode === '120000') fs.symlinkSync(bytes, path);
+  else fs.writeFileSync(path, bytes, { mode: shouldRun ? 0o777 : 0o666 });
+  // Root, in a container, would otherwise take the user's file away from them.
+  if (old && process.getuid?.() === 0) attempt(() => fs.lchownSync(path, old.uid, old.gid));
+  if (mode === '120000' || !old?.isFile()) return;
+
+  const bits = old.mode & 0o7777;
+  // Whoever may read a file that becomes executable may run it.
+  const flipped = shouldRun ? bits | ((bits & 0o444) >> 2) : bits & ~0o111;
+  fs.chmodSync(path, shouldRun === isExecutable(old) ? bits : flipped);
+}
+
+/** One level at a time: `mkdir` then fails on a link, where the recursive form would go through it. */
+function makeFolders(root: string, path: string, undo: (() => void)[]): void {
+  for (const parent of parentFolders(path)) {
+    if (statOf(root, parent)?.isDirectory()) continue;
+    fs.mkdirSync(join(root, parent));
+    undo.push(() => fs.rmdirSync(join(root, parent)));
+  }
+}
+
+function rollBack(undo: readonly (() => void)[], staging: string): void {
+  const failures = undo.toReversed().filter((step) => !attempt(step));
+  if (failures.length > 0) {
+    throw new PatchPilotError(
+      'source_failed',
+      'Writing the patch failed, and not every file could be put back.',
+      `See \`git status\`. The files that were replaced are in ${staging}.`,
+    );
+  }
+  fs.rmSync(staging, { recursive: true });
+}
+
+function removeEmptyFolders(root: string, path: string): void {
+  // The patch may have put a link where one of these folders was.
+  if (firstNonFolder(root, path) !== undefined) return;
+  for (const parent of parentFolders(path).toReversed()) {
+    if (!attempt(() => fs.rmdirSync(join(root, parent)))) return;
+  }
+}
+
+function attempt(step: () => void): boolean {
+  try {
+    step();
+    return true;
+  } catch {
+    return false;
+  }
+}
