@@ -1,0 +1,11 @@
+/** Commands run as this user and group. */
+export const USER_ID = 1000;
+
+// Root owns the parents of these, so no command can swap one of them for a link.
+export const WORKSPACE = '/workspace';
+export const OWN_FOLDER = '/patchpilot';
+export const SCRATCH = `${OWN_FOLDER}/scratch`;
+export const HOME = `${OWN_FOLDER}/home`;
+
+/** What an image may bring in its own workspace. */
+export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv'];
