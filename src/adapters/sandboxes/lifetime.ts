@@ -26,7 +26,7 @@ interface SnapshotParts {
   remove?(): Promise<void>;
 }
 
-/** A snapshot that outlives none of its sandboxes, not even one still starting, and goes when the signal fires. */
+/** A snapshot that takes its sandboxes with it, even one still starting, and goes when the signal fires. */
 export function superviseSnapshot({ image, start, remove }: SnapshotParts, signal: AbortSignal): Snapshot {
   const closers = new Set<() => Promise<void>>();
   let isDisposed = false;

@@ -1,0 +1,26 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+/** Starts `worker.ts`, and returns once it has a sandbox. */
+export async function startWorker(kind: 'local' | 'docker', command: string) {
+  const script = fileURLToPath(new URL('worker.ts', import.meta.url));
+  const child = spawn(process.execPath, ['--import', 'tsx', script, kind, command], {
+    env: process.env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const exited = once(child, 'exit').then(([exitCode]) => exitCode as number | null);
+  const failed = exited.then(() => Promise.reject(new Error('The worker ended without a sandbox.')));
+  const [workspace] = await Promise.race([once(child.stdout, 'data'), failed]);
+  return { child, exited, workspace: String(workspace) };
+}
+
+/** Throws if the condition has not come true within a minute. */
+export async function until(condition: () => boolean | Promise<boolean>): Promise<void> {
+  const deadline = Date.now() + 60_000;
+  while (!(await condition())) {
+    if (Date.now() > deadline) throw new Error(`This never came true: ${condition}`);
+    await setTimeout(50);
+  }
+}
