@@ -7,7 +7,7 @@ function withoutBail(args) {
   return args.filter((arg, index) => !isBail(arg) && !isValueOfBail(arg, index));
 }
 
-if (isOn && /\/jest(-cli)?\/bin\/jest\.js$/.test(mainScript())) {
+if (isOn() && /\/jest(-cli)?\/bin\/jest\.js$/.test(mainScript())) {
   claim();
   reportFor('jest')({ type: 'launch' });
 

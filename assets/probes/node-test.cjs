@@ -10,6 +10,8 @@ const { Readable, Stream } = require('stream');
 const { inspect } = require('util');
 const { isOn, claim, reportFor, shorten, mainScript } = require('./report.cjs');
 
+const OLDEST_NODE = 18;
+
 const write = reportFor('node-test');
 
 /** Nothing hands out the stream itself, so its events are picked out of those of all readable streams. */
@@ -40,13 +42,15 @@ function textOf(error, depth = 0) {
   return shorten(parts.join('\n'));
 }
 
-function resultOf(type, { skip, todo, details = {} }, titles) {
+function resultOf(type, data, titles) {
+  const { skip, todo, details = {} } = data;
   const { error } = details;
   const isSkipped = [skip, todo].some((mark) => mark !== undefined && mark !== false);
   return {
     type: 'result',
     titles,
-    isSuite: details.type === 'suite',
+    // The file's own failing hook comes as a test that is named after the file.
+    isSuite: details.type === 'suite' || isFileEvent(data),
     status: isSkipped ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed',
     failureType: error && error.failureType,
     error: error && textOf(error.cause === undefined ? error.message : error.cause),
@@ -101,12 +105,13 @@ function watch() {
   };
   // `node test/sum.js` shows what it is only by using node:test, and may crash before it declares a test.
   const isFileByNow = () => {
-    if (!listener && !isRunner && usesNodeTest()) becomeFile();
+    if (!listener && !isRunner && isOn() && usesNodeTest()) becomeFile();
     return isFile;
   };
 
   if (process.env.NODE_TEST_CONTEXT) becomeFile();
   onTestEvent((type, data) => {
+    if (!listener && !isOn()) return;
     if (!listener && (isRunner || isFileEvent(data))) listener = followRun();
     if (!listener) becomeFile();
     listener(type, data);
@@ -123,5 +128,5 @@ function watch() {
 }
 
 // Without isolation all files share one process, and a result could not be tied to its file.
-if (isOn && /test-isolation[= ]none/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`)) claim();
-else if (isOn) watch();
+if (isOn() && /test-isolation[= ]none/.test(`${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`)) claim();
+else if (isOn() && Number.parseInt(process.versions.node, 10) >= OLDEST_NODE) watch();

@@ -10,10 +10,11 @@ const { openSync, writeSync } = fs;
 const { stringify } = JSON;
 const startedAt = Date.now();
 
+const isOn = () => Boolean(process.env.PATCHPILOT_PROBES);
 const pathWithoutShims = () => (process.env.PATH || '').split(':').filter((entry) => entry !== shims);
 
 // The shim took itself off PATH, but this process may be npm, about to run a script that needs it.
-if (folder && process.env.PATH) process.env.PATH = [shims, ...pathWithoutShims()].join(':');
+if (isOn() && process.env.PATH) process.env.PATH = [shims, ...pathWithoutShims()].join(':');
 
 /** Says that tests run in this process, so that a runner started from here is a test's own business. */
 function claim() {
@@ -49,6 +50,6 @@ function mainScript() {
 }
 
 // These runners have no probe, and one that their tests start must not be taken for the suite.
-if (folder && /\/node_modules\/(mocha|vitest|ava|tape?|jasmine|uvu)\//.test(mainScript())) claim();
+if (isOn() && /\/node_modules\/(mocha|vitest|ava|tape?|jasmine|uvu)\//.test(mainScript())) claim();
 
-module.exports = { isOn: Boolean(process.env.PATCHPILOT_PROBES), claim, reportFor, shorten, mainScript };
+module.exports = { isOn, claim, reportFor, shorten, mainScript };

@@ -15,10 +15,10 @@ const SETTINGS =
 
 const MISSING_PROGRAM = [
   /command not found: (\S+)/,
-  /([^\s:]+): (?:command )?not found$/m,
+  /(?<!\S)([^\s:]+): (?:command )?not found$/m,
   /^\S*(?:env|make(?:\[\d+\])?): (?:can't execute )?['‘]?([^\s:'’]+)['’]?: (?:No such file|Command not found)/m,
 ];
-const UNUSABLE_PROGRAM = [/([^\s:]+): (?:Permission denied|cannot execute|Exec format error|Is a directory)/];
+const UNUSABLE_PROGRAM = [/(?<!\S)([^\s:]+): (?:Permission denied|cannot execute|Exec format error|Is a directory)/];
 const MISSING_RUNNER = [
   /python[\d.]*: No module named ([\w.]+)/,
   /No module named '?(pytest)\b(?!\.)/,

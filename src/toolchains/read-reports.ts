@@ -21,11 +21,20 @@ export function readReports(
   if (readings.length === 0) return null;
 
   const claimId = idClaimer();
-  return readings
-    .flat()
+  return withOneResultPerWholeFile(readings.flat())
     .map((finding) => toResult(finding, workspace, clean))
     .sort((a, b) => compare(a.file, b.file))
     .map((result) => ({ id: claimId(`${result.file}::${result.name}`), ...result }));
+}
+
+/** A file can fail as a whole in several hooks, workers or runs. The first failure speaks for it. */
+function withOneResultPerWholeFile(findings: readonly Finding[]): Finding[] {
+  const wholeFiles = new Map<string, Finding>();
+  for (const finding of findings) {
+    const isSettled = wholeFiles.get(finding.file)?.status === 'failed';
+    if (finding.titles.length === 0 && !isSettled) wholeFiles.set(finding.file, finding);
+  }
+  return [...findings.filter(({ titles }) => titles.length > 0), ...wholeFiles.values()];
 }
 
 function toResult({ file, titles, status, failure }: Finding, workspace: string, clean: (text: string) => string) {

@@ -4,16 +4,18 @@ const FRAME = /^\s+at (?:.*? \()?(?:async )?(.+?)(?::\d+:\d+)?\)?(?: \{)?$/;
 const FOREIGN_PLACE = /^(\/|\.\.\/|node:|internal\/|file:|<anonymous>|native$|index \d)|node_modules\//;
 /** What Node prints round an uncaught error: the line of its own that threw it, and its version. */
 const NODE_BANNER = /^node:\S+:\d+\n.*\n\s*\^+\n|^Node\.js v[\d.]+$/gm;
+/** A page of general advice that comes before the error. */
+const JEST_ADVICE = /Jest encountered an unexpected token\n.*?\n\s*Details:\n/s;
 
 const UNDEFINED_VARIABLE = /^ReferenceError: \S+ is not defined.*\n(?:.*\n)*?(\s+at .*)/m;
 const SYNTAX_ERRORS = [
   // Node: the place, the line of code and a caret. A missing export is a SyntaxError too.
-  /^\s*(\S.*):\d+\n(?:.*\n){1,6}?\s*SyntaxError\b(?!.*(?:provide an export|Named export|Export '))/m,
+  /^ *(\S.*):\d+\n(?:.*\n){1,6}?\s*SyntaxError\b(?!.*(?:provide an export|Named export|Export '))/m,
   // Babel.
-  /^\s*SyntaxError: (.+?): .*\(\d+:\d+\)/m,
+  /^ *SyntaxError: (.+?): .*\(\d+:\d+\)/m,
 ];
 /** The compiler's syntax errors, less those about default exports, and its two ways to say "cannot find name". */
-const TYPESCRIPT_MISTAKE = /^\s*(\S+?)[:(]\d+[:,]\d+\)?(?: -|:) error TS(?:1(?!192|259)\d{3}|2304|2552):/gm;
+const TYPESCRIPT_MISTAKE = /^ *(\S+?)[:(]\d+[:,]\d+\)?(?: -|:) error TS(?:1(?!192|259)\d{3}|2304|2552):/gm;
 
 /** Has every Node process load a probe first. */
 export function preload(path: string): Switch {
@@ -27,6 +29,7 @@ export function describeError(error: string, file: string, { clean }: ReadingCon
   const text = clean(error);
   const message = text
     .replace(NODE_BANNER, '')
+    .replace(JEST_ADVICE, '')
     .split('\n')
     .filter((line) => !FOREIGN_PLACE.test(placeOf(line) ?? ''))
     .join('\n');
@@ -36,18 +39,21 @@ export function describeError(error: string, file: string, { clean }: ReadingCon
 function isMistakeIn(file: string, text: string): boolean {
   return (
     placeOf(UNDEFINED_VARIABLE.exec(text)?.[1] ?? '') === file ||
-    SYNTAX_ERRORS.some((pattern) => pattern.exec(text)?.[1] === file) ||
+    SYNTAX_ERRORS.some((pattern) => decodePath(pattern.exec(text)?.[1]) === file) ||
     // The compiler's paths start at its project, which may be a folder of the workspace.
     [...text.matchAll(TYPESCRIPT_MISTAKE)].some(([, path]) => `/${file}`.endsWith(`/${path}`))
   );
 }
 
 function placeOf(frame: string): string | undefined {
-  const place = FRAME.exec(frame)?.[1];
+  return decodePath(FRAME.exec(frame)?.[1]);
+}
+
+/** Node names an ES module by its URL. */
+function decodePath(path: string | undefined): string | undefined {
   try {
-    // The frames of ES modules are URLs.
-    return place && decodeURIComponent(place);
+    return path && decodeURIComponent(path);
   } catch {
-    return place;
+    return path;
   }
 }

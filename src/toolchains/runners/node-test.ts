@@ -65,8 +65,10 @@ function readFile(
   const stopped = unfinished(ofType(records, 'running').at(-1)?.name);
   const crash = () => failedFile(file, explainCrash(records, seenFromOutside, describe));
 
-  // Killed at the time limit. What had finished by then still stands.
-  if (!exit && !seenFromOutside && !isFinished) return [...findings, failedFile(file, stopped)];
+  if (!exit && !seenFromOutside && !isFinished) {
+    // An error that the runner rethrows leaves no exit. Otherwise time ran out, and what had finished still stands.
+    return records.at(-1)?.type === 'error' ? [crash()] : [...findings, failedFile(file, stopped)];
+  }
   // Node calls this file a pass, whatever became of its tests.
   if (exit?.code === 0 && exit.isEarly && !isFinished) return [failedFile(file, stopped)];
   if (seenFromOutside || (exit?.code && !(isFinished && hasFailedTests))) {

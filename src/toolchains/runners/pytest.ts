@@ -26,7 +26,8 @@ type PytestError = z.infer<typeof errorSchema>;
 
 /** A frame of the short traceback style, with its lines of code, that is not the repository's. */
 const FOREIGN_FRAME = /^(?:<frozen |.*(?:lib\/python\d|-packages\/)).*:\d+: in .*\n(?: {4}.*\n)*/gm;
-const ADVICE = /^(?:Hint: make sure your test|Traceback:$|>\s+(?:available fixtures|use 'pytest --fixtures)).*\n?/gm;
+const ADVICE =
+  /^(?:\[gw\d+\] |Hint: make sure your test|Traceback:$|>\s+(?:available fixtures|use 'pytest --fixtures)).*\n?/gm;
 
 export const pytest: Runner = {
   name: 'pytest',
