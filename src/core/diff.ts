@@ -95,7 +95,8 @@ function findRenames(patch: Patch): Map<string, FileChange> {
   for (const change of patch) {
     if (change.after || !change.before?.bytes.length) continue;
     const key = keyOf(change.before);
-    deletions.set(key, [...(deletions.get(key) ?? []), change]);
+    if (!deletions.has(key)) deletions.set(key, []);
+    deletions.get(key)?.push(change);
   }
   const renames = new Map<string, FileChange>();
   for (const { path, before, after } of patch) {
@@ -111,6 +112,8 @@ function renderSection({ path, before, after, renamedFrom }: Section, style: Sty
   const [old, now] = [bytesOf(before), bytesOf(after)];
   const header = [`diff --git ${a} ${b}`, ...modeLines(before, after)];
   if (renamedFrom) header.push('similarity index 100%', `rename from ${name(renamedFrom)}`, `rename to ${name(path)}`);
+  // Git lets a folder take the place of a renamed link only if the diff gives the link's mode.
+  if (renamedFrom && before && isLink(before) && style.isForGit) header.push(indexLine(before, after));
   if (before && after && old.equals(now)) return header;
 
   const isData = style.isBinary(old) || style.isBinary(now);

@@ -16,7 +16,7 @@ const NO_FILE = '/dev/null';
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
 const QUOTED_PAIR = new RegExp(`^(${QUOTED}) (${QUOTED})$`);
 /** A name ends at a tab, or at a date whose tab a terminal turned into spaces. */
-const FILE_LINE = /^(?:---|\+\+\+) (.*?)(?:\t(.*)| +(\d{4}-\d\d-\d\d \d\d:.*))?$/s;
+const FILE_LINE = /^(?:---|\+\+\+) (.*?)(?:\t(.*)|(?<! ) +(\d{4}-\d\d-\d\d \d\d:.*))?$/s;
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 /**

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import type { BaseTree } from '../../../src/core/ports/source.js';
 import { folderOf, type TestFile } from '../../support/trees.js';
 
@@ -65,6 +65,27 @@ export async function watchedGit(before = '') {
   return {
     env: { PATH: `${folder}${delimiter}${process.env.PATH}` },
     calls,
-    scratchFolder: () => /^\S*patchpilot-\S+/m.exec(calls().join('\n'))?.[0] ?? 'git never ran in a scratch folder',
+    scratchFolder() {
+      const folder = /^\S*patchpilot-\S+/m.exec(calls().join('\n'))?.[0];
+      if (!folder) throw new Error('Git never ran in a scratch folder.');
+      return folder;
+    },
   };
+}
+
+/** Every file, link and folder under the folder, with its permissions, its content and the time it was written. */
+export function stateOfDisk(folder: string): Record<string, unknown> {
+  const stateOf = (path: string) => {
+    const stats = lstatSync(path);
+    if (stats.isDirectory()) return stateOfDisk(path);
+    return [stats.mode, stats.mtimeMs, stats.isSymbolicLink() ? readlinkSync(path) : readFileSync(path, 'latin1')];
+  };
+  return Object.fromEntries(readdirSync(folder).map((name) => [name, stateOf(join(folder, name))]));
+}
+
+export function writeFiles(folder: string, files: Record<string, string>): void {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
 }
