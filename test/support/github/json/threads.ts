@@ -17,6 +17,7 @@ export function labelJson(repo: Repo, name: string) {
     color: 'ededed',
     default: false,
     description: '',
+    archived_at: null,
     archived_by: null,
   };
 }

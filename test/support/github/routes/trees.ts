@@ -38,7 +38,11 @@ function createTree({ repo, request, token }: RepoCall): Reply {
   if (changes.some(({ path }) => isWithin(WORKFLOWS, path)) && !allows(token.permissions, 'workflows', 'write')) {
     throw notAccessible();
   }
-  const sha = git.writeTree(base, changes);
+  // Removals go first, so that a file can become a folder whatever the order of the entries.
+  const sha = git.writeTree(
+    base,
+    changes.toSorted((a, b) => Number(a.sha !== null) - Number(b.sha !== null)),
+  );
   return created({ ...objectJson(repo, 'tree', sha), tree: git.listTree(sha), truncated: false });
 }
 
