@@ -38,7 +38,6 @@ export type Ending = z.infer<typeof endingSchema>;
 
 /** A candidate that needs no model, and so uses up no attempt. */
 const leadSchema = candidateSchema.extend({
-  sides: z.enum(['test', 'source', 'both']),
   /** Why it gives no patch, if it gives none. */
   refusal: verdictSchema.nullable(),
 });
@@ -65,7 +64,6 @@ const eventSchema = z.discriminatedUnion('type', [
   event('explored', { overview: z.string() }),
   event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
   event('message_added', { conversation: z.string(), message: messageSchema }),
-  event('lead_taken', { lead: z.int() }),
   event('reproduced', {
     test: patchSchema,
     failing: z.array(z.string()),

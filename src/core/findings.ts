@@ -13,18 +13,22 @@ export function provedCandidate({ candidates }: RunState): ProvedCandidate | und
 }
 
 /** A quoted fix that brought no test and broke none. Nothing speaks for it, but nothing refuted it either. */
-export function untestedCandidate({ candidates, understood }: RunState): TriedCandidate | undefined {
-  const lacksTest = ({ quoted }: TriedCandidate) =>
-    understood?.leads.some((lead) => lead.quoted === quoted && lead.sides === 'source');
-  return candidates.find((c) => lacksTest(c) && c.verdict?.reasons.every(({ code }) => code === 'no_failing_test'));
+export function isUntested({ brought, verdict }: TriedCandidate): boolean {
+  return (
+    brought === 'fix' && verdict?.verdict === 'rejected' && verdict.reasons.every((r) => r.code === 'no_failing_test')
+  );
+}
+
+/** A quoted test that fails, as it was meant to. */
+function isOnlyAReproduction({ brought, verdict }: TriedCandidate): boolean {
+  return brought === 'test' && verdict?.reproduces.length !== 0;
 }
 
 /** This run's failed hypotheses, each with its candidate's number. */
 export function failedHypotheses(state: RunState): (Hypothesis & { number: number })[] {
-  const untested = untestedCandidate(state);
   return state.candidates.flatMap((candidate) => {
     const { number, source, summary, quoted, patch, verdict } = candidate;
-    if (verdict?.verdict !== 'rejected' || candidate === untested) return [];
+    if (verdict?.verdict !== 'rejected' || isUntested(candidate) || isOnlyAReproduction(candidate)) return [];
     const diff = cutMiddle(patch.length > 0 ? readableDiff(patch) : (quoted ?? ''), MAX_DIFF_LENGTH);
     const tree = state.started.task.base.tree;
     return [{ number, source, summary, quoted, diff, reasons: verdict.reasons, output: verdict.outputAfter, tree }];

@@ -1,3 +1,4 @@
+import { PatchPilotError } from './errors.js';
 import type { Ending, EventOf, RunEvent, Step } from './events.js';
 import type { Message } from './ports/model.js';
 import type { Publication } from './ports/publisher.js';
@@ -17,15 +18,18 @@ export interface RunState {
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
   overview: string | null;
-  takenLeads: readonly number[];
   /** The frozen test. */
   reproduction: EventOf<'reproduced'> | null;
+  /** No attempt has yet ended on this reproduction. */
+  isReproductionNew: boolean;
   attempts: number;
   /** An attempt has started and has not yet given a candidate. */
   isAttempting: boolean;
   /** Why attempts ended without a candidate. */
   setbacks: readonly string[];
   candidates: readonly TriedCandidate[];
+  /** How many of them had been tried when the model last replied. */
+  candidatesSeen: number;
   conversations: Readonly<Record<string, readonly Message[]>>;
   usage: { calls: number; inputTokens: number; outputTokens: number };
   /** Model calls since the current attempt, or the run, began. */
@@ -34,19 +38,22 @@ export interface RunState {
   ending: Ending | null;
 }
 
-export function initialState(started: EventOf<'run_started'>): RunState {
+export type EndedRun = RunState & { ending: Ending };
+
+function initialState(started: EventOf<'run_started'>): RunState {
   return {
     started,
     step: null,
     understood: null,
     prepared: null,
     overview: null,
-    takenLeads: [],
     reproduction: null,
+    isReproductionNew: false,
     attempts: 0,
     isAttempting: false,
     setbacks: [],
     candidates: [],
+    candidatesSeen: 0,
     conversations: {},
     usage: { calls: 0, inputTokens: 0, outputTokens: 0 },
     stepsUsed: 0,
@@ -59,10 +66,16 @@ export function applyEvent(state: RunState, event: RunEvent): RunState {
   return { ...state, ...changesBy(event, state) };
 }
 
-/** `null` for a log in which no run has started. */
-export function replay(events: readonly RunEvent[]): RunState | null {
+export function replay(events: readonly RunEvent[]): RunState {
   const [first] = events;
-  return first?.type === 'run_started' ? events.reduce(applyEvent, initialState(first)) : null;
+  if (first?.type !== 'run_started') {
+    throw new PatchPilotError(
+      'store_failed',
+      'The log of a run has lost its first event.',
+      'Restore it from a backup.',
+    );
+  }
+  return events.reduce(applyEvent, initialState(first));
 }
 
 function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
@@ -80,19 +93,18 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
       return { overview: event.overview };
     case 'message_added':
       return withMessage(state, event);
-    case 'lead_taken':
-      return { takenLeads: [...state.takenLeads, event.lead] };
     case 'reproduced':
-      return { reproduction: event };
+      return { reproduction: event, isReproductionNew: true };
     case 'test_withdrawn':
       return { reproduction: null, isAttempting: false, setbacks: [...state.setbacks, event.reason] };
     case 'attempt_started':
       return { attempts: event.attempt, isAttempting: true, stepsUsed: 0 };
     case 'attempt_abandoned':
-      return { isAttempting: false, setbacks: [...state.setbacks, event.reason] };
+      return { isAttempting: false, isReproductionNew: false, setbacks: [...state.setbacks, event.reason] };
     case 'candidate_proposed': {
       const proposed = { ...event.candidate, number: event.number, verdict: null, confidence: null };
-      return { isAttempting: false, candidates: [...state.candidates, proposed] };
+      const isReproductionNew = state.isReproductionNew && !state.isAttempting;
+      return { isAttempting: false, isReproductionNew, candidates: [...state.candidates, proposed] };
     }
     case 'candidate_judged': {
       const { number, verdict, confidence } = event;
@@ -114,5 +126,5 @@ function withMessage(state: RunState, { conversation, message }: EventOf<'messag
     inputTokens: state.usage.inputTokens + message.reply.usage.inputTokens,
     outputTokens: state.usage.outputTokens + message.reply.usage.outputTokens,
   };
-  return { conversations, usage, stepsUsed: state.stepsUsed + 1 };
+  return { conversations, usage, stepsUsed: state.stepsUsed + 1, candidatesSeen: state.candidates.length };
 }

@@ -18,6 +18,8 @@ export const candidateSchema = z.object({
   /** What the patch does about it, where its author says. The first line serves as the commit's subject. */
   change: z.string().nullable(),
   patch: patchSchema,
+  /** What its author brought. A fix without a test is tried together with the frozen one. */
+  brought: z.enum(['test', 'fix', 'both']),
   /** The diff as it stood in the issue, if it came from there. */
   quoted: z.string().nullable(),
 });

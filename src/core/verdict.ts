@@ -34,7 +34,8 @@ export const verdictSchema = z.object({
   warnings: z.array(warningSchema),
   failToPass: z.array(z.string()),
   passToFail: z.array(z.string()),
-  /** What the failing tests printed before the fix; empty if none failed as a reproduction should. */
+  /** The tests that fail before the fix as a reproduction should, whatever they do after it, and what they print. */
+  reproduces: z.array(z.string()),
   outputBefore: z.string(),
   /** What refutes the patch; empty if nothing does. */
   outputAfter: z.string(),

@@ -26,3 +26,6 @@ export interface Proposal {
 
 /** Hands a proved fix to people. Safe to repeat: a resumed run may call it again. */
 export type Publisher = (proposal: Proposal, signal: AbortSignal) => Promise<Publication>;
+
+/** Asks a person whether a proved fix may be written to their files. */
+export type Approver = (patch: VerifiedPatch, signal: AbortSignal) => Promise<boolean>;
