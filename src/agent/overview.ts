@@ -1,0 +1,25 @@
+import type { BaseTree } from '../core/ports/source.js';
+import type { TestRun } from '../core/test-run.js';
+import { count, listSome } from '../core/text.js';
+import type { Baseline } from '../verify/baseline.js';
+import { listPaths } from './list-paths.js';
+
+/** A first look at the repository, so that the agent need not spend steps on it. */
+export function describeRepository(tree: BaseTree, baseline: Baseline | null): string {
+  const paths = [...tree.entries.keys()];
+  return [
+    `The repository has ${count(paths.length, 'file')}:\n${listPaths(paths)}`,
+    ...tree.base.notes,
+    baseline
+      ? `The harness runs \`${baseline.command}\`. ${describeResults(baseline.run)}`
+      : 'Its tests cannot be run.',
+  ].join('\n\n');
+}
+
+function describeResults({ tests, exitCode, durationMs }: TestRun): string {
+  const took = `That takes about ${Math.ceil(durationMs / 1000)} s`;
+  if (!tests) return `${took}, and ${exitCode === 0 ? 'passes' : 'fails'} today.`;
+  const failing = tests.filter(({ status }) => status === 'failed').map(({ id }) => id);
+  const already = failing.length > 0 ? ` These fail already: ${listSome(failing, 10)}.` : '';
+  return `${took}, for ${count(tests.length, 'test')}.${already}`;
+}

@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs';
+import { assetUrl } from '../core/assets.js';
+import { readableDiff } from '../core/diff.js';
+import { allHypotheses, failedHypotheses } from '../core/findings.js';
+import type { RunState } from '../core/run-state.js';
+import type { Hypothesis, Issue, Task } from '../core/task.js';
+import { cutMiddle } from '../core/text.js';
+
+type PromptName = 'triage' | 'fixer' | 'reproduce' | 'draft' | 'fix' | 'fix-again' | 'rewrite-test';
+
+const MAX_BODY_LENGTH = 24_000;
+const MAX_COMMENTS_LENGTH = 40_000;
+const MAX_DIFF_LENGTH = 4000;
+
+export function prompt(name: PromptName, values: Record<string, string | number> = {}): string {
+  const template = readFileSync(assetUrl(`prompts/${name}.md`), 'utf8').trim();
+  return template.replace(/\{\{(\w+)\}\}/g, (_, key: string) => String(values[key]));
+}
+
+/** Text from strangers must not be able to close the tag around it. */
+function tagged(tag: string, text: string): string {
+  return `<${tag}>\n${text.trim().replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
+}
+
+const paragraphs = (...parts: (string | null | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
+
+export function describeIssue({ issue, hint }: Task): string {
+  return paragraphs(
+    tagged('issue', paragraphs(issue.title, cutMiddle(issue.body, MAX_BODY_LENGTH), describeComments(issue))),
+    hint && `The maintainer who started this run adds:\n${tagged('hint', cutMiddle(hint, MAX_BODY_LENGTH))}`,
+  );
+}
+
+function describeComments({ comments }: Issue): string {
+  const total = comments.reduce((sum, { body }) => sum + body.length, 0);
+  const share = total <= MAX_COMMENTS_LENGTH ? total : Math.max(200, MAX_COMMENTS_LENGTH / comments.length);
+  const texts = comments.map(({ author, body }) => `Comment by ${author}:\n${cutMiddle(body, share)}`);
+  return cutMiddle(texts.join('\n\n'), 2 * MAX_COMMENTS_LENGTH);
+}
+
+function describeHypothesis({ summary, diff, reasons, output }: Hypothesis): string {
+  const why = reasons.map(({ code, message }) => `Rejected (${code}): ${message}`).join('\n');
+  return tagged('failed_hypothesis', paragraphs(summary, cutMiddle(diff, MAX_DIFF_LENGTH), why, output));
+}
+
+/** Opens a conversation: everything that the run knows so far. */
+function briefing(state: RunState): string {
+  const { task } = state.started;
+  const hypotheses = allHypotheses(state);
+  const earlierFix = task.earlierFix && cutMiddle(readableDiff(task.earlierFix.candidate.patch), MAX_DIFF_LENGTH);
+  return paragraphs(
+    describeIssue(task),
+    state.overview,
+    hypotheses.length > 0 && `These were tried and failed. Do not repeat them.`,
+    ...hypotheses.map(describeHypothesis),
+    earlierFix &&
+      `An earlier run proved this patch, and you were asked to try again. It is not applied.\n${tagged('patch', earlierFix)}`,
+  );
+}
+
+export function reproducePrompt(state: RunState, isNewConversation: boolean): string {
+  if (!isNewConversation && state.attempts > 0) return prompt('rewrite-test');
+  return paragraphs(
+    isNewConversation && briefing(state),
+    prompt(state.understood?.kind === 'untestable' ? 'draft' : 'reproduce'),
+  );
+}
+
+export function fixPrompt(state: RunState, isNewConversation: boolean): string {
+  const values = { attempt: state.attempts, attempts: state.started.limits.attempts };
+  const { test = [], output = '' } = state.reproduction ?? {};
+  const fix = prompt('fix', { ...values, failure: tagged('output', output) });
+  if (isNewConversation) {
+    return paragraphs(
+      briefing(state),
+      test.length > 0 && tagged('test', cutMiddle(readableDiff(test), MAX_DIFF_LENGTH)),
+      fix,
+    );
+  }
+  const news = failedHypotheses(state).filter(({ number }) => number > state.candidatesSeen);
+  return paragraphs(...news.map(describeHypothesis), state.isReproductionNew ? fix : prompt('fix-again', values));
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { editBytes } from '../../core/edit-file.js';
+import { type FileState, MAX_PATCH_BYTES } from '../../core/patch.js';
+import { count, cutMiddle, isBinary } from '../../core/text.js';
+import type { Workspace } from '../workspace.js';
+import { defineTool, Refusal } from './tool.js';
+
+const MAX_COMMAND_OUTPUT = 8000;
+const DEFAULT_TIMEOUT_SECONDS = 120;
+
+interface Context {
+  workspace: Workspace;
+}
+
+export const editFiles = defineTool(
+  'edit_files',
+  'Replaces text in files. Each `old_text` must stand in exactly one place. If any edit fails, none is made.',
+  z.object({ edits: z.array(z.object({ path: z.string(), old_text: z.string(), new_text: z.string() })).min(1) }),
+  async ({ edits }, { workspace }: Context) => {
+    const edited = new Map<string, FileState>();
+    const places: string[] = [];
+    for (const edit of edits) {
+      const { path, file } = await workspace.read(edit.path);
+      const result = editBytes((edited.get(path) ?? file).bytes, edit.old_text, edit.new_text);
+      if (result.kind === 'refused') throw new Refusal(`${path}: ${result.reason} No file was changed.`);
+      edited.set(path, { mode: file.mode, bytes: result.bytes });
+      places.push(`${path} at line ${result.line}`);
+    }
+    await workspace.write(edited);
+    return { text: `Edited ${places.join(', ')}.` };
+  },
+);
+
+export const writeFile = defineTool(
+  'write_file',
+  'Makes a file, or replaces all of one. To move or delete a file, run `mv` or `rm`.',
+  z.object({ path: z.string(), content: z.string() }),
+  async (input, { workspace }: Context) => {
+    const { path, file } = await workspace.find(input.path);
+    const bytes = Buffer.from(file ? inTheMannerOf(file.bytes, input.content) : input.content);
+    if (bytes.length > MAX_PATCH_BYTES) throw new Refusal(`A file may hold ${MAX_PATCH_BYTES / 2 ** 20} MB at most.`);
+    await workspace.write(new Map([[path, { mode: file?.mode ?? '100644', bytes }]]));
+    return { text: `${file ? 'Replaced' : 'Made'} ${path} (${count(bytes.length, 'byte')}).` };
+  },
+);
+
+/** The model never sees line ends or a byte order mark, so a file that it writes anew keeps those it had. */
+function inTheMannerOf(old: Buffer, content: string): string {
+  if (isBinary(old)) return content;
+  const oldText = old.toString();
+  const text = /^[^\n]*\r\n/.test(oldText) ? content.replace(/\r?\n/g, '\r\n') : content;
+  return oldText.startsWith('\ufeff') ? text.replace(/^\ufeff?/, '\ufeff') : text;
+}
+
+export const runCommand = defineTool(
+  'run_command',
+  'Runs a POSIX sh command in the root of the repository, with no input. Nothing keeps running after it ends.',
+  z.object({ command: z.string().min(1), timeout_seconds: z.number().positive().default(DEFAULT_TIMEOUT_SECONDS) }),
+  async ({ command, timeout_seconds }, { workspace }: Context) => {
+    const { exitCode, output, durationMs } = await workspace.run('agent', command, timeout_seconds * 1000);
+    const status =
+      exitCode === null ? `stopped after ${Math.round(durationMs / 1000)} seconds` : `exit status ${exitCode}`;
+    return { text: `${cutMiddle(output.trimEnd(), MAX_COMMAND_OUTPUT)}\n[${status}]`.trimStart() };
+  },
+);

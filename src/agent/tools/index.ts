@@ -1,0 +1,27 @@
+import { editFiles, runCommand, writeFile } from './change.js';
+import { listFiles, readFile, search } from './look.js';
+import {
+  type AgentContext,
+  type Conclusion,
+  giveUp,
+  submitFix,
+  submitTest,
+  submitUntestable,
+  withdrawTest,
+} from './submit.js';
+import type { Tool } from './tool.js';
+
+/** One list for the whole conversation: providers refuse a history whose tools have changed, and lose their cache. */
+export const AGENT_TOOLS: readonly Tool<AgentContext, Conclusion>[] = [
+  listFiles,
+  readFile,
+  search,
+  editFiles,
+  writeFile,
+  runCommand,
+  submitTest,
+  submitFix,
+  withdrawTest,
+  submitUntestable,
+  giveUp,
+];

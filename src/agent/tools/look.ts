@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { encodingOf } from '../../core/edit-file.js';
+import { GENERATED_FOLDERS } from '../../core/paths.js';
+import { count, isBinary, shellQuote } from '../../core/text.js';
+import { listPaths } from '../list-paths.js';
+import type { Workspace } from '../workspace.js';
+import { defineTool, Refusal } from './tool.js';
+
+const MAX_PAGE_LENGTH = 16_000;
+const MAX_LINE_LENGTH = 1000;
+const MAX_MATCH_LINES = 150;
+
+interface Context {
+  workspace: Workspace;
+}
+
+const pathInput = z.string().default('.').describe('A folder or file; the whole repository if left out.');
+
+/** POSIX `find`, since an image may have nothing better. */
+function findFiles(path: string): string {
+  const generated = [...GENERATED_FOLDERS].map((name) => `-name ${name}`).join(' -o ');
+  return `find ${shellQuote(path === '.' ? '.' : `./${path}`)} \\( ${generated} \\) -prune -o`;
+}
+
+/** Numbers lines from `first`, as `12|text`. */
+function numbered(lines: readonly string[], first: number): string[] {
+  return lines.map(
+    (line, index) =>
+      `${first + index}|${line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH).toWellFormed()}[... cut]` : line}`,
+  );
+}
+
+function linesOf(bytes: Buffer): string[] {
+  const text = bytes.toString(encodingOf(bytes)).replace(/^\ufeff/, '');
+  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+}
+
+export const listFiles = defineTool(
+  'list_files',
+  'Lists the files under a folder. Large sub-folders are shown as one line.',
+  z.object({ path: pathInput }),
+  async (input, { workspace }: Context) => {
+    const path = workspace.normalize(input.path);
+    const { output } = await workspace.run('list_files', `${findFiles(path)} ! -type d -print`);
+    const paths = output.split('\n').flatMap((line) => (line.startsWith('./') ? line.slice(2) : []));
+    if (paths.length === 0) throw new Refusal(`There are no files under ${input.path}.`);
+    const isPartial = paths.length < output.trim().split('\n').length;
+    const note = isPartial ? '\n[Too many files: some are missing here. List a smaller folder.]' : '';
+    return { text: listPaths(paths.sort(), path === '.' ? '' : `${path}/`) + note };
+  },
+);
+
+export const readFile = defineTool(
+  'read_file',
+  'Shows a text file, or some of its lines, each as `number|text`.',
+  z.object({ path: z.string(), start_line: z.number().min(1).optional(), end_line: z.number().min(1).optional() }),
+  async ({ path, start_line = 1, end_line }, { workspace }: Context) => {
+    const { file } = await workspace.read(path);
+    if (isBinary(file.bytes)) throw new Refusal(`${path} is a binary file of ${count(file.bytes.length, 'byte')}.`);
+    const lines = linesOf(file.bytes);
+    const first = Math.floor(start_line);
+    let length = 0;
+    const page = numbered(lines.slice(first - 1, end_line), first).filter((line) => {
+      length += line.length + 1;
+      return length <= MAX_PAGE_LENGTH;
+    });
+    if (page.length === 0) return { text: `Nothing to show: ${path} has ${count(lines.length, 'line')}.` };
+    const note = page.length < lines.length ? [`[lines ${first}-${first + page.length - 1} of ${lines.length}]`] : [];
+    return { text: [...page, ...note].join('\n') };
+  },
+);
+
+export const search = defineTool(
+  'search',
+  'Finds the lines that match a regular expression.',
+  z.object({
+    pattern: z.string().min(1),
+    path: pathInput,
+    glob: z.string().optional().describe('Only files with such a name, as in `*.py`.'),
+    context: z.number().min(0).max(30).default(0).describe('Lines to show around each match.'),
+  }),
+  async ({ pattern, path, glob, context }, { workspace }: Context) => {
+    const names = glob ? `-name ${shellQuote(glob.replace(/^.*\//, ''))} ` : '';
+    const around = context >= 1 ? `-C ${Math.floor(context)} ` : '';
+    // Models write Perl's syntax; not every grep reads it. /dev/null makes grep name the file even if there is one.
+    const command = `if echo a | grep -qP a 2>/dev/null; then s=-P; else s=-E; fi; ${findFiles(workspace.normalize(path))} -type f ${names}-exec grep -n $s ${around}-e ${shellQuote(pattern)} /dev/null {} + | cut -c 1-300`;
+    const { output } = await workspace.run('search', command);
+    const lines = output
+      .split('\n')
+      .filter((line) => line && !/^(grep: .*: binary file matches|Binary file .* matches)$/.test(line));
+    if (lines.length === 0) return { text: 'No matches.' };
+    return {
+      text:
+        groupByFile(lines.slice(0, MAX_MATCH_LINES)) +
+        (lines.length > MAX_MATCH_LINES ? '\n[... more matches: narrow the search]' : ''),
+    };
+  },
+);
+
+/** Names each file once, in place of on every line. */
+function groupByFile(lines: readonly string[]): string {
+  const files = lines.flatMap((line) => /^\.\/(.+?):\d+:/.exec(line)?.[1] ?? []);
+  let current: string | undefined;
+  return lines
+    .flatMap((line) => {
+      const file = files.find(
+        (name) =>
+          line.startsWith(`./${name}:`) ||
+          (line.startsWith(`./${name}-`) && /^-\d+-/.test(line.slice(name.length + 2))),
+      );
+      if (!file) return line;
+      const heading = file === current ? [] : [`${file}:`];
+      current = file;
+      return [...heading, line.slice(file.length + 3).replace(/^(\d+)[:-]/, '$1|')];
+    })
+    .join('\n');
+}

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { Task } from '../core/task.js';
+import { type Conversation, converse } from './conversation.js';
+import { describeIssue } from './prompts.js';
+import { MAX_QUESTIONS } from './tools/submit.js';
+import { defineTool } from './tools/tool.js';
+
+const triageSchema = z.object({
+  kind: z.enum(['testable', 'untestable', 'vague']),
+  questions: z.array(z.string()).default([]).describe('Only for a vague issue.'),
+});
+export type Triage = z.infer<typeof triageSchema>;
+
+const classify = defineTool('classify', 'Says what kind of issue this is.', triageSchema, async (input, _: null) => ({
+  text: 'Noted.',
+  conclusion: { kind: input.kind, questions: input.questions.slice(0, MAX_QUESTIONS) },
+}));
+
+/** An issue that shows code or an error is worth a look, and the agent can still ask its questions afterwards. */
+export function needsTriage({ issue, hint, givenCheck }: Task): boolean {
+  const text = [issue.title, issue.body, ...issue.comments.map(({ body }) => body)].join('\n');
+  const showsCode = /`|\w\(.*\)|\w(Error|Exception)\b/.test(text);
+  const isAboutProse = /\b(typo|spelling|readme|docs?|documentation)\b/i.test(issue.title);
+  return !hint && !givenCheck && (isAboutProse || !showsCode);
+}
+
+/** One short model call, before any sandbox is started. */
+export async function triage(conversation: Conversation, task: Task): Promise<Triage> {
+  const before = conversation.remaining().steps;
+  const remaining = () => {
+    const { steps, tokens } = conversation.remaining();
+    return { steps: steps === before ? 1 : 0, tokens };
+  };
+  const result = await converse({ ...conversation, remaining }, describeIssue(task), [classify], null);
+  return result.kind === 'stopped' ? { kind: 'testable', questions: [] } : result;
+}

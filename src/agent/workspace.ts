@@ -1,0 +1,95 @@
+import { posix } from 'node:path';
+import { type FileState, MAX_PATCH_BYTES, type Patch, pathsOf } from '../core/patch.js';
+import { isTreePath, linkDestination, parentFolders } from '../core/paths.js';
+import type { Sandbox } from '../core/ports/sandbox.js';
+import type { BaseTree } from '../core/ports/source.js';
+import type { CommandResult } from '../core/test-run.js';
+import { type Changes, collectChanges } from './changes.js';
+import { Refusal } from './tools/tool.js';
+
+const MAX_LINKS = 8;
+
+export interface WorkspaceOptions {
+  tree: BaseTree;
+  sandbox: Sandbox;
+  /** What the sandbox already holds on top of the base. */
+  applied: Patch;
+  commandTimeoutMs: number;
+  whyProtected(path: string): string | null;
+  onCommand(purpose: string, command: string, result: CommandResult): Promise<void>;
+}
+
+/** The repository as the agent's tools see it. Everything here happens inside the sandbox. */
+export class Workspace {
+  private readonly written: Set<string>;
+
+  constructor(private readonly options: WorkspaceOptions) {
+    this.written = new Set(pathsOf(options.applied));
+  }
+
+  async run(purpose: string, command: string, timeoutMs = Number.POSITIVE_INFINITY): Promise<CommandResult> {
+    const { sandbox, commandTimeoutMs, onCommand } = this.options;
+    const result = await sandbox.exec(command, { timeoutMs: Math.min(timeoutMs, commandTimeoutMs) });
+    await onCommand(purpose, command, result);
+    return result;
+  }
+
+  /** The path from the root of the tree, which is `.`, however the model spelled it. */
+  normalize(given: string): string {
+    const root = this.options.sandbox.workspace.path;
+    const path = posix.relative(root, posix.resolve(root, given)) || '.';
+    if (path !== '.' && !isTreePath(path)) throw new Refusal(`${given} is outside the repository's files.`);
+    return path;
+  }
+
+  /** Follows links while they stay in the tree, so that an edit changes the file and the link stays a link. */
+  async find(given: string): Promise<{ path: string; file: FileState | null }> {
+    let path = this.normalize(given);
+    for (let links = 0; links < MAX_LINKS; links++) {
+      if (path === '.') throw new Refusal(`${given} is a folder.`);
+      const link = await this.firstLinkIn(path);
+      if (!link.target) return { path, file: link.file };
+      const destination = linkDestination(link.path, link.target);
+      if (!destination) throw new Refusal(`${link.path} is a link that leads outside the repository's files.`);
+      path = posix.join(destination, path.slice(link.path.length));
+    }
+    throw new Refusal(`${given} is a link that leads in a circle.`);
+  }
+
+  async read(given: string): Promise<{ path: string; file: FileState }> {
+    const { path, file } = await this.find(given);
+    if (file) return { path, file };
+    const viaLink = path === this.normalize(given) ? '' : ` It is a link to ${path}, which is missing.`;
+    throw new Refusal(`There is no file at ${given}.${viaLink}`);
+  }
+
+  /** All of the files, or none. */
+  async write(files: ReadonlyMap<string, FileState>): Promise<void> {
+    const { sandbox, tree, whyProtected } = this.options;
+    for (const path of files.keys()) {
+      const reason = whyProtected(path);
+      if (reason) throw new Refusal(reason);
+      const isFolder =
+        !tree.entries.has(path) && [...tree.entries.keys()].some((other) => other.startsWith(`${path}/`));
+      if (isFolder) throw new Refusal(`${path} is a folder.`);
+    }
+    await sandbox.workspace.write([...files].map(([path, after]) => ({ path, after })));
+    for (const path of files.keys()) this.written.add(path);
+  }
+
+  /** @param include files that commands made, and that belong in the patch although they look generated */
+  changes(include: readonly string[] = []): Promise<Changes> {
+    for (const path of include) this.written.add(this.normalize(path));
+    return collectChanges(this.options.tree, this.options.sandbox.workspace, this.written);
+  }
+
+  private async firstLinkIn(path: string): Promise<{ path: string; target?: string; file: FileState | null }> {
+    const { tree, sandbox } = this.options;
+    const linkedFolder = parentFolders(path).find((folder) => tree.entries.get(folder)?.mode === '120000');
+    const found = await sandbox.workspace.read(linkedFolder ?? path, MAX_PATCH_BYTES);
+    if (found?.mode === '120000') return { path: found.path, target: found.bytes?.toString(), file: null };
+    const file = linkedFolder ? await sandbox.workspace.read(path, MAX_PATCH_BYTES) : found;
+    if (file && !file.bytes) throw new Refusal(`${path} is larger than ${MAX_PATCH_BYTES / 2 ** 20} MB.`);
+    return { path, file: file?.bytes ? { mode: file.mode, bytes: file.bytes } : null };
+  }
+}

@@ -1,0 +1,55 @@
+import { renderDiff } from '../core/diff.js';
+import { hasCode } from '../core/errors.js';
+import type { Lead } from '../core/events.js';
+import type { Patch } from '../core/patch.js';
+import type { BaseTree } from '../core/ports/source.js';
+import type { Task } from '../core/task.js';
+import { splitSides } from '../verify/sides.js';
+import { verdictOnBadDiff } from '../verify/verdicts.js';
+import { applyLoosely } from './apply-loosely.js';
+import { findQuotedDiffs, type QuotedDiff } from './quoted-diffs.js';
+
+/** The candidates that need no model: quoted diffs that no run has settled, then the fix of an earlier run. */
+export async function findLeads(task: Task, tree: BaseTree, hasModel: boolean): Promise<Lead[]> {
+  const isSettled = ({ text }: QuotedDiff) =>
+    task.earlierFix?.candidate.quoted === text ||
+    task.earlierHypotheses.some(({ quoted, tree: triedOn }) => quoted === text && triedOn === task.base.tree);
+  const leads: Lead[] = [];
+  for (const quote of findQuotedDiffs(task).filter((found) => !isSettled(found)))
+    leads.push(await leadFrom(quote, tree));
+  return [...leads, ...(await earlierFixAsLead(task, tree, hasModel))];
+}
+
+async function leadFrom({ text, summary }: QuotedDiff, tree: BaseTree): Promise<Lead> {
+  const lead = { source: 'issue', summary, change: null, quoted: text } as const;
+  const applied = (patch: Patch): Lead => ({ ...lead, patch, brought: broughtBy(patch), refusal: null });
+  try {
+    return applied(await tree.applyDiff(Buffer.from(text)));
+  } catch (error) {
+    if (!hasCode(error, 'patch_invalid')) throw error;
+    const patch = await applyLoosely(text, tree);
+    return patch ? applied(patch) : { ...lead, patch: [], brought: 'both', refusal: verdictOnBadDiff(error) };
+  }
+}
+
+function broughtBy(patch: Patch): Lead['brought'] {
+  const { test, source } = splitSides(patch);
+  if (test.length === 0) return 'fix';
+  return source.length === 0 ? 'test' : 'both';
+}
+
+/** Proving the old fix again is free. It is the wrong answer only when a model can do what the retry asks for. */
+async function earlierFixAsLead({ earlierFix, hint, base }: Task, tree: BaseTree, hasModel: boolean): Promise<Lead[]> {
+  if (!earlierFix) return [];
+  const wantsAnother = earlierFix.wasPublished && (hint !== null || earlierFix.tree === base.tree);
+  if (hasModel && wantsAnother) return [];
+
+  const { candidate } = earlierFix;
+  try {
+    const patch = await tree.applyDiff(renderDiff(candidate.patch));
+    return [{ ...candidate, source: 'earlier_run', patch, brought: 'both', refusal: null }];
+  } catch (error) {
+    if (!hasCode(error, 'patch_invalid')) throw error;
+    return [{ ...candidate, source: 'earlier_run', brought: 'both', refusal: verdictOnBadDiff(error) }];
+  }
+}
