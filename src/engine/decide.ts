@@ -1,0 +1,41 @@
+import type { Ending, Lead, Step } from '../core/events.js';
+import { provedCandidate } from '../core/findings.js';
+import type { RunState } from '../core/run-state.js';
+import { checkAlreadyPasses, outOfAttempts, setupFailed, verified, withoutModel } from './endings.js';
+
+/** The state machine: given all that has happened, the next step or the end. */
+export function decide(state: RunState): Step | Ending {
+  const { started, understood, prepared, reproduction, candidates } = state;
+  if (!understood) return 'understand';
+  if (!prepared) return 'prepare';
+  if (candidates.some(({ verdict }) => !verdict)) return 'verify';
+  if (provedCandidate(state)) return state.publication ? verified(state.publication) : 'submit';
+
+  // A change that no test can show needs no working tests. An uncertain problem may be the very bug that a lead mends.
+  const problem = understood.kind === 'testable' ? prepared.problem : null;
+  if (problem?.isCertain) return setupFailed(problem, prepared.baseline);
+  const checkStatus =
+    started.task.givenCheck === null ? null : prepared.baseline?.run.exitCode === 0 ? 'passes' : 'fails';
+  if (checkStatus === 'fails' && !reproduction) return 'reproduce';
+  if (state.isAttempting) return 'execute';
+  if (nextLead(state)) return 'plan';
+  if (problem) return setupFailed(problem, prepared.baseline);
+  if (checkStatus === 'passes' && !reproduction) return checkAlreadyPasses(state);
+
+  if (started.model === null) return withoutModel(state);
+  if (state.attempts >= started.limits.attempts) return outOfAttempts(state);
+  if (state.overview === null) return 'explore';
+  return reproduction ? 'plan' : 'reproduce';
+}
+
+/** A fix that brings no test waits for one: from another lead, or from the model. */
+export function nextLead({ started, understood, prepared, candidates, reproduction }: RunState): Lead | undefined {
+  if (!prepared?.baseline || prepared.problem?.isCertain) return undefined;
+  const isTried = (lead: Lead) =>
+    candidates.some(({ source, quoted }) => source === lead.source && quoted === lead.quoted);
+  const untried = understood?.leads.filter((lead) => !isTried(lead)) ?? [];
+  if (reproduction) return untried[0];
+  const selfContained = untried.find(({ brought }) => brought !== 'fix');
+  const isTestComing = started.model !== null || started.task.givenCheck !== null;
+  return selfContained ?? (isTestComing ? undefined : untried[0]);
+}

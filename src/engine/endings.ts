@@ -1,0 +1,126 @@
+import type { Stop } from '../agent/conversation.js';
+import { hasCode, PatchPilotError } from '../core/errors.js';
+import type { Ending } from '../core/events.js';
+import { failedHypotheses, isUntested } from '../core/findings.js';
+import type { Patch } from '../core/patch.js';
+import type { Publication } from '../core/ports/publisher.js';
+import type { RunState } from '../core/run-state.js';
+import type { Limits } from '../core/task.js';
+import { count, cutMiddle } from '../core/text.js';
+import type { SetupProblem } from '../core/verdict.js';
+import type { Baseline } from '../verify/baseline.js';
+
+const SET_A_KEY = 'set OPENAI_API_KEY or ANTHROPIC_API_KEY where PatchPilot runs, so that a model can';
+const GIVE_A_HINT = 'A hint would help: where to look, or what the rejected ideas missed.';
+
+const USUAL_QUESTIONS = [
+  'What exactly did you run or call, and with which input?',
+  'What happened, and what did you expect?',
+];
+
+export function verified(publication: Publication): Ending {
+  if (publication.kind !== 'withheld')
+    return { outcome: 'verified', reason: 'A test fails before the fix and passes after it.' };
+  return {
+    outcome: 'verified',
+    reason: 'A fix was proved, but the open pull request holds commits from a person, so it was left as it is.',
+    remedy: 'Close that pull request to get a new one.',
+  };
+}
+
+export function setupFailed({ message, remedy }: SetupProblem, baseline: Baseline | null): Ending {
+  return {
+    outcome: 'setup_failed',
+    reason: message,
+    remedy,
+    output: cutMiddle(baseline?.run.output.trim() ?? '', 3000),
+  };
+}
+
+export function checkAlreadyPasses({ started }: RunState): Ending {
+  return {
+    outcome: 'no_change',
+    reason: `\`${started.task.givenCheck}\` already passes, so there is nothing to fix.`,
+    remedy:
+      'To have a test written instead, leave out `--test-command`; `test` in .github/patchpilot.yml says how tests are run.',
+  };
+}
+
+export function unverified(patch: Patch, reason: string): Ending {
+  return { outcome: 'unverified', reason, patch };
+}
+
+export function withoutModel(state: RunState): Ending {
+  const untested = state.candidates.find(isUntested);
+  if (untested) {
+    return {
+      ...unverified(
+        untested.patch,
+        'The quoted diff breaks no test, but it brings none, so nothing shows that it fixes the issue.',
+      ),
+      remedy: `Add a failing test to the diff, or ${SET_A_KEY} write one.`,
+    };
+  }
+  const hypotheses = [...failedHypotheses(state), ...state.started.task.earlierHypotheses];
+  const isRefuted = hypotheses.some(({ reasons }) => reasons.some(({ code }) => code !== 'no_failing_test'));
+  const remedy = `Quote a diff that holds a failing test and a fix, or ${SET_A_KEY} write them.`;
+  if (state.reproduction || isRefuted) {
+    const tried =
+      hypotheses.length > 0
+        ? `No quoted diff held up (${hypotheses.length} tried)`
+        : 'A test fails, but no fix is quoted';
+    return { outcome: 'unresolved', reason: `${tried}, and this run has no model to look for another.`, remedy };
+  }
+  const found = hypotheses.length > 0 ? 'The quoted tests pass without any fix' : 'The issue quotes no diff';
+  return { outcome: 'not_reproduced', reason: `${found}, and this run has no model to write a failing test.`, remedy };
+}
+
+export function outOfAttempts({ attempts, setbacks }: RunState): Ending {
+  const reason = [`No fix held up in ${count(attempts, 'attempt')}.`, ...new Set(setbacks)].join(' ');
+  return { outcome: 'unresolved', reason, remedy: GIVE_A_HINT };
+}
+
+export function gaveUp({ reproduction }: RunState, reason: string, questions: string[]): Ending {
+  if (reproduction)
+    return { outcome: 'unresolved', reason, questions, ...(questions.length === 0 && { remedy: GIVE_A_HINT }) };
+  return { outcome: 'not_reproduced', reason, questions: questions.length > 0 ? questions : USUAL_QUESTIONS };
+}
+
+export function stopped(state: RunState, { by, words }: Stop): Ending {
+  const { steps, tokens } = state.started.limits;
+  switch (by) {
+    case 'idleness':
+      return gaveUp(state, `The model stopped without handing anything in.${words && ` It said: “${words}”`}`, []);
+    case 'steps':
+      return {
+        outcome: 'unresolved',
+        reason: `The model used its ${count(steps, 'step')} without writing a test that fails.`,
+        remedy: 'A short example that shows the bug would help. The operator can raise PATCHPILOT_MAX_STEPS.',
+      };
+    case 'tokens':
+      return {
+        outcome: 'unresolved',
+        reason: `Another model call would have passed the run's limit of ${count(tokens, 'token')}.`,
+        remedy: `${GIVE_A_HINT} The operator can raise PATCHPILOT_MAX_TOKENS.`,
+      };
+  }
+}
+
+export function outOfTime({ runTimeoutMs }: Limits): Ending {
+  return {
+    outcome: 'unresolved',
+    reason: `The run used up its ${count(runTimeoutMs / 1000, 'second')}.`,
+    remedy: 'Set a quicker `test` command in .github/patchpilot.yml, or raise PATCHPILOT_RUN_TIMEOUT.',
+  };
+}
+
+export function failed(error: unknown): Ending {
+  if (!(error instanceof PatchPilotError)) {
+    return { outcome: 'error', reason: 'PatchPilot met an error of its own.', remedy: 'Its log has the details.' };
+  }
+  return {
+    outcome: hasCode(error, 'image_unusable') ? 'setup_failed' : 'error',
+    reason: error.message,
+    remedy: error.remedy,
+  };
+}

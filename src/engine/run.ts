@@ -1,0 +1,44 @@
+import type { Ending, NewEvent, RunEvent } from '../core/events.js';
+import type { Model } from '../core/ports/model.js';
+import type { Publisher } from '../core/ports/publisher.js';
+import type { SandboxProvider } from '../core/ports/sandbox.js';
+import type { BaseTree } from '../core/ports/source.js';
+import type { Store } from '../core/ports/store.js';
+import type { Redact } from '../core/redact.js';
+import type { RunState } from '../core/run-state.js';
+import type { Limits, Task } from '../core/task.js';
+import type { Lab, RepositorySettings } from '../verify/lab.js';
+
+export interface RunSetup {
+  id: string;
+  task: Task;
+  tree: BaseTree;
+  settings: RepositorySettings;
+  limits: Limits;
+  model: Model | null;
+  sandboxes: SandboxProvider;
+  store: Store;
+  publisher: Publisher;
+  redact: Redact;
+  /** Cancels the run, unless its reason is a `Suspension`. */
+  signal: AbortSignal;
+  onEvent(event: RunEvent, state: RunState): void | Promise<void>;
+  /** Gets the error behind an `error` outcome, with its cause. */
+  onError(error: unknown): void;
+}
+
+/** As the reason of an abort: stop without ending the run, so that it can go on from its log. */
+export class Suspension extends Error {}
+
+/** What a step works with. Steps keep nothing between them: all they know is in `state`. */
+export interface Run {
+  readonly setup: RunSetup;
+  readonly state: RunState;
+  readonly lab: Lab;
+  /** Also fires when the run's time is up. */
+  readonly signal: AbortSignal;
+  record(event: NewEvent): Promise<void>;
+}
+
+/** Records what it did, and returns an ending if the run cannot go on. */
+export type StepFunction = (run: Run) => Promise<Ending | undefined>;

@@ -1,0 +1,86 @@
+import { converse, type Stop } from '../../agent/conversation.js';
+import { describeRepository } from '../../agent/overview.js';
+import { fixPrompt, reproducePrompt } from '../../agent/prompts.js';
+import { AGENT_TOOLS } from '../../agent/tools/index.js';
+import type { Conclusion } from '../../agent/tools/submit.js';
+import { Workspace } from '../../agent/workspace.js';
+import type { Ending } from '../../core/events.js';
+import { type Patch, toPatch } from '../../core/patch.js';
+import type { RunState } from '../../core/run-state.js';
+import { count } from '../../core/text.js';
+import { whyProtected } from '../../verify/admit.js';
+import type { Prover } from '../../verify/prover.js';
+import { withSandbox } from '../../verify/workbench.js';
+import { conversationOf } from '../conversation.js';
+import { gaveUp, stopped, unverified } from '../endings.js';
+import type { Run, StepFunction } from '../run.js';
+
+export async function explore({ state, setup, record }: Run): Promise<undefined> {
+  await record({ type: 'explored', overview: describeRepository(setup.tree, state.prepared?.baseline ?? null) });
+}
+
+/** Ends with a frozen test: the check that the user named, or one that the agent writes. */
+export const reproduce: StepFunction = async (run) => {
+  const prover = run.state.started.task.givenCheck === null ? null : await proverOf(run);
+  if (!prover) return conclude(run, await letAgentWork(run, [], reproducePrompt));
+
+  const result = await prover.reproduce([]);
+  if (result.kind === 'fails') return conclude(run, { ...result, kind: 'test', test: [], draft: [] });
+  const reason =
+    'The named check does not fail in the same way three times running, so passing it would prove nothing.';
+  return { outcome: 'not_reproduced', reason, remedy: 'Name a check that always fails.', output: result.output };
+};
+
+/** One attempt by the model, from a clean tree. */
+export const execute: StepFunction = async (run) => {
+  const { reproduction, isReproductionNew } = run.state;
+  const { test = [], draft = [] } = reproduction ?? {};
+  return conclude(run, await letAgentWork(run, toPatch([...test, ...(isReproductionNew ? draft : [])]), fixPrompt));
+};
+
+function proverOf({ state, lab }: Run): Promise<Prover> | null {
+  return state.prepared?.baseline && !state.prepared.problem ? lab.prover(state.prepared.baseline) : null;
+}
+
+async function letAgentWork(
+  run: Run,
+  applied: Patch,
+  opening: (state: RunState, isNewConversation: boolean) => string,
+) {
+  const bench = await run.lab.bench();
+  const conversation = conversationOf(run, 'fixer');
+  const { state } = run;
+  return withSandbox(bench.snapshot, applied, async (sandbox) => {
+    const workspace = new Workspace({ ...bench, sandbox, applied, whyProtected: (path) => whyProtected(path, bench) });
+    const context = { workspace, state, prover: await proverOf(run) };
+    return converse(conversation, opening(state, conversation.messages().length === 0), AGENT_TOOLS, context);
+  });
+}
+
+async function conclude({ state, record }: Run, conclusion: Conclusion | Stop): Promise<Ending | undefined> {
+  switch (conclusion.kind) {
+    case 'test':
+      await record({ ...conclusion, type: 'reproduced' });
+      return undefined;
+    case 'fix':
+      await record({
+        type: 'candidate_proposed',
+        number: state.candidates.length + 1,
+        candidate: conclusion.candidate,
+      });
+      return undefined;
+    case 'test_withdrawn':
+      await record({ type: 'test_withdrawn', reason: `The model withdrew its test: “${conclusion.reason}”` });
+      return undefined;
+    case 'untestable':
+      return unverified(conclusion.patch, conclusion.reason);
+    case 'gave_up':
+      return gaveUp(state, conclusion.reason, conclusion.questions);
+    case 'stopped': {
+      if (conclusion.by !== 'steps' || !state.isAttempting) return stopped(state, conclusion);
+      const reason = `An attempt used its ${count(state.started.limits.steps, 'step')} without a fix.`;
+      await record({ type: 'attempt_abandoned', reason });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,28 @@
+import type { PatchPilotError } from '../core/errors.js';
+import { blocks, prose } from './markdown.js';
+import { HOW_TO_RETRY } from './status.js';
+
+/** Comments for a job that does not become a run. */
+
+export function cannotStartNotice({ message, remedy }: PatchPilotError): string {
+  return blocks(
+    '### PatchPilot could not start',
+    prose(message),
+    `**What would help.** ${prose(remedy)}`,
+    `<sub>${HOW_TO_RETRY}</sub>`,
+  );
+}
+
+export function takenOverNotice(pullRequest: number): string {
+  return blocks(
+    '### PatchPilot did not run again',
+    `#${pullRequest} is open and holds commits from a person, which a new fix would overwrite. Close it to get a new pull request.`,
+  );
+}
+
+export function tooManyRunsNotice(runs: number): string {
+  return blocks(
+    '### PatchPilot is pausing on this issue',
+    `It has been started ${runs} times within a day, which looks like a loop. Until the oldest of those is a day old, it ignores further requests here.`,
+  );
+}

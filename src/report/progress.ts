@@ -1,0 +1,45 @@
+import type { Ending, Step } from '../core/events.js';
+import type { RunState } from '../core/run-state.js';
+import type { TestRun } from '../core/test-run.js';
+import { count } from '../core/text.js';
+
+/** The words that comments, the terminal and the trace share. */
+
+const ACTIVITIES: Record<Step, string> = {
+  understand: 'Reading the issue',
+  prepare: 'Running the existing tests',
+  explore: 'Looking over the repository',
+  reproduce: 'Looking for a test that fails',
+  plan: 'Choosing what to try',
+  execute: 'Working on a fix',
+  verify: 'Putting a candidate to the proof',
+  submit: 'Handing over the fix',
+};
+
+export const HEADLINES: Record<Ending['outcome'], string> = {
+  verified: 'Fixed, with proof',
+  no_change: 'Nothing to fix',
+  not_reproduced: 'Could not reproduce this',
+  unverified: 'A suggestion, unverified',
+  unresolved: 'No fix could be proved',
+  setup_failed: 'The tests could not be run',
+  cancelled: 'Cancelled',
+  error: 'Stopped by an error',
+};
+
+export function activityOf({ step, attempts, started }: RunState): string {
+  const attempt = step === 'execute' ? ` (attempt ${attempts} of ${started.limits.attempts})` : '';
+  return ACTIVITIES[step ?? 'understand'] + attempt;
+}
+
+export function describeBaseline({ tests, exitCode }: TestRun): string {
+  if (!tests) return exitCode === 0 ? 'passes' : 'fails';
+  if (tests.length === 0) return 'finds no tests';
+  const failing = tests.filter(({ status }) => status === 'failed').length;
+  return `runs ${count(tests.length, 'test')}; ${failing === 0 ? 'none fails' : `${count(failing, 'fails', 'fail')} already`}`;
+}
+
+export function describeUsage({ usage, started }: RunState): string {
+  if (usage.calls === 0) return 'No model calls.';
+  return `${count(usage.calls, 'call')} to ${started.model}, ${count(usage.inputTokens + usage.outputTokens, 'token')}.`;
+}

@@ -1,0 +1,70 @@
+import { readableDiff } from '../core/diff.js';
+import type { Ending } from '../core/events.js';
+import { failedHypotheses, provedCandidate } from '../core/findings.js';
+import type { Publication } from '../core/ports/publisher.js';
+import type { RunState } from '../core/run-state.js';
+import { blocks, bullets, code, codeList, fence, fitted, prose } from './markdown.js';
+import { activityOf, describeBaseline, describeUsage, HEADLINES } from './progress.js';
+
+const MAX_LISTED = 10;
+
+export const HOW_TO_RETRY = 'A maintainer can comment `/patchpilot retry`, with a hint if there is one.';
+
+/** The run's one comment, at any point of its life. */
+export function statusComment(state: RunState): string {
+  const { ending } = state;
+  if (!ending) return blocks('### PatchPilot is working on this', describeProgress(state));
+  const canRetry = !['verified', 'unverified'].includes(ending.outcome);
+  return fitted((room) =>
+    blocks(
+      `### PatchPilot: ${HEADLINES[ending.outcome].toLowerCase()}`,
+      describeEnding(ending, state.publication, room),
+      describeProgress(state),
+      `<sub>${[canRetry && HOW_TO_RETRY, prose(describeUsage(state))].filter(Boolean).join(' ')}</sub>`,
+    ),
+  );
+}
+
+export function describeEnding(ending: Ending, publication: Publication | null, room = 1): string {
+  const { reason, remedy, questions = [], output, patch } = ending;
+  return blocks(
+    `${describePublication(publication)}${prose(reason)}`,
+    output && fence(output, 'text', 3000 * room),
+    patch && '**Nothing has tested this diff**, so it is not a pull request:',
+    patch && fence(readableDiff(patch), 'diff', 40_000 * room),
+    questions.length > 0 && '**These answers would help:**',
+    questions.map((question, index) => `${index + 1}. ${prose(question, 500)}`).join('\n'),
+    remedy && `**What would help.** ${prose(remedy)}`,
+  );
+}
+
+function describePublication(publication: Publication | null): string {
+  switch (publication?.kind) {
+    case 'pull_request':
+      return `${publication.wasOpen ? 'Updated' : 'Opened'} #${publication.number}. `;
+    case 'withheld':
+      return `See #${publication.number}. `;
+    case 'folder':
+      return publication.isWritten ? 'Written to the folder. ' : 'Not written to the folder. ';
+    case undefined:
+      return '';
+  }
+}
+
+export function describeProgress(state: RunState): string {
+  const { prepared, reproduction, started } = state;
+  const { base, earlierHypotheses } = started.task;
+  const baseline = !prepared?.problem && prepared?.baseline;
+  const rejected = failedHypotheses(state).map(
+    ({ summary }, index) => `❌ Hypothesis ${earlierHypotheses.length + index + 1}: ${prose(summary, 200)}`,
+  );
+  const proved = provedCandidate(state);
+  return bullets(
+    ...base.notes.slice(0, MAX_LISTED).map((note) => `⚠️ ${prose(note, 300)}`),
+    baseline && `✅ On ${prose(base.description, 300)}, ${code(baseline.command)} ${describeBaseline(baseline.run)}`,
+    reproduction && `✅ Reproduced by ${codeList(reproduction.failing)}`,
+    ...rejected.slice(-MAX_LISTED),
+    proved && `✅ Proved: ${prose(proved.change?.split('\n')[0] ?? proved.summary, 200)}`,
+    !state.ending && `⏳ ${activityOf(state)}…`,
+  );
+}
