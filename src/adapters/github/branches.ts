@@ -1,0 +1,78 @@
+import type { ProbotOctokit } from 'probot';
+import type { RepositoryClient } from './client.js';
+import { GitHubError, nullOn } from './retries.js';
+
+export interface BranchPlan {
+  branch: string;
+  /** Where the branch stands; `null` if it is still to be made. */
+  head: string | null;
+  pullRequest: { number: number; url: string } | null;
+  /** The open pull request holds a person's work, so its branch must not move. */
+  isTakenOver: boolean;
+}
+
+/** Finds the issue's open pull request, or else a branch that can be written without losing anything. */
+export async function planBranch(
+  client: RepositoryClient,
+  issueNumber: number,
+  baseCommit: string,
+): Promise<BranchPlan> {
+  const { at, call } = client;
+  const { data: refs } = await call('list branches', ({ rest }) =>
+    rest.git.listMatchingRefs({ ...at, ref: 'heads/patchpilot' }),
+  );
+  const heads = new Map(refs.map(({ ref, object }) => [ref.replace('refs/heads/', ''), object.sha]));
+
+  const isForThisIssue = (branch: string) => new RegExp(`^patchpilot[/-]issue-${issueNumber}(-\\d+)?$`).test(branch);
+  for (const [branch, head] of [...heads].filter(([name]) => isForThisIssue(name))) {
+    const open = await call('look for a pull request', (octokit) => findOpenPullRequest(octokit, at, branch));
+    if (!open) continue;
+    const isOurs =
+      open.user?.login === (await client.botLogin()) && (await holdsOnlyOurCommits(client, baseCommit, head));
+    return { branch, head, pullRequest: { number: open.number, url: open.html_url }, isTakenOver: !isOurs };
+  }
+
+  // Git cannot hold both a branch `a` and a branch `a/b`.
+  const stem = `patchpilot${heads.has('patchpilot') ? '-' : '/'}issue-${issueNumber}`;
+  for (let number = 1; ; number++) {
+    const branch = number === 1 ? stem : `${stem}-${number}`;
+    const head = heads.get(branch) ?? null;
+    const isFolder = [...heads.keys()].some((name) => name.startsWith(`${branch}/`));
+    if (!isFolder && (head === null || (await holdsOnlyOurCommits(client, baseCommit, head)))) {
+      return { branch, head, pullRequest: null, isTakenOver: false };
+    }
+  }
+}
+
+export async function findOpenPullRequest({ rest }: ProbotOctokit, at: RepositoryClient['at'], branch: string) {
+  const { data } = await rest.pulls.list({ ...at, head: `${at.owner}:${branch}`, state: 'open' });
+  return data[0];
+}
+
+/** Amending or rebasing our commit keeps its author, so the committer must be ours too. GitHub signs as `web-flow`. */
+async function holdsOnlyOurCommits(client: RepositoryClient, base: string, head: string): Promise<boolean> {
+  const bot = await client.botLogin();
+  const reply = await client.call('compare branches', ({ rest }) =>
+    rest.repos.compareCommitsWithBasehead({ ...client.at, basehead: `${base}...${head}` }).catch(nullOn(404)),
+  );
+  if (!reply || reply.data.commits.length < reply.data.total_commits) return false;
+  return reply.data.commits.every(
+    ({ author, committer }) => author?.login === bot && [bot, 'web-flow'].includes(committer?.login ?? ''),
+  );
+}
+
+/** Moves the branch, unless someone else has since the plan was made. */
+export async function moveBranch(
+  { at, call }: RepositoryClient,
+  { branch, head }: BranchPlan,
+  sha: string,
+): Promise<void> {
+  await call('write the branch', async ({ rest }) => {
+    const ref = `heads/${branch}`;
+    const now = (await rest.git.getRef({ ...at, ref }).catch(nullOn(404)))?.data.object.sha ?? null;
+    if (now === sha) return;
+    if (now === null) await rest.git.createRef({ ...at, ref: `refs/${ref}`, sha });
+    else if (now === head) await rest.git.updateRef({ ...at, ref, sha, force: true });
+    else throw new GitHubError(`Someone pushed to \`${branch}\` just now, so it was left as it is.`, 'Retry.', false);
+  });
+}

@@ -1,0 +1,52 @@
+import type { Proposal, Publisher } from '../../core/ports/publisher.js';
+import type { BaseTree } from '../../core/ports/source.js';
+import { findOpenPullRequest, moveBranch, planBranch } from './branches.js';
+import type { RepositoryClient } from './client.js';
+import { createCommit } from './commit.js';
+import { GitHubError, isRequestError } from './retries.js';
+
+const NOT_A_DRAFT = '> [!NOTE]\n> This would be a draft, but the repository does not offer drafts.\n\n';
+
+/** Opens the issue's pull request, or replaces the commit and the text of the one that is open. */
+export function githubPublisher(client: RepositoryClient, issueNumber: number, tree: BaseTree): Publisher {
+  return async (proposal) => {
+    const { commit: parent, branch: base } = tree.base;
+    if (!parent || !base) throw new Error('A pull request needs a base that is a commit on a branch.');
+    const plan = await planBranch(client, issueNumber, parent);
+    if (plan.pullRequest && plan.isTakenOver) return { kind: 'withheld', ...plan.pullRequest };
+
+    const { branch } = plan;
+    const commit = await createCommit(client, tree, parent, proposal.patch, proposal.commitMessage);
+    await moveBranch(client, plan, commit);
+    try {
+      const { number, html_url: url } = await upsertPullRequest(client, { head: branch, base }, proposal);
+      return { kind: 'pull_request', number, url, branch, commit, wasOpen: plan.pullRequest !== null };
+    } catch (cause) {
+      if (!(cause instanceof GitHubError)) throw cause;
+      throw new GitHubError(
+        `The proved fix is on the branch \`${branch}\`, but ${cause.message}`,
+        'Open the pull request from that branch, or retry: that proves and publishes the same fix, with no model call.',
+        cause.isTransient,
+        { cause },
+      );
+    }
+  };
+}
+
+function upsertPullRequest(
+  { at, call }: RepositoryClient,
+  branches: { head: string; base: string },
+  { title, body, isDraft }: Proposal,
+) {
+  return call('open the pull request', async (octokit) => {
+    const { pulls } = octokit.rest;
+    const open = await findOpenPullRequest(octokit, at, branches.head);
+    if (open) return (await pulls.update({ ...at, pull_number: open.number, title, body })).data;
+    try {
+      return (await pulls.create({ ...at, ...branches, title, body, draft: isDraft })).data;
+    } catch (error) {
+      if (!isDraft || !isRequestError(error, 422) || !/draft/i.test(error.message)) throw error;
+      return (await pulls.create({ ...at, ...branches, title, body: NOT_A_DRAFT + body })).data;
+    }
+  });
+}

@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, PatchPilotError } from '../../core/errors.js';
+
+const MAX_TRIES = 4;
+const MAX_WAIT_MS = 5 * 60_000;
+
+/** What Octokit throws. A request that got no answer has status 500 and no response. */
+interface RequestError {
+  status: number;
+  message: string;
+  response?: { headers: Record<string, string | number | undefined> };
+}
+
+export class GitHubError extends PatchPilotError {
+  constructor(
+    message: string,
+    remedy: string,
+    /** The same request may work later. */
+    readonly isTransient: boolean,
+    options?: ErrorOptions,
+  ) {
+    super('github_failed', message, remedy, options);
+  }
+}
+
+export function isRequestError(error: unknown, ...statuses: number[]): error is RequestError {
+  const hasStatus =
+    typeof error === 'object' && error !== null && 'status' in error && typeof error.status === 'number';
+  return hasStatus && (statuses.length === 0 || statuses.includes(error.status as number));
+}
+
+/** For `.catch()`: turns these statuses into `null`. */
+export function nullOn(...statuses: number[]): (error: unknown) => null {
+  return (error) => {
+    if (isRequestError(error, ...statuses)) return null;
+    throw error;
+  };
+}
+
+/**
+ * Repeats a whole operation, not a request: GitHub may have acted on a write that it answered with an error, so each
+ * try must look before it writes. That is why Octokit's own retries are off.
+ */
+export async function withRetries<T>(action: string, operation: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await operation();
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!isRequestError(error)) throw error;
+      const waitMs = waitAfter(error, tries);
+      if (waitMs === null || waitMs > MAX_WAIT_MS || tries === MAX_TRIES) throw explain(action, error, waitMs !== null);
+      await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+    }
+  }
+}
+
+/** `null` if trying again cannot help. A 403 is a rate limit as often as it is a refusal. */
+function waitAfter({ status, message, response }: RequestError, tries: number): number | null {
+  const headers = response?.headers ?? {};
+  if (status >= 500) return 250 * 3 ** (tries - 1);
+  if (status !== 403 && status !== 429) return null;
+  if (Number(headers['retry-after']) >= 0) return 1000 * Number(headers['retry-after']);
+  if (String(headers['x-ratelimit-remaining']) === '0')
+    return Math.max(1000, 1000 * Number(headers['x-ratelimit-reset']) - Date.now() || 0);
+  return status === 429 || /rate limit/i.test(message) ? 60_000 * tries : null;
+}
+
+function explain(action: string, cause: RequestError, isTransient: boolean): GitHubError {
+  const answer = cause.response ? `${cause.status}: ${messageOf(cause).replace(/ - https:\S+$/, '')}` : 'no answer';
+  const message = `GitHub failed to ${action} (${answer}).`;
+  if (cause.status === 401) {
+    // The operator can mend these, so the job is worth keeping.
+    const isClock = /'(exp|iat)'/.test(cause.message);
+    const remedy = isClock
+      ? "Correct this machine's clock: it is too far from GitHub's."
+      : 'Check APP_ID and PRIVATE_KEY.';
+    return new GitHubError(message, remedy, true, { cause });
+  }
+  const remedy = isTransient ? 'Try again later.' : "Check the App's permissions and the repository's rules.";
+  return new GitHubError(message, remedy, isTransient, { cause });
+}

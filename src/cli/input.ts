@@ -1,0 +1,94 @@
+import { createReadStream, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { addAbortSignal } from 'node:stream';
+import { PatchPilotError } from '../core/errors.js';
+import type { Issue } from '../core/task.js';
+import { decodeText, isBinary, oneLine } from '../core/text.js';
+import type { Terminal } from './terminal.js';
+
+const MAX_ISSUE_MB = 1;
+
+export const usageError = (message: string, remedy: string) => new PatchPilotError('usage', message, remedy);
+
+const isUrl = (text: string) => /^(\w+:\/\/|git@)\S+$/.test(text);
+
+function statOf(path: string) {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function resolveFolder(repo: string, { cwd }: Terminal): string {
+  if (isUrl(repo))
+    throw usageError('--repo takes a local folder, not a URL.', 'Clone the repository, and pass its folder.');
+  const folder = resolve(cwd, repo);
+  if (!statOf(folder)?.isDirectory())
+    throw usageError(`There is no folder at ${folder}.`, "Pass the project's folder as --repo.");
+  return folder;
+}
+
+/** A path at which a file can be written, checked before the run so that its result is not lost. */
+export function resolveOutputFile(file: string, { cwd }: Terminal): string {
+  const path = resolve(cwd, file);
+  if (statOf(path)?.isDirectory() || !statOf(resolve(path, '..'))?.isDirectory()) {
+    throw usageError(`No file can be written at ${path}.`, 'Name a file in a folder that exists.');
+  }
+  return path;
+}
+
+/** A file, or standard input for `-`. */
+export async function readInput(file: string, maxMb: number, { cwd, stdin, signal }: Terminal): Promise<Buffer> {
+  const name = file === '-' ? 'Standard input' : resolve(cwd, file);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of addAbortSignal(signal, file === '-' ? stdin : createReadStream(name))) {
+      chunks.push(Buffer.from(chunk));
+      size += chunk.length;
+      if (size > maxMb * 2 ** 20) break;
+    }
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw usageError(
+      code === 'ENOENT' ? `There is no file at ${name}.` : `${name} cannot be read (${code}).`,
+      'Check the path.',
+    );
+  }
+  if (size > maxMb * 2 ** 20) throw usageError(`${name} is larger than ${maxMb} MB.`, 'Leave out what is not needed.');
+  return Buffer.concat(chunks);
+}
+
+export async function readIssue(words: readonly string[], terminal: Terminal): Promise<Issue> {
+  const given = words.join(' ');
+  if (isUrl(given) || /^[\w.-]+\/[\w.-]+#\d+$/.test(given)) {
+    throw usageError(
+      'The command line does not fetch issues from GitHub.',
+      'Save the issue as a Markdown file and pass that, or label it for the App.',
+    );
+  }
+  const isFile =
+    given === '-' ||
+    /^\S+\.(md|markdown|txt)$/i.test(given) ||
+    statOf(resolve(terminal.cwd, given))?.isDirectory() === false;
+  const text = isFile ? decodeText(await readInput(given, MAX_ISSUE_MB, terminal)) : given;
+  if (isBinary(Buffer.from(text)))
+    throw usageError(`${given} is not a text file.`, 'Describe the issue in Markdown or plain text.');
+  if (!text.trim()) throw usageError('The issue is empty.', 'Say what goes wrong, and what you expected.');
+  return splitIssue(text.replace(/\r\n?/g, '\n').replace(/^\s*\n/, ''));
+}
+
+/** The first line is the title. It stays in the body too, unless it is a heading or all there is. */
+function splitIssue(text: string): Issue {
+  const [first = '', ...rest] = text.split('\n');
+  const heading = /^#{1,6}\s+(.*)/.exec(first)?.[1];
+  const isCode = /^(```|~~~|diff --git |--- )/.test(first);
+  const title = isCode ? 'Untitled issue' : oneLine(heading ?? first, 256);
+  return {
+    number: null,
+    title,
+    body: heading !== undefined || title === text.trim() ? rest.join('\n') : text,
+    comments: [],
+  };
+}

@@ -1,0 +1,96 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { assetUrl } from '../core/assets.js';
+import { hasCode, messageOf, PatchPilotError } from '../core/errors.js';
+import { emptyResult } from './json.js';
+import { EXIT, type Terminal } from './terminal.js';
+
+/** Runs the command line and returns its exit status. Commands are imported on use, so that `--help` is quick. */
+export async function main(args: readonly string[], terminal: Terminal): Promise<number> {
+  let status: number = EXIT.success;
+  const { version, description } = JSON.parse(readFileSync(assetUrl('../package.json'), 'utf8'));
+  const program = new Command('patchpilot')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Add --help to see the usage.')
+    .configureOutput({
+      writeOut: (text) => terminal.stdout.write(text),
+      writeErr: (text) => terminal.stderr.write(text),
+    });
+
+  const inSandbox = (command: Command) =>
+    command
+      .option('--sandbox <name>', 'docker (the default), or local: no isolation, only for code that you trust')
+      .option('--image <name>', 'the Docker image, which must hold the dependencies')
+      .option('--json', 'print one JSON object; progress goes to standard error');
+
+  inSandbox(
+    program
+      .command('run')
+      .description('fix an issue in a local folder, and prove the fix')
+      .argument('<issue...>', 'a Markdown file, - for standard input, or plain words')
+      .option('--repo <dir>', 'the folder, as it is now', '.')
+      .option('--test-command <command>', 'a check that fails because of the bug, and must pass afterwards')
+      .option('--hint <text>', 'a word of advice for the model')
+      .option('--no-llm-repair', 'use no model: try only the diffs that the issue quotes')
+      .option('--no-pr', 'open no pull request (a run on a folder never does)')
+      .option('-y, --yes', 'write a verified fix to the folder without asking')
+      .option('--patch-file <file>', 'also save a verified fix as a patch')
+      .option('--provider <name>', 'openai, anthropic or compatible')
+      .option('--model <id>', "the model, in place of the provider's default"),
+  ).action(async (words, flags) => {
+    status = await (await import('./run.js')).runCommand(words, flags, terminal);
+  });
+
+  inSandbox(
+    program
+      .command('verify')
+      .description("prove anyone's patch: a test must fail before it and pass after it")
+      .option('--repo <dir>', 'the folder', '.')
+      .option('--patch <file>', 'a unified diff, or - for standard input')
+      .option('--base <revision>', 'the code before the change (default with --patch: the folder as it is)')
+      .option('--head <revision>', 'the code after the change, in place of --patch')
+      .option('--test-command <command>', 'how to run the tests'),
+  ).action(async (flags) => {
+    status = await (await import('./verify.js')).verifyCommand(flags, terminal);
+  });
+
+  program
+    .command('serve')
+    .description('run the GitHub App, or register it if APP_ID is not set')
+    .action(async () => {
+      status = await (await import('./serve.js')).serveCommand(terminal);
+    });
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return status;
+  } catch (error) {
+    return reportFailure(error, args, terminal);
+  }
+}
+
+function reportFailure(error: unknown, args: readonly string[], { stdout, stderr, signal }: Terminal): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return EXIT.success;
+  const failure = describeFailure(error, signal);
+  if (!(error instanceof CommanderError))
+    stderr.write(`patchpilot: ${failure.message}\n${failure.remedy}\n`.replace(/\n\n$/, '\n'));
+  if (args.includes('--json'))
+    stdout.write(`${JSON.stringify({ ...emptyResult(args[0], signal.aborted), error: failure }, null, 2)}\n`);
+  if (signal.aborted) return EXIT.interrupted;
+  return failure.code === 'internal' || hasCode(error, 'sandbox_lost') ? EXIT.failure : EXIT.usage;
+}
+
+function describeFailure(error: unknown, signal: AbortSignal): { code: string; message: string; remedy: string } {
+  if (signal.aborted) return { code: 'interrupted', message: 'Interrupted.', remedy: '' };
+  if (error instanceof PatchPilotError) return { code: error.code, message: error.message, remedy: error.remedy };
+  if (error instanceof CommanderError)
+    return { code: 'usage', message: error.message, remedy: 'Add --help to see the usage.' };
+  const stack = error instanceof Error ? error.stack : '';
+  return {
+    code: 'internal',
+    message: messageOf(error),
+    remedy: `This is a bug in PatchPilot; please report it.\n${stack}`,
+  };
+}

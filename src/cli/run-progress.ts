@@ -1,0 +1,40 @@
+import type { RunEvent } from '../core/events.js';
+import type { RunState } from '../core/run-state.js';
+import { listSome, oneLine } from '../core/text.js';
+import { activityOf, describeBaseline } from '../report/progress.js';
+import { describeVerdict, indent, lines } from './plain.js';
+
+/** What the terminal says about an event; often nothing. */
+export function progressLines(event: RunEvent, state: RunState): string {
+  const { task, model } = state.started;
+  switch (event.type) {
+    case 'step_started':
+      if (event.step === 'understand') {
+        return lines(
+          `Base: ${task.base.description}`,
+          ...task.base.notes.map(indent),
+          `Model: ${model ?? 'none, so only diffs quoted in the issue are tried'}`,
+        );
+      }
+      return ['explore', 'plan', 'verify', 'submit'].includes(event.step) ? '' : lines(activityOf(state));
+    case 'prepared':
+      return lines(
+        event.baseline && !event.problem && `  ${event.baseline.command} ${describeBaseline(event.baseline.run)}`,
+      );
+    case 'message_added':
+      return event.message.role === 'assistant'
+        ? lines(...event.message.reply.calls.map((call) => `  ${call.name} ${oneLine(call.arguments, 100)}`))
+        : '';
+    case 'reproduced':
+      return lines(`  reproduced by ${listSome(event.failing)}`);
+    case 'candidate_proposed':
+      return lines(`Candidate ${event.number}: ${oneLine(event.candidate.summary, 300)}`);
+    case 'candidate_judged':
+      return lines(`  ${event.verdict.verdict}`, indent(describeVerdict(event.verdict, event.confidence)));
+    case 'attempt_abandoned':
+    case 'test_withdrawn':
+      return lines(indent(event.reason));
+    default:
+      return '';
+  }
+}

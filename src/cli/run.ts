@@ -1,0 +1,116 @@
+import { writeFile } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { diffText, readableDiff, renderDiff } from '../core/diff.js';
+import { failedHypotheses, provedCandidate } from '../core/findings.js';
+import type { Approver } from '../core/ports/publisher.js';
+import type { EndedRun } from '../core/run-state.js';
+import { describeUsage, HEADLINES } from '../report/progress.js';
+import { runOnFolder } from '../runtime/folder-run.js';
+import { chooseModel } from '../runtime/model.js';
+import { readIssue, resolveFolder, resolveOutputFile, usageError } from './input.js';
+import { loadSettings, openServices, type SettingFlags } from './open-services.js';
+import { indent, lines } from './plain.js';
+import { progressLines } from './run-progress.js';
+import { EXIT, type Terminal } from './terminal.js';
+
+interface RunFlags extends SettingFlags {
+  repo: string;
+  testCommand?: string;
+  hint?: string;
+  llmRepair: boolean;
+  yes?: boolean;
+  patchFile?: string;
+  json?: boolean;
+}
+
+export async function runCommand(words: string[], flags: RunFlags, terminal: Terminal): Promise<number> {
+  const folder = resolveFolder(flags.repo, terminal);
+  const patchFile = flags.patchFile === undefined ? undefined : resolveOutputFile(flags.patchFile, terminal);
+  if (flags.testCommand?.trim() === '')
+    throw usageError('--test-command is empty.', 'Give a command, or leave the flag out.');
+  const issue = await readIssue(words, terminal);
+  const settings = await loadSettings(flags, terminal);
+  const model = flags.llmRepair ? await chooseModel(settings.env) : null;
+  if (!model && flags.llmRepair && flags.model)
+    throw usageError('--model is given, but no key is set.', 'Set OPENAI_API_KEY or ANTHROPIC_API_KEY.');
+
+  const ask = approver(flags, terminal);
+  const { state, trace } = await runOnFolder(await openServices(settings, folder, terminal), {
+    folder,
+    issue,
+    hint: flags.hint,
+    givenCheck: flags.testCommand,
+    model,
+    async approve(patch, signal) {
+      if (patchFile) await writeFile(patchFile, renderDiff(patch));
+      return ask(patch, signal);
+    },
+    signal: terminal.signal,
+    onEvent: (event, current) => terminal.stderr.write(progressLines(event, current)),
+  });
+
+  const { ending } = state;
+  (flags.json ? terminal.stderr : terminal.stdout).write(describeEnding(state, trace));
+  if (flags.json) terminal.stdout.write(`${JSON.stringify(resultOf(state, trace), null, 2)}\n`);
+  if (ending.outcome === 'cancelled') return EXIT.interrupted;
+  return ending.outcome === 'verified' || ending.outcome === 'no_change' ? EXIT.success : EXIT.failure;
+}
+
+/** Shows the diff, and takes nothing but a `y` for a yes. */
+function approver({ yes, json }: RunFlags, { stdin, stdout, stderr }: Terminal): Approver {
+  return async (patch, signal) => {
+    (json ? stderr : stdout).write(lines(`\n${readableDiff(patch)}\n`));
+    if (yes) return true;
+    if (stdin.readableEnded || stdin.destroyed) return false;
+    stderr.write('Write this fix to the folder? [y/N] ');
+    const reader = createInterface({ input: stdin, signal });
+    const answer = await new Promise<string>((resolve) =>
+      reader.once('line', resolve).once('close', () => resolve('')),
+    );
+    reader.close();
+    if (!stdin.isTTY) stderr.write('\n');
+    stdin.destroy();
+    signal.throwIfAborted();
+    return /^y(es)?$/i.test(answer.trim());
+  };
+}
+
+function describeEnding(state: EndedRun, trace: string): string {
+  const { outcome, reason, remedy, questions = [], output, patch } = state.ending;
+  const { publication } = state;
+  const patchFile = `${trace}/candidate-${provedCandidate(state)?.number}.patch`;
+  return lines(
+    `${HEADLINES[outcome]} (${outcome}). ${reason}`,
+    output && indent(output),
+    patch && `\n${readableDiff(patch)}\n`,
+    ...questions.map((question) => `  - ${question}`),
+    remedy,
+    publication?.kind === 'folder' &&
+      (publication.isWritten
+        ? 'The fix is written to the folder.'
+        : `Your files are unchanged. The fix is in ${patchFile}`),
+    `${describeUsage(state)} Trace: ${trace}`,
+  );
+}
+
+function resultOf(state: EndedRun, trace: string) {
+  const { outcome, reason, remedy, questions, patch } = state.ending;
+  const proved = provedCandidate(state);
+  const shown = proved?.patch ?? patch;
+  return {
+    outcome,
+    reason,
+    remedy: remedy ?? null,
+    questions: questions ?? [],
+    patch: shown ? diffText(shown) : null,
+    written: state.publication?.kind === 'folder' && state.publication.isWritten,
+    hypotheses: failedHypotheses(state).map(({ summary, source, reasons }) => ({
+      summary,
+      source,
+      reason: reasons.map(({ code, message }) => `${code}: ${message}`).join(' '),
+    })),
+    confidence: proved?.confidence ?? null,
+    usage: state.usage,
+    trace,
+  };
+}

@@ -1,0 +1,60 @@
+import { createPrivateKey } from 'node:crypto';
+import { getPrivateKey } from '@probot/get-private-key';
+import type { AppCredentials } from '../adapters/github/client.js';
+import { PatchPilotError } from '../core/errors.js';
+import type { Environment } from './environment.js';
+import { numberSetting } from './settings.js';
+
+export interface AppSettings extends AppCredentials {
+  webhookSecret: string;
+  /** Runs at once, each on another issue. */
+  concurrency: number;
+}
+
+export function readAddress(env: Environment): { host: string; port: number } {
+  return { host: env.HOST ?? 'localhost', port: numberSetting(env, 'PORT', 3000, { least: 0, most: 65_535 }) };
+}
+
+/** `null` until an App is registered. */
+export function readAppSettings(env: Environment, folder: string): AppSettings | null {
+  if (env.APP_ID === undefined) return null;
+  const webhookSecret = env.WEBHOOK_SECRET;
+  // Probot would silently fall back to the secret "development", with which anyone can forge a webhook.
+  if (webhookSecret === undefined || webhookSecret === 'development') {
+    throw new PatchPilotError(
+      'config_invalid',
+      `WEBHOOK_SECRET is ${webhookSecret ? 'the well-known "development"' : 'not set'}, so anyone could forge a webhook.`,
+      "Make one with `openssl rand -hex 32`, and set it both here and in the App's settings on GitHub.",
+    );
+  }
+  const apiUrl = (env.GITHUB_API_URL ?? 'https://api.github.com').replace(/\/+$/, '');
+  if (!/^https?:\/\//.test(apiUrl) || !URL.canParse(apiUrl)) {
+    throw new PatchPilotError(
+      'config_invalid',
+      'GITHUB_API_URL is not an HTTP address.',
+      'Set it like https://HOST/api/v3.',
+    );
+  }
+  return {
+    appId: numberSetting(env, 'APP_ID', 0, { least: 1 }),
+    privateKey: readPrivateKey(env, folder),
+    apiUrl,
+    webhookSecret,
+    concurrency: numberSetting(env, 'PATCHPILOT_CONCURRENCY', 2, { least: 1, most: 100 }),
+  };
+}
+
+function readPrivateKey(env: Environment, cwd: string): string {
+  const remedy =
+    "Generate a key in the App's settings on GitHub. Put its text in PRIVATE_KEY, or its path in PRIVATE_KEY_PATH.";
+  let pem: string | null;
+  try {
+    pem = getPrivateKey({ env: { ...env }, cwd });
+    if (pem) return createPrivateKey(pem).export({ type: 'pkcs8', format: 'pem' }).toString();
+  } catch {
+    // The library's error can quote the key.
+    const source = env.PRIVATE_KEY ? 'PRIVATE_KEY' : 'The file at PRIVATE_KEY_PATH';
+    throw new PatchPilotError('config_invalid', `${source} cannot be read as a private key in PEM form.`, remedy);
+  }
+  throw new PatchPilotError('config_invalid', 'APP_ID is set, but PRIVATE_KEY is not.', remedy);
+}

@@ -1,0 +1,143 @@
+import type { Logger } from 'pino';
+import { cloneSource } from '../adapters/git/clone.js';
+import { planBranch } from '../adapters/github/branches.js';
+import { type AppCredentials, type RepositoryClient, repositoryClient } from '../adapters/github/client.js';
+import { githubIssueThread, type IssueThread } from '../adapters/github/issue-thread.js';
+import { githubPublisher } from '../adapters/github/publisher.js';
+import { GitHubError } from '../adapters/github/retries.js';
+import type { Database } from '../adapters/store/database.js';
+import { databaseStore } from '../adapters/store/database-store.js';
+import { historyOf, type Job, markJob } from '../adapters/store/jobs.js';
+import { hasCode } from '../core/errors.js';
+import { inheritance } from '../core/findings.js';
+import type { Model } from '../core/ports/model.js';
+import type { Base, BaseTree } from '../core/ports/source.js';
+import { replay } from '../core/run-state.js';
+import type { Task } from '../core/task.js';
+import { runTask } from '../engine/run-task.js';
+import { cannotStartNotice, takenOverNotice } from '../report/notices.js';
+import { whyRefused } from './admission.js';
+import { IssueReporter } from './issue-reporter.js';
+import { settingsFor } from './repository-config.js';
+import type { Services } from './services.js';
+import { exportTrace } from './trace.js';
+
+/** A clone that fails may be a passing fault of GitHub's; after this many tries the issue is told. */
+const MAX_CLONE_TRIES = 5;
+
+export interface Worker extends Services {
+  app: AppCredentials;
+  database: Database;
+  model: Model | null;
+}
+
+interface JobContext extends Worker {
+  job: Job;
+  log: Logger;
+  client: RepositoryClient;
+  thread: IssueThread;
+  reporter: IssueReporter;
+  signal: AbortSignal;
+}
+
+/** Takes a job from wherever it stands to its last comment. Throws if it should be tried again. */
+export async function handleJob(worker: Worker, job: Job, signal: AbortSignal): Promise<void> {
+  const { repository, issue } = job.trigger;
+  const log = worker.log.child({ job: job.id, issue: `${repository.owner}/${repository.name}#${issue.number}` });
+  const client = repositoryClient(worker.app, repository, signal);
+  const thread = githubIssueThread(client, job.trigger);
+  const reporter = new IssueReporter(thread, (err) => log.warn({ err }, 'A comment could not be posted yet.'));
+  try {
+    await runAndReport({ ...worker, job, log, client, thread, reporter, signal });
+  } catch (error) {
+    if (
+      hasCode(error, 'config_invalid', 'repository_empty') ||
+      (hasCode(error, 'source_failed') && job.tries >= MAX_CLONE_TRIES)
+    ) {
+      log.info({ reason: error.message }, 'The run could not start.');
+      await thread.upsertComment(`${job.id}:status`, cannotStartNotice(error));
+    } else if (error instanceof GitHubError && !error.isTransient) {
+      log.error({ err: error }, 'GitHub refused the App, so the job is dropped.');
+    } else {
+      throw error;
+    }
+  }
+}
+
+async function runAndReport(context: JobContext): Promise<void> {
+  const { job, database, thread, reporter, log, settings } = context;
+  const store = databaseStore(database, job.id);
+  const stored = await store.read();
+  const resumed = stored.length > 0 ? replay(stored) : null;
+  if (!resumed) {
+    const refusal = await whyRefused(job.trigger, thread, await historyOf(database, job.id));
+    if (refusal) return log.info(`No run: ${refusal}.`);
+    await markJob(database, job.id, 'accepted');
+  }
+  if (!resumed?.ending) await runOnClone(context, resumed?.started.task);
+
+  const events = await store.read();
+  if (events.length === 0) return;
+  const state = replay(events);
+  await exportTrace(settings.home, events).catch((err) => log.warn({ err }, 'The trace folder could not be written.'));
+  await reporter.post(state);
+  log.info(
+    { outcome: state.ending?.outcome, publication: state.publication, usage: state.usage },
+    'The run has ended.',
+  );
+}
+
+async function runOnClone(context: JobContext, resumedTask: Task | undefined): Promise<void> {
+  const { job, client, thread, reporter, database, model, sandboxes, redact, signal, log } = context;
+  const issueNumber = job.trigger.issue.number;
+  const tree = await clone(context, resumedTask?.base);
+  try {
+    const plan = resumedTask || !tree.base.commit ? null : await planBranch(client, issueNumber, tree.base.commit);
+    if (plan?.pullRequest && plan.isTakenOver) {
+      return await thread.upsertComment(`${job.id}:status`, takenOverNotice(plan.pullRequest.number));
+    }
+    log.info({ base: tree.base.description }, resumedTask ? 'The run goes on.' : 'The run starts.');
+    await runTask({
+      id: job.id,
+      ...(await settingsFor(tree, context.settings)),
+      task: resumedTask ?? (await newTask(context, tree.base)),
+      tree,
+      model,
+      sandboxes,
+      store: databaseStore(database, job.id),
+      publisher: githubPublisher(client, issueNumber, tree),
+      redact,
+      signal,
+      onEvent(event, state) {
+        log.debug({ seq: event.seq, type: event.type, step: state.step }, 'event');
+        reporter.update(state);
+      },
+      onError: (err) => log.error({ err }, 'The run met an error.'),
+    });
+  } finally {
+    await reporter.stop();
+    await tree.dispose();
+  }
+}
+
+/** The tip of the default branch, or the very commit on which a resumed run began. */
+async function clone({ client, signal }: JobContext, base: Base | undefined): Promise<BaseTree> {
+  const { data } = await client.call('read the repository', ({ rest }) => rest.repos.get(client.at));
+  const ref = `refs/heads/${base?.branch ?? data.default_branch}`;
+  return client.withReadToken((token) =>
+    cloneSource({ url: data.clone_url, ref, commit: base?.commit ?? undefined, token })(signal),
+  );
+}
+
+async function newTask({ job, thread, database }: JobContext, base: Base): Promise<Task> {
+  const { parentRun } = await historyOf(database, job.id);
+  const parent = parentRun === null ? null : replay(await databaseStore(database, parentRun).read());
+  return {
+    goal: 'fix',
+    issue: await thread.asTriggered(),
+    hint: job.trigger.hint,
+    base,
+    givenCheck: null,
+    ...inheritance(parent),
+  };
+}

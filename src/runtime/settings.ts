@@ -1,0 +1,83 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { PatchPilotError } from '../core/errors.js';
+import type { Limits } from '../core/task.js';
+import type { Environment } from './environment.js';
+
+const SANDBOX_NAMES = ['docker', 'local'] as const;
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
+const DAY_SECONDS = 86_400;
+
+/** What the operator decides. A repository can only lower these limits. */
+export interface Settings {
+  env: Environment;
+  sandbox: (typeof SANDBOX_NAMES)[number];
+  image: string | undefined;
+  limits: Limits;
+  containerLimits: { memoryMb: number; cpus: number; processes: number };
+  logLevel: (typeof LOG_LEVELS)[number] | undefined;
+  home: string;
+}
+
+export function readSettings(env: Environment, folder: string): Settings {
+  const whole = (name: string, fallback: number, most?: number) =>
+    numberSetting(env, name, fallback, { least: 1, most });
+  const milliseconds = (name: string, seconds: number) => 1000 * whole(name, seconds, DAY_SECONDS / 2);
+  return {
+    env,
+    sandbox: choiceSetting(env, 'PATCHPILOT_SANDBOX', SANDBOX_NAMES) ?? 'docker',
+    image: env.PATCHPILOT_IMAGE,
+    limits: {
+      attempts: whole('PATCHPILOT_MAX_ATTEMPTS', 3),
+      steps: whole('PATCHPILOT_MAX_STEPS', 40),
+      tokens: whole('PATCHPILOT_MAX_TOKENS', 2_000_000),
+      commandTimeoutMs: milliseconds('PATCHPILOT_COMMAND_TIMEOUT', 600),
+      runTimeoutMs: milliseconds('PATCHPILOT_RUN_TIMEOUT', 3600),
+    },
+    containerLimits: {
+      memoryMb: numberSetting(env, 'PATCHPILOT_MAX_MEMORY_MB', 4096, { least: 64 }),
+      cpus: numberSetting(env, 'PATCHPILOT_MAX_CPUS', 2, { least: 0.1, allowsFraction: true }),
+      processes: numberSetting(env, 'PATCHPILOT_MAX_PROCESSES', 1024, { least: 32 }),
+    },
+    logLevel: choiceSetting(env, 'PATCHPILOT_LOG_LEVEL', LOG_LEVELS),
+    home: resolve(folder, env.PATCHPILOT_HOME ?? join(env.HOME ?? homedir(), '.patchpilot')),
+  };
+}
+
+export function numberSetting(
+  env: Environment,
+  name: string,
+  fallback: number,
+  {
+    least,
+    most = Number.MAX_SAFE_INTEGER,
+    allowsFraction = false,
+  }: { least: number; most?: number; allowsFraction?: boolean },
+): number {
+  const text = env[name];
+  if (text === undefined) return fallback;
+  const value = (allowsFraction ? /^\d*\.?\d+$/ : /^\d+$/).test(text) ? Number(text) : Number.NaN;
+  if (value >= least && value <= most) return value;
+  const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
+  throw new PatchPilotError(
+    'config_invalid',
+    `${name} is "${text}".`,
+    `Set it to a ${allowsFraction ? '' : 'whole '}number ${range}.`,
+  );
+}
+
+export function choiceSetting<Choice extends string>(
+  env: Environment,
+  name: string,
+  choices: readonly Choice[],
+): Choice | undefined {
+  const text = env[name];
+  const choice = choices.find((candidate) => candidate === text?.toLowerCase());
+  if (choice || text === undefined) return choice;
+  const what = name.replace('PATCHPILOT_', '').replaceAll('_', ' ').toLowerCase();
+  throw new PatchPilotError(
+    'config_invalid',
+    `There is no ${what} named "${text}" (${name}).`,
+    `Choose one of: ${choices.join(', ')}.`,
+  );
+}
