@@ -12,7 +12,8 @@ export interface BeforeJudgement {
 }
 
 export const idsOf = (tests: readonly TestRef[]) => tests.map(({ id }) => id);
-export const nameSome = (tests: readonly TestRef[]) => listSome(idsOf(tests));
+export const nameSome = (tests: readonly TestRef[]) =>
+  listSome(tests.map(({ id }) => `\`${id.replaceAll('`', "'")}\``));
 
 /** Does the base, with the test side alone, fail as a reproduction should? */
 export function judgeBefore(evidence: Evidence): BeforeJudgement {
