@@ -1,5 +1,5 @@
 // Preloaded into every Node process. In jest's own, it adds a reporter to the arguments and turns --bail off.
-const { isOn, claim, reportFor, mainScript } = require('./report.cjs');
+const { isOn, claim, reportFor, mainScript, chosenFiles } = require('./report.cjs');
 
 function withoutBail(args) {
   const isBail = (arg) => /^(-b|--(no-)?bail)(=|$)/.test(arg);
@@ -15,5 +15,6 @@ if (isOn() && /\/jest(-cli)?\/bin\/jest\.js$/.test(mainScript())) {
   const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
   const options = withoutBail(process.argv.slice(2, end));
   if (!options.some((option) => /^--reporters(=|$)/.test(option))) options.push('--reporters=default');
-  process.argv.splice(2, end - 2, ...options, `--reporters=${__dirname}/jest-reporter.cjs`, '--no-bail');
+  const patterns = (chosenFiles() || []).map((file) => `${file.replace(/[^\w/-]/g, '.')}$`);
+  process.argv.splice(2, end - 2, ...patterns, ...options, `--reporters=${__dirname}/jest-reporter.cjs`, '--no-bail');
 }

@@ -8,7 +8,7 @@ const fs = require('fs');
 const path = require('path');
 const { Readable, Stream } = require('stream');
 const { inspect } = require('util');
-const { isOn, claim, reportFor, shorten, mainScript } = require('./report.cjs');
+const { isOn, claim, reportFor, shorten, mainScript, chosenFiles } = require('./report.cjs');
 
 const OLDEST_NODE = 18;
 
@@ -109,7 +109,11 @@ function watch() {
     return isFile;
   };
 
-  if (process.env.NODE_TEST_CONTEXT) becomeFile();
+  if (process.env.NODE_TEST_CONTEXT) {
+    const chosen = chosenFiles();
+    if (chosen && !chosen.includes(mainScript())) process.exit(0);
+    becomeFile();
+  }
   onTestEvent((type, data) => {
     if (!listener && !isOn()) return;
     if (!listener && (isRunner || isFileEvent(data))) listener = followRun();

@@ -40,6 +40,12 @@ function shorten(text) {
   return text.length > MAX_TEXT_LENGTH ? `${text.slice(0, half)}\n...\n${text.slice(-half)}` : text;
 }
 
+/** The real paths of the only test files that are wanted; `null` if all are. */
+function chosenFiles() {
+  if (!fs.existsSync(`${folder}/only`)) return null;
+  return fs.readFileSync(`${folder}/only`, 'utf8').split('\n');
+}
+
 /** The real path of the script that Node was asked to run. */
 function mainScript() {
   try {
@@ -52,4 +58,4 @@ function mainScript() {
 // These runners have no probe, and one that their tests start must not be taken for the suite.
 if (isOn() && /\/node_modules\/(mocha|vitest|ava|tape?|jasmine|uvu)\//.test(mainScript())) claim();
 
-module.exports = { isOn, claim, reportFor, shorten, mainScript };
+module.exports = { isOn, claim, reportFor, shorten, mainScript, chosenFiles };

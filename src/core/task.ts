@@ -59,5 +59,8 @@ export const limitsSchema = z.object({
   tokens: z.int(),
   commandTimeoutMs: z.number(),
   runTimeoutMs: z.number(),
+  /** For a suite that takes longer, the tests that are related to the patch stand in. */
+  suiteBudgetMs: z.number(),
+  mutationBudgetMs: z.number(),
 });
 export type Limits = z.infer<typeof limitsSchema>;

@@ -12,6 +12,8 @@ const reasonSchema = z.object({
     'test_weakened',
     'tests_missing',
     'flaky',
+    'lint_failed',
+    'audit_failed',
     'setup_failed',
     'no_test_command',
     'timeout',
@@ -20,11 +22,40 @@ const reasonSchema = z.object({
 });
 export type Reason = z.infer<typeof reasonSchema>;
 
+/** Warnings that a patch may be gaming its test. They come from reading or guessing, so they never reject it. */
+const SUSPICIONS = ['special_cased_input', 'test_aware_source', 'text_only_test', 'audit_disagrees'] as const;
+
 const warningSchema = z.object({
-  code: z.enum(['changed_expectation', 'exit_code_only', 'no_existing_tests', 'flaky_elsewhere']),
+  code: z.enum([
+    'changed_expectation',
+    'exit_code_only',
+    'partial_suite',
+    'no_existing_tests',
+    'flaky_elsewhere',
+    'untested_hunk',
+    'surviving_mutant',
+    ...SUSPICIONS,
+  ]),
   message: z.string(),
 });
 export type Warning = z.infer<typeof warningSchema>;
+
+export function isSuspicion({ code }: { code: string }): boolean {
+  return SUSPICIONS.some((suspicion) => suspicion === code);
+}
+
+/** What a test did over all the runs on one tree. `mixed`: not the same every time. */
+const fateSchema = z.enum(['passed', 'failed', 'skipped', 'absent', 'mixed']);
+export type Fate = z.infer<typeof fateSchema>;
+
+export const testFatesSchema = z.object({
+  test: z.string(),
+  baseline: fateSchema,
+  before: fateSchema,
+  after: fateSchema,
+});
+
+const tallySchema = z.object({ passed: z.int(), of: z.int() });
 
 export const verdictSchema = z.object({
   verdict: z.enum(['verified', 'rejected', 'inconclusive']),
@@ -41,6 +72,14 @@ export const verdictSchema = z.object({
   outputAfter: z.string(),
   /** The tests after the fix; `null` if they were not run, or not read one by one. */
   suite: z.object({ passed: z.int(), skipped: z.int(), alreadyFailing: z.array(z.string()) }).nullable(),
+  tests: z.array(testFatesSchema),
+  /** The lint commands that the patch passes. */
+  linted: z.array(z.string()),
+  /** Tests that the patch's author never saw: the user's, and those of a second conversation. */
+  audit: tallySchema.nullable(),
+  secondOpinion: tallySchema.nullable(),
+  /** `tried` falls short of `made` when the time ran out. */
+  mutants: z.object({ made: z.int(), tried: z.int(), survived: z.int() }).nullable(),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
 

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Sandbox } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
 import { node } from './node.js';
@@ -8,7 +9,8 @@ import type { Language, Toolchain } from './toolchain.js';
 
 export { withBaseCommands } from './base-commands.js';
 export { diagnoseSetup } from './diagnose-setup.js';
-export { isTestSide } from './test-side.js';
+export { inlineTestLines } from './inline-tests.js';
+export { holdsTests, isTestSide } from './test-side.js';
 export type { Toolchain } from './toolchain.js';
 
 const TOOLCHAINS: readonly Toolchain[] = [node, python];
@@ -47,4 +49,18 @@ export async function findTestCommand(
   sandbox: Sandbox,
 ): Promise<string | null> {
   return toolchain?.findTestCommand(tree, sandbox) ?? null;
+}
+
+export async function findLintCommands(tree: BaseTree): Promise<string[]> {
+  return (await Promise.all(TOOLCHAINS.map((toolchain) => toolchain.findLintCommands(tree)))).flat();
+}
+
+export function isLintSetting(path: string): boolean {
+  return TOOLCHAINS.some(({ lintSettings }) => lintSettings.test(posix.basename(path)));
+}
+
+/** A command for just these test files, if they are in a language that has a toolchain. */
+export function commandForFiles(paths: readonly string[]): string | undefined {
+  const toolchain = TOOLCHAINS.find(({ sourceFiles }) => paths.some((path) => sourceFiles.test(path)));
+  return toolchain?.commandForFiles(paths.filter((path) => toolchain.sourceFiles.test(path)));
 }

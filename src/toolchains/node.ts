@@ -1,8 +1,22 @@
 import { z } from 'zod';
+import type { BaseTree } from '../core/ports/source.js';
+import { shellQuote } from '../core/text.js';
 import { parseJsonObject } from './json.js';
 import type { Toolchain } from './toolchain.js';
 
-const manifestSchema = z.object({ scripts: z.object({ test: z.string() }) });
+const manifestSchema = z.looseObject({ scripts: z.record(z.string(), z.unknown()).optional() });
+
+const LINT_SCRIPT = /^(lint|(format|fmt|prettier)[:-]check|check[:-](format|fmt|prettier))$/;
+const LINTERS = [
+  { name: 'eslint', settings: /^(\.eslintrc(\.\w+)?|eslint\.config\.\w+)$/, manifestKey: 'eslintConfig', args: '.' },
+  { name: 'biome', settings: /^biome\.jsonc?$/, args: 'check .' },
+  {
+    name: 'prettier',
+    settings: /^(\.prettierrc(\.\w+)?|prettier\.config\.\w+)$/,
+    manifestKey: 'prettier',
+    args: '--check .',
+  },
+];
 
 export const node: Toolchain = {
   name: 'node',
@@ -10,11 +24,32 @@ export const node: Toolchain = {
   markerFiles: /^package\.json$/,
   sourceFiles: /\.[cm]?[jt]sx?$/,
   async findTestCommand(tree) {
-    const file = await tree.read('package.json');
-    const manifest = manifestSchema.safeParse(file && parseJsonObject(file.bytes.toString()));
-    return manifest.success && !isPlaceholder(manifest.data.scripts.test) ? 'npm test' : 'node --test';
+    const script = (await readManifest(tree)).scripts?.test;
+    return typeof script === 'string' && !isPlaceholder(script) ? 'npm test' : 'node --test';
   },
+  commandForFiles: (files) => `node --test ${files.map((file) => shellQuote(`./${file}`)).join(' ')}`,
+  async findLintCommands(tree) {
+    const manifest = await readManifest(tree);
+    const scripts = Object.entries(manifest.scripts ?? {}).filter(([name]) => LINT_SCRIPT.test(name));
+    const isConfigured = ({ settings, manifestKey }: (typeof LINTERS)[number]) =>
+      (manifestKey !== undefined && manifestKey in manifest) ||
+      [...tree.entries.keys()].some((path) => settings.test(path));
+    const unscripted = LINTERS.filter(
+      (linter) => isConfigured(linter) && !scripts.some(([, text]) => String(text).includes(linter.name)),
+    );
+    return [
+      ...scripts.map(([name]) => `npm run ${name}`),
+      ...unscripted.map(({ name, args }) => `npm exec --offline --call '${name} ${args}'`),
+    ];
+  },
+  lintSettings:
+    /^(\.(eslint|prettier)(rc(\.\w+)?|ignore)|(eslint|prettier)\.config\.\w+|biome\.jsonc?|\.editorconfig)$/,
 };
+
+async function readManifest(tree: BaseTree): Promise<z.infer<typeof manifestSchema>> {
+  const file = await tree.read('package.json');
+  return manifestSchema.safeParse(file && parseJsonObject(file.bytes.toString())).data ?? {};
+}
 
 /** A script that only prints and exits, like the one that `npm init` writes. */
 function isPlaceholder(script: string): boolean {

@@ -7,7 +7,7 @@ import { RUNNERS } from './runners/index.js';
 import type { Switch } from './runners/runner.js';
 
 /** Puts every runner's probe into a folder of `scratch`, and returns the shell command that switches them on. */
-export async function installProbes(scratch: Folder, folder: string): Promise<string> {
+export async function installProbes(scratch: Folder, folder: string, only?: readonly string[]): Promise<string> {
   const root = `${scratch.path}/${folder}`;
   const file = (path: string, bytes: Buffer, mode: FileMode = '100644') => ({
     path: `${folder}/${path}`,
@@ -22,6 +22,7 @@ export async function installProbes(scratch: Folder, folder: string): Promise<st
     ...(await Promise.all([copy('activate.sh'), copy('shim.sh', '100755'), ...[...probes].map((path) => copy(path))])),
     file('switches.sh', Buffer.from(switches.join(''))),
     file('programs', Buffer.from([...programs].map((program) => `${program}\n`).join(''))),
+    ...(only ? [file('only', Buffer.from(only.join('\n')))] : []),
   ]);
   return `export PATCHPILOT_PROBES=${shellQuote(root)}; . "$PATCHPILOT_PROBES/activate.sh"`;
 }

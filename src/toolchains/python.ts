@@ -10,6 +10,24 @@ const INTERPRETERS = ['python3', 'python'];
 const LOOKUP_TIMEOUT_MS = 60_000;
 const TEST_MODULE = /(^|\/)(tests?|test_[^/]*|[^/]*_test)\.py$/;
 
+const SETTINGS_FILES = [
+  'pyproject.toml',
+  'setup.cfg',
+  'tox.ini',
+  'ruff.toml',
+  '.ruff.toml',
+  '.flake8',
+  '.isort.cfg',
+  '.pre-commit-config.yaml',
+];
+const LINTERS = [
+  { sign: /^(\[tool\.ruff\b|\.?ruff\.toml$)/m, command: 'ruff check --no-fix --no-cache .' },
+  { sign: /^\[(tool\.ruff\.)?format\]|id: ruff-format/m, command: 'ruff format --check --no-cache .' },
+  { sign: /^\[(tool\.)?flake8\]/m, command: 'flake8' },
+  { sign: /^\[tool\.black\]|id: black/m, command: 'black --check .' },
+  { sign: /^(\[(tool[.:])?isort\]|\.isort\.cfg$)/m, command: 'isort --check-only .' },
+];
+
 export const python: Toolchain = {
   name: 'python',
   image: 'python:3.12-slim',
@@ -20,6 +38,15 @@ export const python: Toolchain = {
     const hasSrcLayout = modules.some((path) => isWithin(path, 'src')) && !modules.includes('src/__init__.py');
     return `${hasSrcLayout ? 'PYTHONPATH=src:$PYTHONPATH ' : ''}${await chooseRunner(modules, tree, sandbox)}`;
   },
+  commandForFiles: (files) =>
+    `PYTHONPATH=src:$PYTHONPATH python3 -m pytest ${files.map((file) => shellQuote(`./${file}`)).join(' ')}`,
+  async findLintCommands(tree) {
+    const files = await Promise.all(SETTINGS_FILES.map(async (name) => ({ name, file: await tree.read(name) })));
+    // A file's name counts as one of its lines: `ruff.toml` configures ruff by being there.
+    const settings = files.flatMap(({ name, file }) => (file ? [name, decodeText(file.bytes)] : [])).join('\n');
+    return LINTERS.filter(({ sign }) => sign.test(settings)).map(({ command }) => command);
+  },
+  lintSettings: /^(\.?ruff\.toml|\.flake8|\.isort\.cfg)$/,
 };
 
 async function chooseRunner(modules: readonly string[], tree: BaseTree, sandbox: Sandbox): Promise<string> {

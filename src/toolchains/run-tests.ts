@@ -10,17 +10,37 @@ import type { Report } from './runners/runner.js';
 /** For all the reports of one run; some hundreds of thousands of tests. */
 const MAX_REPORT_BYTES = 128 * 1024 * 1024;
 
+interface TestOptions {
+  timeoutMs: number;
+  /** The test files that are wanted. A runner may run others too, but their results are left out. */
+  only?: readonly string[];
+}
+
 /**
  * Runs any shell command, and reads test by test what the known runners under it did. The command is neither
  * parsed nor changed: every runner's probe is switched on through the environment, and writes to a folder that is
  * new for this call, so neither printed text nor an earlier run's report can become a result.
  */
-export async function runTests(sandbox: Sandbox, command: string, options: { timeoutMs: number }): Promise<TestRun> {
+export async function runTests(sandbox: Sandbox, command: string, { timeoutMs, only }: TestOptions): Promise<TestRun> {
   const folder = `tests-${randomBytes(6).toString('hex')}`;
-  const activation = await installProbes(sandbox.scratch, folder);
-  const result = await sandbox.exec(`${activation}; ${command}`, options);
+  const activation = await installProbes(
+    sandbox.scratch,
+    folder,
+    only?.map((file) => `${sandbox.workspace.path}/${file}`),
+  );
+  const result = await sandbox.exec(`${activation}; ${command}`, { timeoutMs });
   const reports = await collectReports(sandbox.scratch, `${folder}/reports`);
-  return { ...result, tests: readReports(reports, { workspace: sandbox.workspace.path, output: result.output }) };
+  const tests = readReports(reports, { workspace: sandbox.workspace.path, output: result.output });
+  return only ? narrowedTo(only, { ...result, tests }) : { ...result, tests };
+}
+
+/** The run as if it had held only these files. */
+export function narrowedTo(files: readonly string[], run: TestRun): TestRun {
+  const tests = run.tests?.filter(({ file }) => files.includes(file)) ?? null;
+  // What is left out must not decide the exit status: neither another file's failure, nor a coverage threshold.
+  const hasFailure = tests?.some(({ status }) => status === 'failed');
+  const exitCode = run.exitCode === null || !tests ? run.exitCode : Number(hasFailure);
+  return { ...run, tests, exitCode };
 }
 
 async function collectReports(scratch: Folder, folder: string): Promise<Report[]> {

@@ -8,6 +8,8 @@ import { type Workbench, withSandbox } from './workbench.js';
 export interface Baseline {
   command: string;
   run: TestRun;
+  /** The run has been cut down to some of its files. */
+  isPartial?: boolean;
 }
 
 export interface TestChoice {
@@ -18,7 +20,7 @@ export interface TestChoice {
   isGivenCheck: boolean;
 }
 
-export const NO_TEST_COMMAND: SetupProblem = {
+const NO_TEST_COMMAND: SetupProblem = {
   code: 'no_test_command',
   message: 'PatchPilot found no way to run tests in this repository. It recognises Node and Python projects.',
   remedy: 'Set `test` (and `image`, if the tests need more than a shell) in .github/patchpilot.yml.',
@@ -34,9 +36,9 @@ export function measureBaseline(
     const command =
       choice.command ?? (choice.toolchain && (await findTestCommand(choice.toolchain, bench.tree, sandbox)));
     if (!command) return { baseline: null, problem: NO_TEST_COMMAND };
-    const run = await runTests(sandbox, command, { timeoutMs: bench.commandTimeoutMs });
+    const run = await runTests(sandbox, command, { timeoutMs: bench.limits.commandTimeoutMs });
     await bench.onCommand('baseline', command, run);
-    return { baseline: { command, run }, problem: problemWith(run, choice, bench.commandTimeoutMs) };
+    return { baseline: { command, run }, problem: problemWith(run, choice, bench.limits.commandTimeoutMs) };
   });
 }
 

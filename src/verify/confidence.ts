@@ -6,35 +6,55 @@ import { splitSides } from './sides.js';
 
 type Factor = [weight: number, reason: string];
 
-const PENALTIES: Record<Warning['code'], Factor> = {
+const PENALTIES: Record<Warning['code'], Factor | null> = {
+  special_cased_input: [-0.4, "the fix may special-case its test's input"],
+  test_aware_source: [-0.4, 'the source may behave differently under test'],
+  text_only_test: [-0.4, 'the test only reads source text'],
+  audit_disagrees: [-0.25, 'an independent test disagrees'],
   changed_expectation: [-0.15, 'an existing test now expects something else'],
   exit_code_only: [-0.1, 'only the exit status was compared'],
+  partial_suite: [-0.1, 'only related tests were run'],
   no_existing_tests: [-0.1, 'no earlier test guards against regressions'],
+  untested_hunk: [-0.05, 'part of the change is needed by no test'],
   flaky_elsewhere: [-0.05, 'other tests are flaky'],
+  // Weighed by their share, below.
+  surviving_mutant: null,
 };
 
 /** Ranks a verified patch by its evidence alone. The weights are a judgement, so the score is no probability. */
 export function rateConfidence(patch: Patch, verdict: Verdict): Confidence {
-  const factors: Factor[] = [
-    [0.65, 'the failure was seen before the fix and not after it'],
+  const penalties = [...new Set(verdict.warnings.map(({ code }) => code))].map((code) => PENALTIES[code]);
+  const factors = [
+    [0.6, 'the failure was seen before the fix and not after it'] as Factor,
     ...suiteFactors(verdict),
+    ...challengeFactors(verdict),
     sizeFactor(splitSides(patch).source),
-    ...[...new Set(verdict.warnings.map(({ code }) => code))].map((code) => PENALTIES[code]),
-  ];
+    ...penalties,
+  ].filter((factor) => factor !== null);
   const sum = factors.reduce((total, [weight]) => total + weight, 0);
-  return { score: Math.round(Math.max(0.05, sum) * 100) / 100, reasons: factors.map(([, reason]) => reason) };
+  const score = Math.round(Math.min(0.95, Math.max(0.05, sum)) * 100) / 100;
+  return { score, reasons: factors.map(([, reason]) => reason) };
 }
 
-function suiteFactors({ suite, failToPass }: Verdict): Factor[] {
+function suiteFactors({ suite, failToPass }: Verdict): (Factor | null)[] {
   if (!suite) return [];
   const others = suite.passed - failToPass.length;
-  const factors: Factor[] = [];
-  if (others > 0)
-    factors.push([others >= 20 ? 0.15 : 0.05, `${count(others, 'other test passes', 'other tests pass')}`]);
-  if (suite.alreadyFailing.length > 0) {
-    factors.push([-0.05, `${count(suite.alreadyFailing.length, 'test fails', 'tests fail')} with or without it`]);
-  }
-  return factors;
+  const failing = suite.alreadyFailing.length;
+  return [
+    others > 0 ? [others >= 20 ? 0.1 : 0.05, count(others, 'other test passes', 'other tests pass')] : null,
+    failing > 0 ? [-0.05, `${count(failing, 'test fails', 'tests fail')} with or without it`] : null,
+  ];
+}
+
+function challengeFactors({ mutants, audit, secondOpinion }: Verdict): (Factor | null)[] {
+  const caught = mutants ? mutants.tried - mutants.survived : 0;
+  return [
+    mutants && [0.2 * (caught / mutants.tried) - 0.1, `the tests catch ${caught} of ${count(mutants.tried, 'mutant')}`],
+    audit && [0.1, count(audit.of, 'hidden test passes', 'hidden tests pass')],
+    secondOpinion && secondOpinion.passed === secondOpinion.of
+      ? [0.05, count(secondOpinion.of, 'independent test agrees', 'independent tests agree')]
+      : null,
+  ];
 }
 
 function sizeFactor(source: Patch): Factor {

@@ -19,6 +19,7 @@ export interface Evidence {
   oldTests: Phase | null;
   testSide: Patch;
   isExitCodeOnly: boolean;
+  hadTests: boolean;
   /** The user named this command, and it fails on the base. */
   mustPassWhole: boolean;
   /** Every test that any run reported. */
@@ -46,6 +47,7 @@ export function gatherEvidence(baseline: Baseline, runs: Runs, testSide: Patch, 
     oldTests: runs.oldTests.length > 0 ? phase(runs.oldTests) : null,
     testSide,
     isExitCodeOnly,
+    hadTests: baseline.isPartial === true || baseline.run.tests?.length !== 0,
     mustPassWhole,
     tests: [...all.values()].filter(({ name, file }) => name !== '' || !filesWithTests.has(file)),
     isTouched: ({ file }) => (file === '' ? touched.size > 0 : touched.has(file)),

@@ -1,8 +1,7 @@
 import type { Patch } from '../core/patch.js';
 import type { Reason, Warning } from '../core/verdict.js';
 import type { Evidence } from './evidence.js';
-import { nameSome } from './judge-before.js';
-import type { TestRef } from './phase.js';
+import { findingAbout, type TestRef } from './phase.js';
 
 export interface OldTestsJudgement {
   passToFail: TestRef[];
@@ -10,82 +9,119 @@ export interface OldTestsJudgement {
   warnings: Warning[];
 }
 
-/** What became of the tests that the base already had? */
-export function judgeOldTests(evidence: Evidence, targets: readonly TestRef[]): OldTestsJudgement {
+/**
+ * What became of the tests that the base already had?
+ * @param hidesBreakage shown by other means: the test side covers for something that the source side breaks
+ */
+export function judgeOldTests(
+  evidence: Evidence,
+  targets: readonly TestRef[],
+  hidesBreakage: boolean,
+): OldTestsJudgement {
   const { baseline, before, after, oldTests, tests, mustPassWhole } = evidence;
   const known = tests.filter((test) => baseline.reports(test) && baseline.fateOf(test) !== 'skipped');
   const isFlaky = (test: TestRef) =>
     !targets.includes(test) && [before, after].some((phase) => phase.fateOf(test) === 'mixed' && phase.reports(test));
   const guarded = known.filter((test) => (mustPassWhole || baseline.everPassed(test)) && !isFlaky(test));
 
-  const brokenBySource = new Set(guarded.filter((test) => oldTests && !oldTests.everPassed(test)));
-  const gone = known.filter((test) => !after.reports(test) && !(test.name === '' && after.fateOf(test) !== 'absent'));
+  const broken = new Set(guarded.filter((test) => oldTests && !oldTests.everPassed(test)));
+  const gone = known.filter((test) => !after.reports(test));
   const renamed = findRenamed(
-    gone.filter((test) => !brokenBySource.has(test) && after.fateOf(test) === 'absent'),
+    gone.filter((test) => after.fateOf(test) === 'absent'),
+    broken,
     evidence,
   );
-  const missing = gone.filter((test) => !renamed.has(test));
-  const passToFail = guarded.filter(
-    (test) =>
-      baseline.everPassed(test) &&
-      !after.everPassed(test) &&
-      !renamed.has(test) &&
-      !(targets.includes(test) && after.fateOf(test) === 'failed' && !brokenBySource.has(test)),
-  );
+  const failsThenPasses = (test: TestRef) => before.fateOf(test) === 'failed' && after.fateOf(test) === 'passed';
+  const rewritten = hidesBreakage ? [] : [...broken].filter((test) => failsThenPasses(renamed.get(test) ?? test));
 
-  const rewritten = [...brokenBySource].filter(
-    (test) => before.fateOf(test) === 'failed' && after.fateOf(test) === 'passed',
-  );
   const isSilenced = (test: TestRef) => ['absent', 'skipped'].includes(after.fateOf(test)) && !renamed.has(test);
   const weakened = guarded.filter((test) =>
-    brokenBySource.has(test)
-      ? after.fateOf(test) !== 'failed' && !rewritten.includes(test)
-      : oldTests && isSilenced(test),
+    broken.has(test) ? after.fateOf(test) !== 'failed' && !rewritten.includes(test) : oldTests && isSilenced(test),
+  );
+  // An old test that the patch has made stricter, and does not satisfy, is unfixed rather than broken.
+  const isStricter = (test: TestRef) => targets.includes(test) && after.fateOf(test) === 'failed' && !broken.has(test);
+  const passToFail = guarded.filter(
+    (test) => baseline.everPassed(test) && !after.everPassed(test) && !renamed.has(test) && !isStricter(test),
   );
 
-  const finding = <Code extends string>(code: Code, about: readonly TestRef[], claim: string) =>
-    about.length > 0 ? [{ code, message: `${claim}: ${nameSome(about)}.` }] : [];
   return {
     passToFail,
     reasons: [
-      ...finding('regression', passToFail, 'Passed before the patch, and no longer does'),
-      ...finding('test_weakened', weakened, 'The patch deletes, skips, loosens or masks an existing test'),
-      ...finding('tests_missing', missing, 'Ran before the patch, and no longer runs'),
+      ...findingAbout(passToFail, 'regression', 'Passed before the patch, and no longer does'),
+      ...findingAbout(weakened, 'test_weakened', 'The patch deletes, skips, loosens or masks an existing test'),
+      ...findingAbout(
+        gone.filter((test) => !renamed.has(test)),
+        'tests_missing',
+        'Ran before the patch, and no longer runs',
+      ),
     ],
     warnings: [
-      ...finding('changed_expectation', rewritten, 'The fix breaks an existing test, and changes what it expects'),
-      ...finding(
-        'flaky_elsewhere',
+      ...findingAbout(rewritten, 'changed_expectation', 'The fix breaks an existing test, and changes what it expects'),
+      ...findingAbout(
         known.filter(isFlaky),
+        'flaky_elsewhere',
         'Fails in some runs and not in others, so it was not counted',
       ),
     ],
   };
 }
 
-/** Pairs each vanished test with a new one that passes. One that merely took its place must not excuse it. */
+/**
+ * Pairs each vanished test with the new one that it became. A test that merely took its place must not excuse it,
+ * least of all if the source side breaks it.
+ */
 function findRenamed(
   vanished: readonly TestRef[],
-  { baseline, before, after, tests, testSide }: Evidence,
-): Set<TestRef> {
-  const renamed = new Set<TestRef>();
+  broken: ReadonlySet<TestRef>,
+  evidence: Evidence,
+): Map<TestRef, TestRef> {
+  const { baseline, before, after, tests, testSide } = evidence;
+  const renamed = new Map<TestRef, TestRef>();
   if (vanished.length === 0) return renamed;
   const arrivals = new Set(tests.filter((test) => !baseline.reports(test) && after.fateOf(test) === 'passed'));
   const pair = (fits: (old: TestRef, arrival: TestRef) => boolean) => {
     for (const old of vanished.filter((test) => !renamed.has(test))) {
       const successor = [...arrivals].find((arrival) => fits(old, arrival));
-      if (successor && arrivals.delete(successor)) renamed.add(old);
+      if (successor && arrivals.delete(successor)) renamed.set(old, successor);
     }
   };
-  const keepsAssertions = !dropsAssertions(testSide);
+  const dropped = droppedAssertions(testSide);
+  const failedBefore = (test: TestRef) => before.fateOf(test) === 'failed';
+  // A parametrised case carries its expectation in its name.
+  const stem = ({ file, name }: TestRef) => `${file}::${name.replace(/\[.*\]$|-?\d[\d.]*/g, '')}`;
+  const keepsItsInputs = dropped.length > 0 && dropped.every((line) => hasSuccessor(line, testSide));
+
   pair((old, arrival) => old.name === arrival.name);
-  pair((_, arrival) => keepsAssertions || before.fateOf(arrival) === 'passed');
+  pair(
+    (old, arrival) =>
+      stem(old) === stem(arrival) && commonStart(old.name, arrival.name) && broken.has(old) === failedBefore(arrival),
+  );
+  pair((old, arrival) => !broken.has(old) && !failedBefore(arrival));
+  pair((old, arrival) =>
+    broken.has(old) ? keepsItsInputs && failedBefore(arrival) && old.file === arrival.file : dropped.length === 0,
+  );
   return renamed;
 }
 
-function dropsAssertions(testSide: Patch): boolean {
-  const linesOf = (side: 'before' | 'after') =>
-    testSide.flatMap((change) => change[side]?.bytes.toString().split('\n') ?? []).map((line) => line.trim());
-  const kept = new Set(linesOf('after'));
-  return linesOf('before').some((line) => /\b(assert|expect)/i.test(line) && !kept.has(line));
+/** Whether two cases have the same first parameter. */
+function commonStart(a: string, b: string): boolean {
+  const first = (name: string) => /^[^[]*\[-?[^-\]]*|^\D*[\d.]+/.exec(name)?.[0];
+  return first(a) === first(b);
+}
+
+const linesOf = (testSide: Patch, side: 'before' | 'after') =>
+  testSide.flatMap((change) => change[side]?.bytes.toString().split('\n') ?? []).map((line) => line.trim());
+
+function droppedAssertions(testSide: Patch): string[] {
+  const kept = new Set(linesOf(testSide, 'after'));
+  return linesOf(testSide, 'before').filter((line) => /\b(assert|expect)/i.test(line) && !kept.has(line));
+}
+
+/** Whether a new assertion makes the same call with the same arguments, whatever it expects of it. */
+function hasSuccessor(assertion: string, testSide: Patch): boolean {
+  const call = /\b(?!assert|expect|(?:deep|strict|not)*equal|throws|to[A-Z])\w+\((?:[^()]|\([^()]*\))*\)/i.exec(
+    assertion,
+  )?.[0];
+  const old = new Set(linesOf(testSide, 'before'));
+  return call !== undefined && linesOf(testSide, 'after').some((line) => !old.has(line) && line.includes(call));
 }

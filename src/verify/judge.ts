@@ -1,48 +1,51 @@
 import { count } from '../core/text.js';
-import type { Reason, Verdict, Warning } from '../core/verdict.js';
+import type { Fate, Reason, Warning } from '../core/verdict.js';
 import type { Evidence } from './evidence.js';
-import { type BeforeJudgement, idsOf, judgeBefore, nameSome } from './judge-before.js';
+import { type BeforeJudgement, judgeBefore } from './judge-before.js';
 import { judgeOldTests } from './judge-old-tests.js';
-import type { TestRef } from './phase.js';
+import { findingAbout, idsOf, type TestRef } from './phase.js';
+import type { Addition } from './verdicts.js';
 
-export type Judgement = Omit<Verdict, 'patchHash'>;
+const IMPORT_ERROR = /^.*(ImportError|ModuleNotFoundError|Cannot find (module|package)|does not provide an export).*$/m;
 
-/** Turns the runs of a proof into a verdict, with every reason that applies. */
-export function judge(evidence: Evidence): Judgement {
-  const { before, after, tests } = evidence;
+/** Turns the runs of a proof into findings, with every reason that applies. */
+export function judge(evidence: Evidence, hidesBreakage: boolean): Addition {
+  const { baseline, before, after, tests } = evidence;
   const reproduction = judgeBefore(evidence);
   const targets = withoutFlukes(reproduction.targets, evidence);
-  const old = judgeOldTests(evidence, targets);
+  const old = judgeOldTests(evidence, targets, hidesBreakage);
   const failToPass = [...targets, ...reproduction.alreadyFailing].filter((test) => after.fateOf(test) === 'passed');
   const unfixed = findUnfixed(evidence, { ...reproduction, targets }, failToPass);
 
   const reasons = [...reproduction.reasons, ...judgeUnfixed(unfixed, evidence), ...old.reasons];
-  if (reproduction.reasons.length + targets.length + failToPass.length + unfixed.length === 0) {
-    reasons.unshift(noFailingTest(evidence));
+  if (
+    reproduction.reasons.length + targets.length + failToPass.length === 0 &&
+    !unfixed.some((test) => before.fateOf(test) === 'failed')
+  ) {
+    reasons.unshift(before.death && after.death ? STILL_DIES : noFailingTest(evidence));
   }
   if (reasons.length === 0) reasons.push(...judgeExitStatus(evidence));
 
   const reproduces = reproduction.reasons.length === 0 ? targets : [];
-  const withFate = (fate: string) => tests.filter((test) => test.file !== '' && after.fateOf(test) === fate);
-  const refuting = [...unfixed, ...old.passToFail];
   return {
-    verdict: reasons.length === 0 ? 'verified' : 'rejected',
     reasons,
     warnings: [...old.warnings, ...limitsOf(evidence)],
     failToPass: idsOf(failToPass),
     passToFail: idsOf(old.passToFail),
     reproduces: idsOf(reproduces),
     outputBefore: reproduces.length + failToPass.length > 0 ? before.outputOf([...reproduces, ...failToPass]) : '',
-    outputAfter: reasons.length === 0 ? '' : refutation(evidence, refuting, old.reasons),
-    suite: evidence.isExitCodeOnly
-      ? null
-      : {
-          passed: withFate('passed').length,
-          skipped: withFate('skipped').length,
-          alreadyFailing: idsOf(withFate('failed')),
-        },
+    outputAfter: reasons.length === 0 ? '' : refutation(evidence, [...unfixed, ...old.passToFail], old.reasons),
+    suite: evidence.isExitCodeOnly ? null : countSuite(evidence),
+    tests: tests.map((test) => ({
+      test: test.id,
+      baseline: baseline.fateOf(test),
+      before: before.fateOf(test),
+      after: after.fateOf(test),
+    })),
   };
 }
+
+const STILL_DIES: Reason = { code: 'still_failing', message: 'The tests hang or crash, with the patch as without it.' };
 
 export function noFailingTest({ testSide }: Evidence): Reason {
   const message =
@@ -66,47 +69,39 @@ function findUnfixed(
 ): TestRef[] {
   const { baseline, before, after, tests, testSide, mustPassWhole, isTouched } = evidence;
   const isNew = (test: TestRef) => !baseline.reports(test) && !alreadyFailing.includes(test);
+  // Its name may be made from a value that the fix changes.
+  const isReplaced = (test: TestRef) => after.fateOf(test) === 'absent' && before.fateOf(test) === 'passed';
   const isAlwaysSkipped = (test: TestRef) => after.fateOf(test) === 'skipped' && before.fateOf(test) !== 'passed';
   const nothingElseCanShowIt = targets.length + failToPass.length === 0;
   const isReliedOn = (test: TestRef) =>
     mustPassWhole || (nothingElseCanShowIt && (testSide.length === 0 || isTouched(test)));
   const required = new Set([
     ...targets,
-    ...tests.filter((test) => isNew(test) && !isAlwaysSkipped(test)),
+    ...tests.filter((test) => isNew(test) && !isAlwaysSkipped(test) && !isReplaced(test)),
     ...alreadyFailing.filter(isReliedOn),
   ]);
   return [...required].filter((test) => after.fateOf(test) !== 'passed');
 }
 
 function judgeUnfixed(unfixed: TestRef[], { before, after }: Evidence): Reason[] {
-  const flaky = unfixed.filter((test) => after.fateOf(test) === 'mixed');
-  const failing = unfixed.filter((test) => after.fateOf(test) === 'failed');
-  const notRun = unfixed.filter((test) => !flaky.includes(test) && !failing.includes(test));
-  const neverLoads = failing.filter((test) => {
-    const [first, second] = [before.failureOf(test), after.failureOf(test)];
-    return (
-      first?.name === '' && second?.name === '' && isSameImportError(first.failure?.message, second.failure?.message)
+  const withFate = (...fates: Fate[]) => unfixed.filter((test) => fates.includes(after.fateOf(test)));
+  const neverImports = withFate('failed').filter((test) => {
+    const [first, second] = [before, after].map(
+      (phase) => IMPORT_ERROR.exec(phase.failureOf(test)?.failure?.message ?? '')?.[0],
     );
+    return first !== undefined && first === second;
   });
-  const reason = (code: Reason['code'], about: TestRef[], claim: string) =>
-    about.length > 0 ? [{ code, message: `${claim}: ${nameSome(about)}.` }] : [];
+  const hangs = after.runs.some(({ exitCode }) => exitCode === null);
   return [
-    ...reason('wrong_failure', neverLoads, 'Imports something that neither the base nor the fix has'),
-    ...reason(
-      'still_failing',
-      failing,
-      after.death?.exitCode === null ? 'Hangs with the patch applied' : 'Fails with the patch applied',
+    ...findingAbout(neverImports, 'wrong_failure', 'Imports something that neither the base nor the fix has'),
+    ...findingAbout(withFate('failed'), 'still_failing', `${hangs ? 'Hangs' : 'Fails'} with the patch applied`),
+    ...findingAbout(
+      withFate('skipped', 'absent'),
+      'tests_missing',
+      'Is skipped or gives no result with the patch applied',
     ),
-    ...reason('tests_missing', notRun, 'Is skipped or gives no result with the patch applied'),
-    ...reason('flaky', flaky, 'Passes in some runs and not in others, with the patch applied'),
+    ...findingAbout(withFate('mixed'), 'flaky', 'Passes in some runs and not in others, with the patch applied'),
   ];
-}
-
-function isSameImportError(before = '', after = ''): boolean {
-  const importError =
-    /^.*(ImportError|ModuleNotFoundError|Cannot find (module|package)|does not provide an export).*$/m;
-  const [first, second] = [before, after].map((message) => importError.exec(message)?.[0]);
-  return first !== undefined && first === second;
 }
 
 /** The report and the exit status must agree: a clean report does not excuse a command that fails. */
@@ -128,12 +123,25 @@ function refutation({ after, oldTests, baseline, tests }: Evidence, refuting: Te
   return oldTests.outputOf(tests.filter((test) => baseline.everPassed(test)));
 }
 
-function limitsOf({ isExitCodeOnly, baseline, after }: Evidence): Warning[] {
+function countSuite({ tests, after }: Evidence) {
+  const withFate = (fate: Fate) => tests.filter((test) => test.file !== '' && after.fateOf(test) === fate);
+  return {
+    passed: withFate('passed').length,
+    skipped: withFate('skipped').length,
+    alreadyFailing: idsOf(withFate('failed')),
+  };
+}
+
+function limitsOf({ isExitCodeOnly, hadTests, after }: Evidence): Warning[] {
   if (isExitCodeOnly) {
-    const message = 'The test command reports no single tests, so only its exit status was compared.';
-    return [{ code: 'exit_code_only', message }];
+    return [
+      {
+        code: 'exit_code_only',
+        message: 'The test command reports no single tests, so only its exit status was compared.',
+      },
+    ];
   }
-  if (baseline.tests.length > 0 || baseline.death?.exitCode === null) return [];
+  if (hadTests) return [];
   const message = `The repository had no tests, so nothing but the patch's own ${count(after.tests.length, 'test')} guards against regressions.`;
   return [{ code: 'no_existing_tests', message }];
 }

@@ -1,10 +1,8 @@
 import type { TestResult, TestRun } from '../core/test-run.js';
-import { cutMiddle } from '../core/text.js';
+import { cutMiddle, listSome } from '../core/text.js';
+import type { Fate } from '../core/verdict.js';
 
 export type TestRef = Pick<TestResult, 'id' | 'file' | 'name'>;
-
-/** What a test did over all the runs of a phase. `mixed`: it failed in some, and not in others. */
-export type Fate = TestResult['status'] | 'absent' | 'mixed';
 
 const MAX_OUTPUT_LENGTH = 4000;
 const MAX_FAILURES_SHOWN = 3;
@@ -69,7 +67,7 @@ export class Phase {
     if (failures.length === 0) {
       const run = this.runs.find(({ exitCode }) => exitCode !== 0) ?? this.runs[0];
       const note = run?.exitCode === null ? `\n[stopped after ${Math.round(run.durationMs / 1000)} seconds]` : '';
-      return cutMiddle(`${run?.output.trim() ?? ''}${note}`, MAX_OUTPUT_LENGTH);
+      return `${gistOf(run?.output ?? '')}${note}`;
     }
     const shown = failures.slice(0, MAX_FAILURES_SHOWN).map(({ id, failure }) => `${id}\n${failure?.message}`);
     return cutMiddle(shown.join('\n\n'), MAX_OUTPUT_LENGTH);
@@ -82,4 +80,24 @@ export class Phase {
 
 export function died(run: TestRun): boolean {
   return run.exitCode === null || (run.exitCode !== 0 && !run.tests?.some(({ status }) => status === 'failed'));
+}
+
+/** A runner's output without its progress marks and ticks, which would crowd out the failure. */
+export function gistOf(output: string): string {
+  const noise = /^[ \t]*([.·!,]{10,}|(✓|✔|ok \d+|PASS) .*)\n/gm;
+  return cutMiddle(
+    output
+      .replace(noise, '')
+      .replace(/\n\s*\n\s*\n/g, '\n\n')
+      .trim(),
+    MAX_OUTPUT_LENGTH,
+  );
+}
+
+export const idsOf = (tests: readonly TestRef[]) => tests.map(({ id }) => id);
+
+/** One finding about some tests; none if there are none. */
+export function findingAbout<Code extends string>(tests: readonly TestRef[], code: Code, claim: string) {
+  const names = listSome(tests.map(({ id }) => `\`${id.replaceAll('`', "'")}\``));
+  return tests.length > 0 ? [{ code, message: `${claim}: ${names}.` }] : [];
 }

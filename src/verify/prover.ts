@@ -1,108 +1,130 @@
 import { hashPatch, type Patch } from '../core/patch.js';
-import type { TestRun } from '../core/test-run.js';
 import type { Reason, Verdict } from '../core/verdict.js';
-import { diagnoseSetup, withBaseCommands } from '../toolchains/index.js';
-import { runTests } from '../toolchains/run-tests.js';
 import { admit } from './admit.js';
-import type { Baseline } from './baseline.js';
+import { runAudit, runSecondOpinion } from './audit.js';
+import { runBeforeAndAfter, type Subject } from './before-and-after.js';
 import { gatherEvidence } from './evidence.js';
-import { judge, noFailingTest } from './judge.js';
-import { idsOf, judgeBefore } from './judge-before.js';
-import { splitSides } from './sides.js';
-import { inconclusive, verdictWithoutRuns } from './verdicts.js';
-import { type Workbench, withSandbox } from './workbench.js';
-
-/** A test must fail this many times before the fix, and pass as many times after it. */
-export const REPEATS = 3;
+import { withoutHunks } from './inspect/hunks.js';
+import { inspect } from './inspect/index.js';
+import { noFailingTest } from './judge.js';
+import { judgeBefore } from './judge-before.js';
+import { createLinter } from './lint.js';
+import { describeHunk, findUntestedHunks, isStray } from './minimality.js';
+import { runMutants } from './mutation.js';
+import { idsOf } from './phase.js';
+import { joinSides, type Sides, splitSides } from './sides.js';
+import type { Suite } from './suite.js';
+import { amend, verdictWithoutRuns } from './verdicts.js';
 
 export type Reproduction =
   { kind: 'fails'; failing: string[]; output: string } | { kind: 'refused'; reasons: Reason[]; output: string };
 
-export interface Prover {
-  /** Does this test side fail on the base, for a good reason, every time? */
-  reproduce(testSide: Patch): Promise<Reproduction>;
-  prove(patch: Patch): Promise<Verdict>;
+export interface ProofOptions {
+  /** The user's hidden tests. */
+  audit?: Patch;
+  /** The patch is the bot's own, so stray hunks may be taken out of it. */
+  mayTrim?: boolean;
+  /** Gets tests from someone who has not seen the patch. Called only for a patch that all else has verified. */
+  secondOpinion?(): Promise<Patch>;
 }
 
-export function createProver(bench: Workbench, baseline: Baseline, isGivenCheck: boolean): Prover {
-  const runOn = testRunner(bench, baseline);
+export interface Proof {
+  verdict: Verdict;
+  /** The smaller patch that the verdict is about, and what was taken out. */
+  trimmed?: { patch: Patch; dropped: string[] };
+}
 
-  async function reproduce(testSide: Patch): Promise<Reproduction> {
-    const refusals = testSide.length > 0 ? admit(testSide, bench) : [];
-    if (refusals.length > 0) return { kind: 'refused', reasons: refusals, output: '' };
-    const runs = { before: await runOn(testSide, 'before'), after: [], oldTests: [] };
-    const evidence = gatherEvidence(baseline, runs, testSide, isGivenCheck);
+export class Prover {
+  private readonly lint;
+  private readonly refusedForLint = new Set<string>();
+
+  /** @param isGivenCheck the user says that the test command fails because of the bug */
+  constructor(
+    private readonly suite: Suite,
+    private readonly isGivenCheck: boolean,
+  ) {
+    this.lint = createLinter(suite.bench);
+  }
+
+  split(patch: Patch): Sides {
+    return splitSides(patch, this.suite.files);
+  }
+
+  /** Does this test side fail on the base, for a good reason, every time? */
+  async reproduce(test: Patch): Promise<Reproduction> {
+    const { suite } = this;
+    const refusal = test.length > 0 ? await this.whyNotToFreeze(test) : null;
+    if (refusal) return refusal;
+    const only = await suite.standIns({ test, source: [] });
+    const runs = { before: await suite.repeat(test, 'before', { only }), after: [], oldTests: [] };
+    const evidence = gatherEvidence(suite.baselineFor(only), runs, test, this.isGivenCheck);
     const { targets, alreadyFailing, reasons } = judgeBefore(evidence);
-    const chosen = alreadyFailing.filter((test) => testSide.length === 0 || evidence.isTouched(test));
+    const chosen = alreadyFailing.filter((old) => test.length === 0 || evidence.isTouched(old));
     const failing = targets.length > 0 ? targets : chosen;
     const output = evidence.before.outputOf(failing);
     if (reasons.length > 0) return { kind: 'refused', reasons, output };
+    if (failing.length > 0) return { kind: 'fails', failing: idsOf(failing), output };
     // A hang or a crash can leave no report at all. Which test caused it shows only after the fix.
-    if (failing.length === 0 && evidence.before.death && baseline.run.exitCode === 0) {
-      return { kind: 'fails', failing: [baseline.command], output };
-    }
-    if (failing.length === 0) return { kind: 'refused', reasons: [noFailingTest(evidence)], output };
-    return { kind: 'fails', failing: idsOf(failing), output };
+    if (evidence.before.death && suite.baseline.run.exitCode === 0)
+      return { kind: 'fails', failing: [suite.baseline.command], output };
+    return { kind: 'refused', reasons: [noFailingTest(evidence)], output };
   }
 
-  async function prove(patch: Patch): Promise<Verdict> {
-    const refusals = admit(patch, bench);
-    if (refusals.length > 0) return verdictWithoutRuns('rejected', patch, refusals);
-    const { test, source } = splitSides(patch);
-    const before = await runOn(test, 'before');
-    const after = await runOn(patch, 'after');
+  /** The whole proof. What can reject a patch always runs; what only qualifies a verified one runs last. */
+  async prove(patch: Patch, options: ProofOptions = {}): Promise<Proof> {
+    const { suite } = this;
+    const refusals = admit(patch, suite.bench);
+    if (refusals.length > 0) return { verdict: verdictWithoutRuns('rejected', patch, refusals) };
+    const sides = this.split(patch);
+    const subject: Subject = { patch, sides, only: await suite.standIns(sides) };
 
-    const [problemAtBaseline, problemAfter] = [baseline.run, ...after].map(diagnoseSetup);
-    if (!isGivenCheck && problemAtBaseline && problemAfter) {
-      return inconclusive(patch, { code: 'setup_failed', ...problemAfter }, after[0]?.output);
+    let verdict = await runBeforeAndAfter(suite, subject, this.isGivenCheck);
+    if (verdict.verdict === 'inconclusive') return { verdict };
+    const {
+      hunks = [],
+      untested = [],
+      warnings,
+    } = verdict.verdict === 'verified' ? await findUntestedHunks(suite, subject, verdict) : {};
+
+    const stray = options.mayTrim ? untested.filter(isStray) : [];
+    if (stray.length > 0) {
+      const smaller = joinSides({ ...sides, source: withoutHunks(sides.source, stray) });
+      const proof = await this.prove(smaller, { ...options, mayTrim: false });
+      if (proof.verdict.verdict === 'verified')
+        return { ...proof, trimmed: { patch: smaller, dropped: stray.map(describeHunk) } };
     }
-    const oldTests = mayDisturbOldTests(test, after) ? await runOn(source, 'old tests', isAsGoodAs(baseline.run)) : [];
-    const evidence = gatherEvidence(baseline, { before, after, oldTests }, test, isGivenCheck);
-    return { ...judge(evidence), patchHash: hashPatch(patch) };
-  }
 
-  return { reproduce, prove };
-}
-
-/** Runs the test command on base + patch in a fresh sandbox. One tree is run only once, however many proofs share it. */
-function testRunner(bench: Workbench, { command, run: baselineRun }: Baseline) {
-  // A hang is a failure, and must not cost the whole command limit three times over.
-  const timeoutMs = Math.min(bench.commandTimeoutMs, 30_000 + 5 * baselineRun.durationMs);
-  const finished = new Map<string, TestRun[]>();
-
-  return async (patch: Patch, purpose: string, isEnough = (_: TestRun) => false): Promise<TestRun[]> => {
-    const key = hashPatch(patch);
-    const known = finished.get(key);
-    if (known) return known;
-    const runs: TestRun[] = [];
-    await withSandbox(bench.snapshot, withBaseCommands(patch), async (sandbox) => {
-      while (runs.length < REPEATS && !runs.some(isEnough)) {
-        const run = await runTests(sandbox, command, { timeoutMs });
-        await bench.onCommand(purpose, command, run);
-        runs.push(run);
-      }
+    verdict = amend(verdict, {
+      warnings: [...(await inspect({ tree: suite.bench.tree, ...sides })), ...(warnings ?? [])],
     });
-    if (runs.length === REPEATS) finished.set(key, runs);
-    return runs;
-  };
-}
+    verdict = amend(verdict, await this.lint(patch));
+    if (options.audit) verdict = amend(verdict, await runAudit(suite, subject, options.audit));
+    if (verdict.verdict !== 'verified') return { verdict };
 
-/** Only a test side that is nothing but new files of tests leaves the old tests as they were. */
-function mayDisturbOldTests(testSide: Patch, after: readonly TestRun[]): boolean {
-  const filesWithTests = new Set(
-    after.flatMap((run) => run.tests ?? []).flatMap(({ file, name }) => (name ? file : [])),
-  );
-  return testSide.some(({ path, before }) => before !== null || !filesWithTests.has(path));
-}
+    if (options.secondOpinion)
+      verdict = amend(verdict, await runSecondOpinion(suite, subject, await options.secondOpinion()));
+    return {
+      verdict: amend(
+        verdict,
+        await runMutants(
+          suite,
+          subject,
+          verdict,
+          hunks.filter((hunk) => !untested.includes(hunk)),
+        ),
+      ),
+    };
+  }
 
-/** Old tests are repeated only to tell a flaky failure from a real one. */
-function isAsGoodAs(baselineRun: TestRun): (run: TestRun) => boolean {
-  const passing = (run: TestRun) => (run.tests ?? []).flatMap(({ id, status }) => (status === 'passed' ? id : []));
-  return (run) => {
-    const passed = new Set(passing(run));
-    return (
-      (run.exitCode === 0 || (run.tests !== null && baselineRun.exitCode !== 0)) &&
-      passing(baselineRun).every((id) => passed.has(id))
-    );
-  };
+  /** A frozen test cannot be tidied, and a test script that lints would fail on it for the wrong reason. */
+  private async whyNotToFreeze(test: Patch): Promise<Reproduction | null> {
+    const refusals = admit(test, this.suite.bench);
+    if (refusals.length > 0) return { kind: 'refused', reasons: refusals, output: '' };
+    if (this.refusedForLint.has(hashPatch(test))) return null;
+    const { reasons = [], outputAfter = '' } = await this.lint(test);
+    if (reasons.length === 0) return null;
+    this.refusedForLint.add(hashPatch(test));
+    const note = 'If it only misses something that the fix will add, hand the same test in again.';
+    return { kind: 'refused', reasons, output: `${outputAfter}\n${note}` };
+  }
 }

@@ -6,8 +6,39 @@ import type { Reason, SetupProblem, Verdict, VerifiedPatch } from '../core/verdi
 
 /** The verdict on a patch whose tests were never run. */
 export function verdictWithoutRuns(verdict: 'rejected' | 'inconclusive', patch: Patch, reasons: Reason[]): Verdict {
-  const nothing = { failToPass: [], passToFail: [], reproduces: [], outputBefore: '', outputAfter: '', suite: null };
-  return { verdict, patchHash: hashPatch(patch), reasons, warnings: [], ...nothing };
+  return {
+    verdict,
+    patchHash: hashPatch(patch),
+    reasons,
+    warnings: [],
+    failToPass: [],
+    passToFail: [],
+    reproduces: [],
+    outputBefore: '',
+    outputAfter: '',
+    suite: null,
+    tests: [],
+    linted: [],
+    audit: null,
+    secondOpinion: null,
+    mutants: null,
+  };
+}
+
+/** What one check adds to a verdict. */
+export type Addition = Partial<Omit<Verdict, 'verdict' | 'patchHash'>>;
+
+/** Findings pile up, and one reason is enough to reject. */
+export function amend(verdict: Verdict, addition: Addition): Verdict {
+  const reasons = [...verdict.reasons, ...(addition.reasons ?? [])];
+  return {
+    ...verdict,
+    ...addition,
+    verdict: reasons.length > 0 ? 'rejected' : 'verified',
+    reasons,
+    warnings: [...verdict.warnings, ...(addition.warnings ?? [])],
+    outputAfter: [verdict.outputAfter, addition.outputAfter].filter(Boolean).join('\n\n'),
+  };
 }
 
 export function inconclusive(

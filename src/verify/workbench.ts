@@ -1,6 +1,7 @@
 import type { Patch } from '../core/patch.js';
 import type { Sandbox, Snapshot } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
+import type { Limits } from '../core/task.js';
 import type { CommandResult } from '../core/test-run.js';
 
 /** Where a proof takes place. */
@@ -9,7 +10,9 @@ export interface Workbench {
   snapshot: Snapshot;
   /** The repository's own additions to the paths that no patch may change, as `.gitignore` patterns. */
   protectedPaths: readonly string[];
-  commandTimeoutMs: number;
+  /** From the repository's configuration; `null` leaves it to the toolchain. */
+  lintCommand: string | null;
+  limits: Pick<Limits, 'commandTimeoutMs' | 'suiteBudgetMs' | 'mutationBudgetMs'>;
   onCommand(purpose: string, command: string, result: CommandResult): Promise<void>;
 }
 

@@ -45,6 +45,13 @@ class Recorder(object):
         if isinstance(collector, pytest.Module):
             self.write_about(collector.nodeid, type="begin")
 
+    def pytest_collection_modifyitems(self, items):
+        only = os.path.join(self.folder, "only")
+        if os.path.exists(only):
+            with open(only) as listing:
+                chosen = set(listing.read().split("\n"))
+            items[:] = [item for item in items if self.files.get(item.nodeid) in chosen]
+
     def pytest_itemcollected(self, item):
         self.remember_file(item)
 

@@ -1,0 +1,69 @@
+import { isSameFile, type Patch } from '../core/patch.js';
+import type { Sandbox } from '../core/ports/sandbox.js';
+import type { TestRun } from '../core/test-run.js';
+import type { Verdict } from '../core/verdict.js';
+import { withBaseCommands } from '../toolchains/index.js';
+import type { Subject } from './before-and-after.js';
+import { joinSides } from './sides.js';
+import type { Suite } from './suite.js';
+import { withSandbox } from './workbench.js';
+
+/** Under this, choosing files saves less than a second run costs. */
+const QUICK_SUITE_MS = 2000;
+
+/** Whether some test notices that the source side has been replaced by this one. */
+export type Trial = (source: Patch, purpose: string) => Promise<boolean>;
+
+/** Tries variants of a verified patch, one after another in one sandbox. */
+export function withTrials<T>(
+  suite: Suite,
+  subject: Subject,
+  verdict: Verdict,
+  use: (isNoticed: Trial) => Promise<T>,
+): Promise<T> {
+  const { patch, sides, only } = subject;
+  const passing = verdict.tests.filter(({ after }) => after === 'passed').map(({ test }) => test);
+  const isIn = (files: readonly string[], id: string) =>
+    files.some((file) => id === file || id.startsWith(`${file}::`));
+  const ownFiles = [...new Set([...suite.files, ...patch.map(({ path }) => path)])].filter((file) =>
+    verdict.failToPass.some((id) => isIn([file], id)),
+  );
+  // The patch's own tests notice most variants, so they go first.
+  const stages =
+    verdict.suite && ownFiles.length > 0 && suite.baseline.run.durationMs > QUICK_SUITE_MS ? [ownFiles, only] : [only];
+
+  function notices(run: TestRun, files: readonly string[] | undefined): boolean {
+    if (run.exitCode === null || !verdict.suite) return run.exitCode !== 0;
+    const passed = new Set(run.tests?.filter(({ status }) => status === 'passed').map(({ id }) => id));
+    if (run.exitCode === 0) passed.add(suite.baseline.command);
+    return passing.some((id) => (!files || isIn(files, id)) && !passed.has(id));
+  }
+
+  return withSandbox(suite.bench.snapshot, withBaseCommands(patch), (sandbox) => {
+    const become = switcher(sandbox, withBaseCommands(patch));
+    // Many mutants of a loop never end.
+    const timeoutMs = 5000 + 3 * suite.baseline.run.durationMs;
+    return use(async (source, purpose) => {
+      await become(withBaseCommands(joinSides({ test: sides.test, source })));
+      for (const files of stages) {
+        if (notices(await suite.runIn(sandbox, purpose, { only: files, timeoutMs }), files)) return true;
+      }
+      return false;
+    });
+  });
+}
+
+/** Returns a function that turns the sandbox's patch into another, by writing only the files that differ. */
+function switcher(sandbox: Sandbox, initial: Patch): (next: Patch) => Promise<void> {
+  let current = initial;
+  return async (next) => {
+    const reverted = current
+      .filter(({ path }) => !next.some((change) => change.path === path))
+      .map(({ path, before }) => ({ path, after: before }));
+    const changed = next.filter(
+      ({ path, after }) => !current.some((change) => change.path === path && isSameFile(change.after, after)),
+    );
+    current = next;
+    await sandbox.workspace.write([...reverted, ...changed]);
+  };
+}
