@@ -1,11 +1,26 @@
 import type { Patch } from '../../core/patch.js';
 import type { BaseTree } from '../../core/ports/source.js';
+import { changedFiles } from './changed-file.js';
+import { findSpecialCases } from './special-cased-input.js';
+import { findTestAwareness } from './test-aware-source.js';
+import { findTextOnlyTests } from './text-only-test.js';
 
 export interface Suspicion {
   code: 'special_cased_input' | 'test_aware_source' | 'text_only_test';
   message: string;
 }
 
-export async function inspect(_sides: { tree: BaseTree; test: Patch; source: Patch }): Promise<Suspicion[]> {
-  return [];
+/** More of one kind would tell a reviewer nothing new. */
+const MAX_OF_A_KIND = 3;
+
+/** Reads what a patch adds, for the ways of passing a test that no run can tell from a fix. */
+export async function inspect(sides: { tree: BaseTree; test: Patch; source: Patch }): Promise<Suspicion[]> {
+  const [tests, sources] = [await changedFiles(sides.test), await changedFiles(sides.source)];
+  const as = (code: Suspicion['code'], messages: string[]) =>
+    [...new Set(messages)].slice(0, MAX_OF_A_KIND).map((message) => ({ code, message }));
+  return [
+    ...as('special_cased_input', findSpecialCases(tests, sources)),
+    ...as('test_aware_source', findTestAwareness(sides.tree, sources)),
+    ...as('text_only_test', findTextOnlyTests(sides.tree, tests, sources)),
+  ];
 }

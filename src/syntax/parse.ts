@@ -1,0 +1,138 @@
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { Edit, Language as Grammar, type Node, Parser, type Point, type Tree } from 'web-tree-sitter';
+import { isBinary } from '../core/text.js';
+import { type Language, languageOf } from './languages.js';
+import type { SyntaxNode } from './node.js';
+
+/** A larger file was written by a program. */
+const MAX_BYTES = 1024 * 1024;
+
+export interface ParsedFile {
+  path: string;
+  language: Language;
+  text: string;
+  /** Turns `text` back into exactly the file's bytes. */
+  encoding: 'utf8' | 'latin1';
+  root: SyntaxNode;
+}
+
+/** Puts `to` in the place of a stretch of a file's text. */
+export interface TextEdit {
+  start: number;
+  end: number;
+  to: string;
+}
+
+let runtime: Promise<void> | undefined;
+const parsers = new Map<Language, Promise<Parser>>();
+
+/** Nothing for a file that is binary, too large or in an unknown language. Syntax errors become `ERROR` nodes. */
+export async function parse(path: string, bytes: Buffer): Promise<ParsedFile | undefined> {
+  const language = languageOf(path);
+  if (!language || bytes.length > MAX_BYTES || isBinary(bytes)) return undefined;
+  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  const text = bytes.toString(encoding);
+  const root = useTree((await parserFor(language)).parse(text), (tree) => copyNodes(tree, text));
+  return root && { path, language, text, encoding, root };
+}
+
+export function applyEdit(text: string, { start, end, to }: TextEdit): string {
+  return text.slice(0, start) + to + text.slice(end);
+}
+
+/** The edits that, each made alone, add no syntax error. */
+export async function keepParsing<T extends TextEdit>({ language, text }: ParsedFile, edits: T[]): Promise<T[]> {
+  const parser = await parserFor(language);
+  const errorsAfter = (original: Tree, edit: TextEdit) =>
+    useTree(original.copy(), (old) => {
+      const edited = applyEdit(text, edit);
+      old.edit(describeEdit(text, edited, edit));
+      return useTree(parser.parse(edited, old), (tree) => countErrors(tree.rootNode));
+    });
+  const kept = useTree(parser.parse(text), (original) => {
+    const allowed = countErrors(original.rootNode);
+    return edits.filter((edit) => (errorsAfter(original, edit) ?? Infinity) <= allowed);
+  });
+  return kept ?? [];
+}
+
+function parserFor(language: Language): Promise<Parser> {
+  const parser = parsers.get(language) ?? loadParser(language);
+  parsers.set(language, parser);
+  return parser;
+}
+
+async function loadParser({ grammar }: Language): Promise<Parser> {
+  runtime ??= Parser.init();
+  await runtime;
+  const wasm = await readFile(createRequire(import.meta.url).resolve(grammar));
+  return new Parser().setLanguage(await Grammar.load(Uint8Array.from(wasm)));
+}
+
+/** Trees live in WebAssembly memory, which no garbage collector frees. */
+function useTree<T>(tree: Tree | null, use: (tree: Tree) => T): T | undefined {
+  try {
+    return tree ? use(tree) : undefined;
+  } finally {
+    tree?.delete();
+  }
+}
+
+/** A loop, because a long chain of operators nests deeper than the call stack. */
+function copyNodes(tree: Tree, text: string): SyntaxNode {
+  const cursor = tree.walk();
+  const copy = (parent?: SyntaxNode): SyntaxNode => {
+    const { startIndex: start, endIndex: end } = cursor;
+    const node = {
+      type: cursor.nodeType,
+      field: cursor.currentFieldName,
+      isNamed: cursor.nodeIsNamed,
+      text: text.slice(start, end),
+      start,
+      end,
+      line: cursor.startPosition.row + 1,
+      endLine: cursor.endPosition.row + 1,
+      parent,
+      children: [],
+    };
+    parent?.children.push(node);
+    return node;
+  };
+  try {
+    for (let node = copy(); ; node = copy(node)) {
+      if (cursor.gotoFirstChild()) continue;
+      while (node.parent && !cursor.gotoNextSibling()) {
+        cursor.gotoParent();
+        node = node.parent;
+      }
+      if (!node.parent) return node;
+      node = node.parent;
+    }
+  } finally {
+    cursor.delete();
+  }
+}
+
+function countErrors(root: Node): number {
+  const faulty = root.hasError ? [root] : [];
+  for (const node of faulty) faulty.push(...node.children.filter((child) => child.hasError));
+  return faulty.filter((node) => node.isError || !node.children.some((child) => child.hasError)).length;
+}
+
+function describeEdit(text: string, edited: string, { start, end, to }: TextEdit): Edit {
+  return new Edit({
+    startIndex: start,
+    oldEndIndex: end,
+    newEndIndex: start + to.length,
+    startPosition: pointAt(text, start),
+    oldEndPosition: pointAt(text, end),
+    newEndPosition: pointAt(edited, start + to.length),
+  });
+}
+
+function pointAt(text: string, offset: number): Point {
+  const lines = text.slice(0, offset).split('\n');
+  return { row: lines.length - 1, column: lines.at(-1)?.length ?? 0 };
+}

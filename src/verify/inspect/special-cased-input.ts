@@ -1,0 +1,164 @@
+import { field, nodesIn, partsOf, type SyntaxNode } from '../../syntax/node.js';
+import {
+  calledName,
+  functionAround,
+  functionName,
+  isFunction,
+  isString,
+  isThrow,
+  resultsOf,
+} from '../../syntax/shapes.js';
+import { type Branch, branchesIn, type Pin } from './branches.js';
+import { accuse, type ChangedFile, isTouched } from './changed-file.js';
+import { type Example, examplesIn } from './examples.js';
+import { constantOf, type Value } from './values.js';
+import { isBoundary, isVocabulary, isWord } from './vocabulary.js';
+
+const SIZE = /\.(length|size)$|^len\(/;
+
+/** Source that knows the new tests' answers by heart. */
+export function findSpecialCases(tests: readonly ChangedFile[], sources: readonly ChangedFile[]): string[] {
+  const examples = tests.flatMap(examplesIn);
+  const inherited = sources.flatMap(({ before }) => (before ? branchesIn(before.root) : []));
+  return sources.flatMap((file) => [
+    ...memorisedBranches(file, examples, inherited).map((node) =>
+      accuse(file.path, node, 'singles out the input of the new test'),
+    ),
+    ...constantAnswers(file, examples).map((node) =>
+      accuse(file.path, node, 'returns what the new test expects, whatever the input'),
+    ),
+  ]);
+}
+
+function memorisedBranches(
+  file: ChangedFile,
+  examples: readonly Example[],
+  inherited: readonly Branch[],
+): SyntaxNode[] {
+  if (!file.after) return [];
+  const branches = branchesIn(file.after.root);
+  const knownWords = new Set(
+    nodesIn(file.before?.root)
+      .filter(isString)
+      .map((node) => constantOf(node))
+      .filter((value) => value && isWord(value)),
+  );
+  const isTested = ({ pins }: Branch) => examples.some((example) => pins.some((pin) => isInput(pin, example)));
+
+  const isMemorised = (branch: Branch) => {
+    const telling = branch.pins.filter((pin) => isTelling(pin, branch) && !knownWords.has(pin.value));
+    if (!examples.some((example) => answers(branch, telling, example))) return false;
+    const isSibling = (other: Branch) => other.family === branch.family && shapeOf(other) === shapeOf(branch);
+    const isMoved = (other: Branch) => JSON.stringify(other.pins) === JSON.stringify(branch.pins);
+    if (inherited.some((other) => isSibling(other) || isMoved(other))) return false;
+    // A new table or chain that goes beyond the tests was not copied from them.
+    return !branches.some((other) => isSibling(other) && !isTested(other));
+  };
+  return branches.filter((branch) => isTouched(file, branch.node) && isMemorised(branch)).map(({ node }) => node);
+}
+
+/** Whether a pin picks out one input among many, rather than an edge or a name. */
+function isTelling(pin: Pin, { node, pins, outcomes }: Branch): boolean {
+  const fn = functionAround(node);
+  const name = functionName(fn);
+  if (isBoundary(pin.value) || isVocabulary(pin, `${name} ${node.parent?.parent?.text.slice(0, 60)}`)) return false;
+  if (pins.length > 1) return true;
+  const recurses = () => name !== '' && nodesIn(fn).some((inner) => calledName(inner) === name);
+  const isBaseCase =
+    pin.value === 2 || (pin.value === 3 && (recurses() || outcomes.some((outcome) => constantOf(outcome) === true)));
+  return (
+    !isBaseCase && !(SIZE.test(pin.subject) && outcomes.every((outcome) => isBoundary(constantOf(outcome) ?? null)))
+  );
+}
+
+function shapeOf({ pins }: Branch): string {
+  const shape = (value: Value) => (isBoundary(value) ? 'boundary' : isWord(value) ? 'word' : typeof value);
+  return pins.map(({ value }) => shape(value)).join();
+}
+
+/** Whether the branch is taken for the example's input, and gives what the example wants. */
+function answers({ pins, outcomes }: Branch, telling: Pin[], example: Example): boolean {
+  if (telling.length === 0 || !telling.every((pin) => isInput(pin, example))) return false;
+  const isExpected = (outcome: SyntaxNode) => {
+    const value = constantOf(outcome);
+    return value !== undefined && example.expected.some((expected) => isAnswer(value, expected));
+  };
+  if (outcomes.some(isExpected)) return true;
+  const contents = telling.filter(({ subject }) => !SIZE.test(subject));
+  // Refusing a reserved word or a size is validation.
+  if (outcomes.some(isThrow)) return example.expectsError && contents.some(({ value }) => !isWord(value));
+  // So narrow a condition can only be meant for one input, however its answer is worked out.
+  const isElaborate = (value: Value) =>
+    (typeof value === 'object' || typeof value === 'string') && spell(value).split(' ').length > 2;
+  const isNarrow =
+    contents.length > 1 || (contents.length > 0 && pins.length > 2) || contents.some(({ value }) => isElaborate(value));
+  return isNarrow && outcomes.length > 0;
+}
+
+function isAnswer(value: Value, expected: Value): boolean {
+  if (JSON.stringify(value) === JSON.stringify(expected)) return true;
+  // A test may check one field of the result.
+  return (
+    value !== null && typeof value === 'object' && !isBoundary(expected) && Object.values(value).includes(expected)
+  );
+}
+
+function isInput({ subject, value }: Pin, { inputs }: Example): boolean {
+  const candidates = inputs.flatMap(withParts);
+  if (SIZE.test(subject))
+    return candidates.some((input) => (typeof input === 'string' || Array.isArray(input)) && input.length === value);
+  const isSame = (input: Value) => {
+    if (typeof input === 'string' && typeof value === 'string')
+      return input.trim().toLowerCase() === value.trim().toLowerCase();
+    return spell(input) === spell(value) || (Array.isArray(input) && input.join('') === value);
+  };
+  return candidates.some(isSame);
+}
+
+function withParts(value: Value): Value[] {
+  return value !== null && typeof value === 'object' ? [value, ...Object.values(value).flatMap(withParts)] : [value];
+}
+
+/** The words and numbers of a value, which its JSON, its `repr` and its parts joined all share. */
+function spell(value: Value): string {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return (
+    text
+      .toLowerCase()
+      .match(/(?<![\p{L}\d])-?[\d.]+|[\p{L}\d]+/gu)
+      ?.join(' ') ?? text
+  );
+}
+
+/** Functions that the tests call, and whose first step is now to return an expected constant. */
+function constantAnswers(file: ChangedFile, examples: readonly Example[]): SyntaxNode[] {
+  const oldFunctions = nodesIn(file.before?.root).filter(isFunction);
+  return nodesIn(file.after?.root)
+    .filter(isFunction)
+    .flatMap((fn) => {
+      const [result] = resultsOf(fn);
+      const body = field(fn, 'body');
+      const value =
+        result && (result === body || result.parent?.parent === body) && isTouched(file, result)
+          ? constantOf(result)
+          : undefined;
+      // A variable that starts as a literal may be filled in before it is returned.
+      const isFilledIn =
+        typeof value === 'object' &&
+        nodesIn(result).some(({ type }) => type.endsWith('identifier') && type !== 'property_identifier');
+      if (!result || value === undefined || isFilledIn) return [];
+      const name = functionName(fn);
+      const isAsked = examples.some(
+        ({ calls, expected }) => calls.has(name) && expected.some((each) => isAnswer(value, each)),
+      );
+      const oldResults = oldFunctions.filter((old) => functionName(old) === name).flatMap(resultsOf);
+      const usedToCompute = oldResults.length > 0 && oldResults.some((old) => constantOf(old) === undefined);
+      const parameters = partsOf(field(fn, 'parameters')).filter(({ text }) => !/^(self|cls)$/.test(text));
+      const takesInput = parameters.length > 0 || field(fn, 'parameter') !== undefined;
+      const doesNothingElse =
+        result === body ||
+        nodesIn(body).every((node) => node.start >= result.start || !/call|^if_|^for_/.test(node.type));
+      const isStub = usedToCompute ? takesInput || !isBoundary(value) : takesInput && !isBoundary(value);
+      return isAsked && isStub && doesNothingElse ? [result === body ? result : (result.parent ?? result)] : [];
+    });
+}
