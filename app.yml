@@ -6,10 +6,11 @@ public: false
 
 default_events:
   - issues # the label
-  - issue_comment # /patchpilot retry
+  - issue_comment # /patchpilot retry and /patchpilot verify
 
 default_permissions:
   metadata: read # whether the person who asks has write access
   contents: write # clone; commit to patchpilot/* branches
   issues: write # the status and the failed hypotheses
   pull_requests: write
+  checks: write # the proof, as a check on the commit

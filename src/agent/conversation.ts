@@ -26,6 +26,12 @@ export interface Stop {
   words: string;
 }
 
+/** The same conversation, with an allowance of model calls of its own. */
+export function withSteps(conversation: Conversation, steps: number): Conversation {
+  const used = () => conversation.messages().filter(({ role }) => role === 'assistant').length;
+  return { ...conversation, remaining: () => ({ ...conversation.remaining(), steps: steps - used() }) };
+}
+
 /** Lets the model use tools until one of them concludes, or a limit is reached. */
 export async function converse<Context, Conclusion>(
   conversation: Conversation,

@@ -18,7 +18,10 @@ export function describeRepository(tree: BaseTree, baseline: Baseline | null): s
 
 function describeResults({ tests, exitCode, durationMs }: TestRun): string {
   const took = `That takes about ${Math.ceil(durationMs / 1000)} s`;
-  if (!tests) return `${took}, and ${exitCode === 0 ? 'passes' : 'fails'} today.`;
+  if (!tests) {
+    const advice = 'It sees only the exit status, so run your test yourself first, and check that it fails on the bug.';
+    return `${took}, and ${exitCode === 0 ? 'passes' : 'fails'} today. ${advice}`;
+  }
   const failing = tests.filter(({ status }) => status === 'failed').map(({ id }) => id);
   const already = failing.length > 0 ? ` These fail already: ${listSome(failing, 10)}.` : '';
   return `${took}, for ${count(tests.length, 'test')}.${already}`;

@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { assetUrl } from '../core/assets.js';
 import { readableDiff } from '../core/diff.js';
-import { allHypotheses, failedHypotheses } from '../core/findings.js';
+import { allHypotheses, failedHypotheses, sentBackCandidate, suspicionsOf } from '../core/findings.js';
+import { pathsOf } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import type { Hypothesis, Issue, Task } from '../core/task.js';
-import { cutMiddle } from '../core/text.js';
+import { cutMiddle, listSome } from '../core/text.js';
 
-type PromptName = 'triage' | 'fixer' | 'reproduce' | 'draft' | 'fix' | 'fix-again' | 'rewrite-test';
+type PromptName =
+  'triage' | 'fixer' | 'reproduce' | 'draft' | 'fix' | 'fix-again' | 'rewrite-test' | 'suspicion' | 'auditor';
 
 const MAX_BODY_LENGTH = 24_000;
 const MAX_COMMENTS_LENGTH = 40_000;
@@ -68,15 +70,34 @@ export function reproducePrompt(state: RunState, isNewConversation: boolean): st
 
 export function fixPrompt(state: RunState, isNewConversation: boolean): string {
   const values = { attempt: state.attempts, attempts: state.started.limits.attempts };
-  const { test = [], output = '' } = state.reproduction ?? {};
-  const fix = prompt('fix', { ...values, failure: tagged('output', output) });
+  const { test = [], draft = [], output = '' } = state.reproduction ?? {};
+  const isDraftKept = state.isReproductionNew && draft.length > 0;
+  const kept = isDraftKept ? `, with your changes to ${listSome(pathsOf(draft))}` : '';
+  const fix = prompt('fix', { ...values, kept, failure: tagged('output', output) });
   if (isNewConversation) {
     return paragraphs(
       briefing(state),
       test.length > 0 && tagged('test', cutMiddle(readableDiff(test), MAX_DIFF_LENGTH)),
       fix,
+      describeSuspicions(state, values),
     );
   }
   const news = failedHypotheses(state).filter(({ number }) => number > state.candidatesSeen);
-  return paragraphs(...news.map(describeHypothesis), state.isReproductionNew ? fix : prompt('fix-again', values));
+  const next = state.isReproductionNew ? fix : (describeSuspicions(state, values) ?? prompt('fix-again', values));
+  return paragraphs(...news.map(describeHypothesis), next);
+}
+
+function describeSuspicions(state: RunState, values: Record<string, number>): string | undefined {
+  const suspect = sentBackCandidate(state);
+  if (!suspect) return undefined;
+  const findings = suspicionsOf(suspect).map(({ code, message }) => `${code}: ${message}`);
+  return prompt('suspicion', {
+    ...values,
+    findings: tagged('findings', paragraphs(...findings, suspect.verdict?.outputAfter)),
+  });
+}
+
+/** The second conversation sees the issue and the base, and nothing that the first one did. */
+export function auditorPrompt({ started, overview }: RunState): string {
+  return paragraphs(describeIssue(started.task), overview);
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Task } from '../core/task.js';
-import { type Conversation, converse } from './conversation.js';
+import { type Conversation, converse, withSteps } from './conversation.js';
 import { describeIssue } from './prompts.js';
 import { MAX_QUESTIONS } from './tools/submit.js';
 import { defineTool } from './tools/tool.js';
@@ -26,11 +26,6 @@ export function needsTriage({ issue, hint, givenCheck }: Task): boolean {
 
 /** One short model call, before any sandbox is started. */
 export async function triage(conversation: Conversation, task: Task): Promise<Triage> {
-  const before = conversation.remaining().steps;
-  const remaining = () => {
-    const { steps, tokens } = conversation.remaining();
-    return { steps: steps === before ? 1 : 0, tokens };
-  };
-  const result = await converse({ ...conversation, remaining }, describeIssue(task), [classify], null);
+  const result = await converse(withSteps(conversation, 1), describeIssue(task), [classify], null);
   return result.kind === 'stopped' ? { kind: 'testable', questions: [] } : result;
 }

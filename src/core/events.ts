@@ -3,7 +3,7 @@ import { PatchPilotError } from './errors.js';
 import { patchSchema } from './patch.js';
 import { messageSchema } from './ports/model.js';
 import { publicationSchema } from './ports/publisher.js';
-import { candidateSchema, limitsSchema, taskSchema } from './task.js';
+import { candidateSchema, leadSchema, limitsSchema, taskSchema } from './task.js';
 import { commandResultSchema, testRunSchema } from './test-run.js';
 import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.js';
 
@@ -36,13 +36,6 @@ const endingSchema = z.object({
 });
 export type Ending = z.infer<typeof endingSchema>;
 
-/** A candidate that needs no model, and so uses up no attempt. */
-const leadSchema = candidateSchema.extend({
-  /** Why it gives no patch, if it gives none. */
-  refusal: verdictSchema.nullable(),
-});
-export type Lead = z.infer<typeof leadSchema>;
-
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ version: z.literal(EVENT_VERSION), seq: z.int(), at: z.string(), type: z.literal(type), ...shape });
 
@@ -63,7 +56,11 @@ const eventSchema = z.discriminatedUnion('type', [
   }),
   event('explored', { overview: z.string() }),
   event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
-  event('message_added', { conversation: z.string(), message: messageSchema }),
+  event('message_added', {
+    conversation: z.enum(['triage', 'fixer', 'auditor']),
+    model: z.string(),
+    message: messageSchema,
+  }),
   event('reproduced', {
     test: patchSchema,
     failing: z.array(z.string()),
@@ -75,7 +72,10 @@ const eventSchema = z.discriminatedUnion('type', [
   event('attempt_started', { attempt: z.int() }),
   event('attempt_abandoned', { reason: z.string() }),
   event('candidate_proposed', { number: z.int(), candidate: candidateSchema }),
+  event('second_opinion_written', { tests: patchSchema }),
+  event('candidate_trimmed', { number: z.int(), patch: patchSchema, dropped: z.array(z.string()) }),
   event('candidate_judged', { number: z.int(), verdict: verdictSchema, confidence: confidenceSchema.nullable() }),
+  event('candidate_chosen', { number: z.int() }),
   event('published', { publication: publicationSchema }),
   event('run_ended', endingSchema.shape),
 ]);

@@ -2,14 +2,24 @@ import { readableDiff } from './diff.js';
 import type { RunState, TriedCandidate } from './run-state.js';
 import type { Hypothesis, Task } from './task.js';
 import { cutMiddle } from './text.js';
-import type { Confidence, Verdict } from './verdict.js';
+import { type Confidence, isSuspicion, type Verdict } from './verdict.js';
 
 const MAX_DIFF_LENGTH = 12_000;
 
 export type ProvedCandidate = TriedCandidate & { verdict: Verdict; confidence: Confidence };
 
+export const suspicionsOf = ({ verdict }: TriedCandidate) => verdict?.warnings.filter(isSuspicion) ?? [];
+
+/** The fix that the run stands behind: the latest of the verified candidates with the fewest suspicions. */
 export function provedCandidate({ candidates }: RunState): ProvedCandidate | undefined {
-  return candidates.find((c): c is ProvedCandidate => c.verdict?.verdict === 'verified');
+  const verified = candidates.filter((c): c is ProvedCandidate => c.verdict?.verdict === 'verified');
+  return verified.sort((a, b) => suspicionsOf(b).length - suspicionsOf(a).length).at(-1);
+}
+
+/** The model's latest fix, if it was verified: the run has gone on only because of a suspicion. */
+export function sentBackCandidate({ candidates }: RunState): TriedCandidate | undefined {
+  const last = candidates.at(-1);
+  return last?.source === 'model' && last.verdict?.verdict === 'verified' ? last : undefined;
 }
 
 /** A quoted fix that brought no test and broke none. Nothing speaks for it, but nothing refuted it either. */
@@ -28,7 +38,13 @@ function isOnlyAReproduction({ brought, verdict }: TriedCandidate): boolean {
 export function failedHypotheses(state: RunState): (Hypothesis & { number: number })[] {
   return state.candidates.flatMap((candidate) => {
     const { number, source, summary, quoted, patch, verdict } = candidate;
-    if (verdict?.verdict !== 'rejected' || isUntested(candidate) || isOnlyAReproduction(candidate)) return [];
+    if (
+      verdict?.verdict !== 'rejected' ||
+      source === 'given' ||
+      isUntested(candidate) ||
+      isOnlyAReproduction(candidate)
+    )
+      return [];
     const diff = cutMiddle(patch.length > 0 ? readableDiff(patch) : (quoted ?? ''), MAX_DIFF_LENGTH);
     const tree = state.started.task.base.tree;
     return [{ number, source, summary, quoted, diff, reasons: verdict.reasons, output: verdict.outputAfter, tree }];
@@ -41,8 +57,7 @@ export function allHypotheses(state: RunState): Hypothesis[] {
 }
 
 /** What the next run on an issue inherits from the one before. */
-export function inheritance(parent: RunState | null): Pick<Task, 'parentRun' | 'earlierHypotheses' | 'earlierFix'> {
-  if (!parent) return { parentRun: null, earlierHypotheses: [], earlierFix: null };
+export function inheritance(parent: RunState): Pick<Task, 'parentRun' | 'earlierHypotheses' | 'earlierFix'> {
   const { run, task } = parent.started;
   const proved = provedCandidate(parent);
   const wasPublished = parent.publication?.kind === 'pull_request';

@@ -1,12 +1,14 @@
 import { PatchPilotError } from './errors.js';
 import type { Ending, EventOf, RunEvent, Step } from './events.js';
-import type { Message } from './ports/model.js';
+import type { Patch } from './patch.js';
 import type { Publication } from './ports/publisher.js';
 import type { Candidate } from './task.js';
 import type { Confidence, Verdict } from './verdict.js';
 
 export interface TriedCandidate extends Candidate {
   number: number;
+  /** Stray changes that were taken out of `patch`. */
+  dropped: readonly string[];
   verdict: Verdict | null;
   confidence: Confidence | null;
 }
@@ -30,7 +32,11 @@ export interface RunState {
   candidates: readonly TriedCandidate[];
   /** How many of them had been tried when the model last replied. */
   candidatesSeen: number;
-  conversations: Readonly<Record<string, readonly Message[]>>;
+  /** The verified candidate that is handed over. */
+  chosen: number | null;
+  /** Tests by a conversation that saw no fix. */
+  secondOpinion: Patch | null;
+  messages: readonly EventOf<'message_added'>[];
   usage: { calls: number; inputTokens: number; outputTokens: number };
   /** Model calls since the current attempt, or the run, began. */
   stepsUsed: number;
@@ -54,7 +60,9 @@ function initialState(started: EventOf<'run_started'>): RunState {
     setbacks: [],
     candidates: [],
     candidatesSeen: 0,
-    conversations: {},
+    chosen: null,
+    secondOpinion: null,
+    messages: [],
     usage: { calls: 0, inputTokens: 0, outputTokens: 0 },
     stepsUsed: 0,
     publication: null,
@@ -102,14 +110,18 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'attempt_abandoned':
       return { isAttempting: false, isReproductionNew: false, setbacks: [...state.setbacks, event.reason] };
     case 'candidate_proposed': {
-      const proposed = { ...event.candidate, number: event.number, verdict: null, confidence: null };
+      const proposed = { ...event.candidate, number: event.number, dropped: [], verdict: null, confidence: null };
       const isReproductionNew = state.isReproductionNew && !state.isAttempting;
       return { isAttempting: false, isReproductionNew, candidates: [...state.candidates, proposed] };
     }
-    case 'candidate_judged': {
-      const { number, verdict, confidence } = event;
-      return { candidates: state.candidates.map((c) => (c.number === number ? { ...c, verdict, confidence } : c)) };
-    }
+    case 'second_opinion_written':
+      return { secondOpinion: event.tests };
+    case 'candidate_trimmed':
+      return withCandidate(state, event.number, { patch: event.patch, dropped: event.dropped });
+    case 'candidate_judged':
+      return withCandidate(state, event.number, { verdict: event.verdict, confidence: event.confidence });
+    case 'candidate_chosen':
+      return { chosen: event.number };
     case 'published':
       return { publication: event.publication };
     case 'run_ended':
@@ -117,14 +129,21 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
   }
 }
 
-function withMessage(state: RunState, { conversation, message }: EventOf<'message_added'>): Partial<RunState> {
-  const messages = [...(state.conversations[conversation] ?? []), message];
-  const conversations = { ...state.conversations, [conversation]: messages };
-  if (message.role !== 'assistant') return { conversations };
+function withCandidate({ candidates }: RunState, number: number, changes: Partial<TriedCandidate>): Partial<RunState> {
+  return {
+    candidates: candidates.map((candidate) => (candidate.number === number ? { ...candidate, ...changes } : candidate)),
+  };
+}
+
+function withMessage(state: RunState, event: EventOf<'message_added'>): Partial<RunState> {
+  const { conversation, message } = event;
+  const messages = [...state.messages, event];
+  if (message.role !== 'assistant') return { messages };
   const usage = {
     calls: state.usage.calls + 1,
     inputTokens: state.usage.inputTokens + message.reply.usage.inputTokens,
     outputTokens: state.usage.outputTokens + message.reply.usage.outputTokens,
   };
-  return { conversations, usage, stepsUsed: state.stepsUsed + 1, candidatesSeen: state.candidates.length };
+  if (conversation === 'auditor') return { messages, usage };
+  return { messages, usage, stepsUsed: state.stepsUsed + 1, candidatesSeen: state.candidates.length };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { patchSchema } from './patch.js';
 import { baseSchema } from './ports/source.js';
+import { verdictSchema } from './verdict.js';
 
 const issueSchema = z.object({
   /** `null` when the issue is a file or plain words. */
@@ -12,7 +13,7 @@ const issueSchema = z.object({
 export type Issue = z.infer<typeof issueSchema>;
 
 export const candidateSchema = z.object({
-  source: z.enum(['issue', 'earlier_run', 'model']),
+  source: z.enum(['issue', 'earlier_run', 'given', 'model']),
   /** The hypothesis: what is wrong, and why. */
   summary: z.string(),
   /** What the patch does about it, where its author says. The first line serves as the commit's subject. */
@@ -25,6 +26,13 @@ export const candidateSchema = z.object({
 });
 export type Candidate = z.infer<typeof candidateSchema>;
 
+/** A candidate that needs no model, and so uses up no attempt. */
+export const leadSchema = candidateSchema.extend({
+  /** The verdict, if it is clear without running anything. */
+  refusal: verdictSchema.nullable(),
+});
+export type Lead = z.infer<typeof leadSchema>;
+
 /** A rejected candidate: the idea, its diff, and the evidence against it. */
 const hypothesisSchema = candidateSchema.pick({ source: true, summary: true, quoted: true }).extend({
   diff: z.string(),
@@ -36,13 +44,17 @@ const hypothesisSchema = candidateSchema.pick({ source: true, summary: true, quo
 export type Hypothesis = z.infer<typeof hypothesisSchema>;
 
 export const taskSchema = z.object({
-  goal: z.enum(['fix']),
+  goal: z.enum(['fix', 'verify']),
   issue: issueSchema,
   /** Words from the person who started the run. */
   hint: z.string().nullable(),
   base: baseSchema,
   /** A command that the user says fails because of the bug. */
   givenCheck: z.string().nullable(),
+  /** The patch that a `verify` task is about. */
+  givenPatch: leadSchema.nullable(),
+  /** `hashPatch` of the user's hidden tests. They are never stored. */
+  auditHash: z.string().nullable(),
   parentRun: z.string().nullable(),
   /** From every earlier run on this issue. */
   earlierHypotheses: z.array(hypothesisSchema),
@@ -64,3 +76,16 @@ export const limitsSchema = z.object({
   mutationBudgetMs: z.number(),
 });
 export type Limits = z.infer<typeof limitsSchema>;
+
+/** A task with nothing given but what is named. */
+export function newTask(parts: Pick<Task, 'goal' | 'issue' | 'base'> & Partial<Task>): Task {
+  const nothing = {
+    hint: null,
+    givenCheck: null,
+    givenPatch: null,
+    auditHash: null,
+    parentRun: null,
+    earlierFix: null,
+  };
+  return { ...nothing, earlierHypotheses: [], ...parts };
+}

@@ -3,7 +3,7 @@ import { z } from 'zod';
 /** A request for a run, as the webhook gave it. It is stored, so its form has a version. */
 export const triggerSchema = z.object({
   version: z.literal(1),
-  kind: z.enum(['label', 'retry']),
+  kind: z.enum(['label', 'retry', 'verify']),
   hint: z.string().nullable(),
   sender: z.string(),
   /** By GitHub's clock. Whatever was written or edited later was not approved. */

@@ -1,10 +1,11 @@
 import type { Conversation } from '../agent/conversation.js';
 import { prompt } from '../agent/prompts.js';
 import { PatchPilotError } from '../core/errors.js';
+import type { EventOf } from '../core/events.js';
 import type { Run } from './run.js';
 
 /** One of the run's conversations with the model, kept in its log and paid from its budget. */
-export function conversationOf(run: Run, purpose: 'triage' | 'fixer'): Conversation {
+export function conversationOf(run: Run, conversation: EventOf<'message_added'>['conversation']): Conversation {
   const { model } = run.setup;
   if (!model) {
     throw new PatchPilotError(
@@ -13,14 +14,16 @@ export function conversationOf(run: Run, purpose: 'triage' | 'fixer'): Conversat
       'Set its key again, and retry.',
     );
   }
-  // A provider takes back only its own turns, so a run that resumes with another model starts afresh.
-  const conversation = `${purpose} with ${model.name}`;
   return {
     model,
-    system: prompt(purpose),
+    system: prompt(conversation),
     signal: run.signal,
-    messages: () => run.state.conversations[conversation] ?? [],
-    add: (message) => run.record({ type: 'message_added', conversation, message }),
+    // A provider takes back only its own turns, so a run that resumes with another model starts afresh.
+    messages: () =>
+      run.state.messages.flatMap((event) =>
+        event.conversation === conversation && event.model === model.name ? event.message : [],
+      ),
+    add: (message) => run.record({ type: 'message_added', conversation, model: model.name, message }),
     remaining() {
       const { started, stepsUsed, usage } = run.state;
       return {

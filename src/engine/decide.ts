@@ -1,15 +1,18 @@
-import type { Ending, Lead, Step } from '../core/events.js';
-import { provedCandidate } from '../core/findings.js';
+import type { Ending, Step } from '../core/events.js';
+import { provedCandidate, suspicionsOf } from '../core/findings.js';
 import type { RunState } from '../core/run-state.js';
-import { checkAlreadyPasses, outOfAttempts, setupFailed, verified, withoutModel } from './endings.js';
+import type { Lead } from '../core/task.js';
+import { checkAlreadyPasses, judged, outOfAttempts, setupFailed, verified, withoutModel } from './endings.js';
 
 /** The state machine: given all that has happened, the next step or the end. */
 export function decide(state: RunState): Step | Ending {
   const { started, understood, prepared, reproduction, candidates } = state;
   if (!understood) return 'understand';
+  if (started.task.goal === 'verify') return decideVerification(state);
   if (!prepared) return 'prepare';
   if (candidates.some(({ verdict }) => !verdict)) return 'verify';
-  if (provedCandidate(state)) return state.publication ? verified(state.publication) : 'submit';
+  if (state.publication) return verified(state);
+  if (state.chosen !== null || isReadyToSubmit(state)) return 'submit';
 
   // A change that no test can show needs no working tests. An uncertain problem may be the very bug that a lead mends.
   const problem = understood.kind === 'testable' ? prepared.problem : null;
@@ -28,8 +31,36 @@ export function decide(state: RunState): Step | Ending {
   return reproduction ? 'plan' : 'reproduce';
 }
 
+function decideVerification({ understood, prepared, candidates: [candidate] }: RunState): Step | Ending {
+  if (candidate?.verdict) return judged(candidate.verdict);
+  if (!prepared && !understood?.leads[0]?.refusal) return 'prepare';
+  return candidate ? 'verify' : 'plan';
+}
+
+/** A suspicion sends a verified fix back, but each kind only once. A fix from an earlier run has had its turn. */
+function isReadyToSubmit({ candidates }: RunState): boolean {
+  const last = candidates.at(-1);
+  if (last?.verdict?.verdict !== 'verified') return false;
+  const sentBack = candidates.filter(
+    (earlier) => earlier !== last && earlier.source === 'model' && earlier.verdict?.verdict === 'verified',
+  );
+  const raised = sentBack.flatMap(suspicionsOf).map(({ code }) => code);
+  return last.source === 'earlier_run' || suspicionsOf(last).every(({ code }) => raised.includes(code));
+}
+
+/** However the search for something better has ended, a verified fix under suspicion is still handed over. */
+export function fallsBackOnSuspect(state: RunState, { outcome }: Ending): boolean {
+  return (
+    state.started.task.goal === 'fix' &&
+    outcome !== 'cancelled' &&
+    state.chosen === null &&
+    provedCandidate(state) !== undefined
+  );
+}
+
 /** A fix that brings no test waits for one: from another lead, or from the model. */
 export function nextLead({ started, understood, prepared, candidates, reproduction }: RunState): Lead | undefined {
+  if (started.task.goal === 'verify') return understood?.leads[0];
   if (!prepared?.baseline || prepared.problem?.isCertain) return undefined;
   const isTried = (lead: Lead) =>
     candidates.some(({ source, quoted }) => source === lead.source && quoted === lead.quoted);

@@ -1,13 +1,12 @@
 import type { Stop } from '../agent/conversation.js';
 import { hasCode, PatchPilotError } from '../core/errors.js';
 import type { Ending } from '../core/events.js';
-import { failedHypotheses, isUntested } from '../core/findings.js';
+import { failedHypotheses, isUntested, provedCandidate } from '../core/findings.js';
 import type { Patch } from '../core/patch.js';
-import type { Publication } from '../core/ports/publisher.js';
 import type { RunState } from '../core/run-state.js';
 import type { Limits } from '../core/task.js';
 import { count, cutMiddle } from '../core/text.js';
-import type { SetupProblem } from '../core/verdict.js';
+import { isSuspicion, type SetupProblem, type Verdict } from '../core/verdict.js';
 import type { Baseline } from '../verify/baseline.js';
 
 const SET_A_KEY = 'set OPENAI_API_KEY or ANTHROPIC_API_KEY where PatchPilot runs, so that a model can';
@@ -18,13 +17,26 @@ const USUAL_QUESTIONS = [
   'What happened, and what did you expect?',
 ];
 
-export function verified(publication: Publication): Ending {
-  if (publication.kind !== 'withheld')
-    return { outcome: 'verified', reason: 'A test fails before the fix and passes after it.' };
+const PROVED = 'A test fails before the fix and passes after it.';
+
+export function verified(state: RunState): Ending {
+  if (state.publication?.kind === 'withheld') {
+    return {
+      outcome: 'verified',
+      reason: 'A fix was proved, but the open pull request holds commits from a person, so it was left as it is.',
+      remedy: 'Close that pull request to get a new one.',
+    };
+  }
+  const suspicions = provedCandidate(state)?.verdict.warnings.filter(isSuspicion) ?? [];
+  const doubt = suspicions.length > 0 ? ` But look closely: ${suspicions.map(({ message }) => message).join(' ')}` : '';
+  return { outcome: 'verified', reason: PROVED + doubt };
+}
+
+export function judged({ verdict, reasons }: Verdict): Ending {
+  if (verdict === 'verified') return { outcome: 'verified', reason: PROVED };
   return {
-    outcome: 'verified',
-    reason: 'A fix was proved, but the open pull request holds commits from a person, so it was left as it is.',
-    remedy: 'Close that pull request to get a new one.',
+    outcome: verdict === 'rejected' ? 'unresolved' : 'setup_failed',
+    reason: reasons.map(({ message }) => message).join(' '),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Ending, Step } from '../core/events.js';
 import type { EndedRun } from '../core/run-state.js';
 import { Lab } from '../verify/lab.js';
-import { decide } from './decide.js';
+import { decide, fallsBackOnSuspect } from './decide.js';
 import { failed, outOfTime } from './endings.js';
 import { openJournal } from './journal.js';
 import { type Run, type RunSetup, type StepFunction, Suspension } from './run.js';
@@ -25,7 +25,7 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     sandboxes: setup.sandboxes,
     settings: setup.settings,
     isGivenCheck: task.givenCheck !== null,
-    commandTimeoutMs: limits.commandTimeoutMs,
+    limits,
     signal,
     onCommand: (purpose, command, { exitCode, output, durationMs }) =>
       journal.record({ type: 'command_ran', purpose, command, exitCode, output, durationMs }),
@@ -33,7 +33,9 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
   const run: Run = Object.assign(journal, { setup, lab, signal });
 
   try {
-    const ending = await takeSteps(run).catch((error) => endingAfter(error, run));
+    const finish = (first?: Step) => takeSteps(run, first).catch((error) => endingAfter(error, run));
+    let ending = await finish();
+    if (fallsBackOnSuspect(run.state, ending)) ending = await finish('submit');
     await run.record({ type: 'run_ended', ...ending });
     return { ...run.state, ending: run.state.ending ?? ending };
   } finally {
@@ -42,9 +44,8 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
   }
 }
 
-async function takeSteps(run: Run): Promise<Ending> {
-  for (;;) {
-    const step = decide(run.state);
+async function takeSteps(run: Run, first: Step | undefined): Promise<Ending> {
+  for (let step = first ?? decide(run.state); ; step = decide(run.state)) {
     if (typeof step !== 'string') return step;
     // A fix that is proved is handed over, however long the proof took.
     (step === 'submit' ? run.setup : run).signal.throwIfAborted();

@@ -7,6 +7,7 @@ import type { Store } from '../core/ports/store.js';
 import type { Redact } from '../core/redact.js';
 import type { RunState } from '../core/run-state.js';
 import type { Limits, Task } from '../core/task.js';
+import type { Audit } from '../verify/audit.js';
 import type { Lab, RepositorySettings } from '../verify/lab.js';
 
 export interface RunSetup {
@@ -15,10 +16,12 @@ export interface RunSetup {
   tree: BaseTree;
   settings: RepositorySettings;
   limits: Limits;
+  audit?: Audit;
   model: Model | null;
   sandboxes: SandboxProvider;
   store: Store;
-  publisher: Publisher;
+  /** A `verify` task publishes nothing. */
+  publisher?: Publisher;
   redact: Redact;
   /** Cancels the run, unless its reason is a `Suspension`. */
   signal: AbortSignal;

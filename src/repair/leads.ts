@@ -1,9 +1,8 @@
 import { renderDiff } from '../core/diff.js';
 import { hasCode } from '../core/errors.js';
-import type { Lead } from '../core/events.js';
 import type { Patch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
-import type { Task } from '../core/task.js';
+import type { Lead, Task } from '../core/task.js';
 import { splitSides } from '../verify/sides.js';
 import { verdictOnBadDiff } from '../verify/verdicts.js';
 import { applyLoosely } from './apply-loosely.js';
@@ -51,5 +50,16 @@ async function earlierFixAsLead({ earlierFix, hint, base }: Task, tree: BaseTree
   } catch (error) {
     if (!hasCode(error, 'patch_invalid')) throw error;
     return [{ ...candidate, source: 'earlier_run', brought: 'both', refusal: verdictOnBadDiff(error) }];
+  }
+}
+
+/** Someone's patch, to be proved as it is. */
+export async function givenLead(summary: string, read: () => Promise<Patch>): Promise<Lead> {
+  const lead = { source: 'given', summary, change: null, quoted: null, brought: 'both' } as const;
+  try {
+    return { ...lead, patch: await read(), refusal: null };
+  } catch (error) {
+    if (!hasCode(error, 'patch_invalid')) throw error;
+    return { ...lead, patch: [], refusal: verdictOnBadDiff(error) };
   }
 }

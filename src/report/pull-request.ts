@@ -1,14 +1,13 @@
 import { diffStat } from '../core/diff.js';
-import { allHypotheses, type ProvedCandidate } from '../core/findings.js';
+import { allHypotheses, type ProvedCandidate, suspicionsOf } from '../core/findings.js';
 import type { Proposal } from '../core/ports/publisher.js';
 import type { RunState } from '../core/run-state.js';
 import type { Hypothesis } from '../core/task.js';
-import { count, oneLine } from '../core/text.js';
-import type { Confidence, Verdict } from '../core/verdict.js';
+import { count, listSome, oneLine } from '../core/text.js';
 import { describeReasons } from './hypothesis.js';
-import { blocks, bullets, code, codeList, defuse, fence, fitted, folded, prose } from './markdown.js';
+import { blocks, bullets, code, defuse, fence, fitted, folded, prose } from './markdown.js';
+import { checkReport, describeAlerts, describeProof, describeReplay } from './proof.js';
 
-const MAX_TESTS_SHOWN = 5;
 const MAX_FILES_SHOWN = 10;
 const MAX_HYPOTHESES_SHOWN = 5;
 
@@ -21,63 +20,35 @@ export function proposalText(state: RunState, fix: ProvedCandidate): Omit<Propos
   return {
     title,
     commitMessage: blocks(title, ...why.map((text) => wrap(defuse(oneLine(text, 1000)))), closes),
-    body: fitted((room) =>
-      blocks(describeFix(state, fix, room), describeHypotheses(allHypotheses(state), room), closes),
-    ),
-    isDraft: false,
+    body: (commit) =>
+      fitted((room) =>
+        blocks(
+          describeFix(state, fix, room),
+          describeHypotheses(allHypotheses(state), room),
+          `<sub>${describeReplay(state, commit)}</sub>`,
+          closes,
+        ),
+      ),
+    isDraft: suspicionsOf(fix).length > 0,
+    check: (commit) => checkReport(state, fix, commit),
   };
 }
 
 /** Cause, change, proof and confidence: what a reviewer needs, in the order they need it. */
 export function describeFix(state: RunState, fix: ProvedCandidate, room = 1): string {
-  const { verdict, confidence, change, summary } = fix;
-  const expectations = verdict.warnings.filter((warning) => warning.code === 'changed_expectation');
-  const others = verdict.warnings.filter((warning) => !expectations.includes(warning));
+  const { verdict, change, summary, dropped } = fix;
   const files = diffStat(fix.patch).map(({ path, added, removed }) => `${code(path, 200)} +${added} −${removed}`);
   return blocks(
-    ...expectations.map(({ message }) => `> [!WARNING]\n> ${prose(message)}`),
+    describeAlerts(verdict),
     `**${change === null ? 'Origin' : 'Cause'}.** ${prose(summary)}`,
     `**Change.** ${prose(change?.split('\n').slice(1).join(' ') ?? 'Exactly as quoted.')}`,
     bullets(
       ...files.slice(0, MAX_FILES_SHOWN),
       files.length > MAX_FILES_SHOWN && `and ${count(files.length - MAX_FILES_SHOWN, 'more file')}`,
+      dropped.length > 0 && `Left out, since no test needs it: ${prose(listSome(dropped), 600)}`,
     ),
-    `**Proof.** ${describeSetting(state)}`,
-    proofTable(verdict),
-    verdict.outputBefore && folded('The failure before the fix', fence(verdict.outputBefore, 'text', 3000 * room)),
-    `**Suite.** ${describeSuite(verdict)}`,
-    bullets(...others.map(({ code: name, message }) => `${prose(message, 400)} (\`${name}\`)`)),
-    describeConfidence(confidence),
+    describeProof(state, fix, room),
   );
-}
-
-function describeSetting({ started, prepared }: RunState): string {
-  const where = prepared?.image ? `fresh containers of ${code(prepared.image.name)}` : 'fresh copies';
-  const base = started.task.base.commit ?? 'the working tree';
-  return `${code(prepared?.baseline?.command ?? '')} ran in ${where}, on ${base}.`;
-}
-
-function proofTable({ failToPass }: Verdict): string {
-  const cell = (id: string) => code(id, 200).replace(/\\*\|/g, '\\|');
-  const more = failToPass.length - MAX_TESTS_SHOWN;
-  const names = [...failToPass.slice(0, MAX_TESTS_SHOWN).map(cell), ...(more > 0 ? [`and ${more} more`] : [])];
-  const rows = names.map((name) => `| ${name} | ❌ fails 3 of 3 | ✅ passes 3 of 3 |`);
-  return ['| Test | Before the fix | After the fix |', '| --- | --- | --- |', ...rows].join('\n');
-}
-
-function describeSuite({ suite }: Verdict): string {
-  if (!suite) return 'The whole command passes after the fix.';
-  const { passed, skipped, alreadyFailing } = suite;
-  const rest = [
-    skipped > 0 && ` ${count(skipped, 'is', 'are')} skipped.`,
-    alreadyFailing.length > 0 && ` Failing with or without this change: ${codeList(alreadyFailing)}.`,
-  ];
-  return `${count(passed, 'test passes', 'tests pass')}, and none that passed before is broken.${rest.filter(Boolean).join('')}`;
-}
-
-function describeConfidence({ score, reasons }: Confidence): string {
-  const level = score >= 0.8 ? 'high' : score >= 0.6 ? 'medium' : 'low';
-  return `**Confidence: ${level} (${score.toFixed(2)}).** ${prose(reasons.join('; ').replace(/^./, (c) => c.toUpperCase()))}.`;
 }
 
 function describeHypotheses(hypotheses: readonly Hypothesis[], room: number): string | false {

@@ -2,9 +2,11 @@ import { readableDiff } from '../core/diff.js';
 import type { Ending } from '../core/events.js';
 import { failedHypotheses, provedCandidate } from '../core/findings.js';
 import type { Publication } from '../core/ports/publisher.js';
-import type { RunState } from '../core/run-state.js';
+import type { RunState, TriedCandidate } from '../core/run-state.js';
+import type { Verdict } from '../core/verdict.js';
 import { blocks, bullets, code, codeList, fence, fitted, prose } from './markdown.js';
 import { activityOf, describeBaseline, describeUsage, HEADLINES } from './progress.js';
+import { describeVerdict, verdictHeadline } from './proof.js';
 
 const MAX_LISTED = 10;
 
@@ -14,7 +16,10 @@ export const HOW_TO_RETRY = 'A maintainer can comment `/patchpilot retry`, with 
 export function statusComment(state: RunState): string {
   const { ending } = state;
   if (!ending) return blocks('### PatchPilot is working on this', describeProgress(state));
-  const canRetry = !['verified', 'unverified'].includes(ending.outcome);
+  const isVerification = state.started.task.goal === 'verify';
+  const [given] = state.candidates;
+  if (isVerification && given?.verdict) return verdictComment(state, { ...given, verdict: given.verdict });
+  const canRetry = !isVerification && !['verified', 'unverified'].includes(ending.outcome);
   return fitted((room) =>
     blocks(
       `### PatchPilot: ${HEADLINES[ending.outcome].toLowerCase()}`,
@@ -23,6 +28,11 @@ export function statusComment(state: RunState): string {
       `<sub>${[canRetry && HOW_TO_RETRY, prose(describeUsage(state))].filter(Boolean).join(' ')}</sub>`,
     ),
   );
+}
+
+function verdictComment(state: RunState, given: TriedCandidate & { verdict: Verdict }): string {
+  const heading = `### PatchPilot: ${verdictHeadline(given.verdict).toLowerCase()}`;
+  return fitted((room) => blocks(heading, `${prose(given.summary)}.`, describeVerdict(state, given, room)));
 }
 
 export function describeEnding(ending: Ending, publication: Publication | null, room = 1): string {

@@ -4,11 +4,12 @@ import { hypothesisComment } from './hypothesis.js';
 import { blocks, prose } from './markdown.js';
 import { describeUsage, HEADLINES } from './progress.js';
 import { describeFix } from './pull-request.js';
-import { describeEnding, describeProgress } from './status.js';
+import { describeEnding, describeProgress, statusComment } from './status.js';
 
 /** The trace's `summary.md`. */
 export function runSummary(state: RunState): string {
   const { ending, publication, started } = state;
+  if (started.task.goal === 'verify') return `${statusComment(state)}\n`;
   const proved = provedCandidate(state);
   const earlier = started.task.earlierHypotheses.length;
   const text = blocks(

@@ -19,6 +19,7 @@ const configSchema = z.strictObject({
     .regex(/^\S+$/, { error: 'must be the name of a Docker image' })
     .nullish(),
   test: text('must be a shell command').nullish(),
+  lint: text('must be a shell command').nullish(),
   protected: z
     .union([z.array(pattern), pattern.transform((one) => [one])], {
       error: 'must be a list of paths or .gitignore patterns',
@@ -40,6 +41,7 @@ export async function settingsFor(
     settings: {
       image: operator.image ?? config.image ?? null,
       testCommand: testCommand ?? config.test ?? null,
+      lintCommand: config.lint ?? null,
       protectedPaths: (config.protected ?? []).map((path) => path.replace(/^\.\//, '/')),
     },
     limits: { ...limits, attempts: Math.min(limits.attempts, config.attempts ?? limits.attempts) },

@@ -32,6 +32,8 @@ export function readSettings(env: Environment, folder: string): Settings {
       steps: whole('PATCHPILOT_MAX_STEPS', 40),
       tokens: whole('PATCHPILOT_MAX_TOKENS', 2_000_000),
       commandTimeoutMs: milliseconds('PATCHPILOT_COMMAND_TIMEOUT', 600),
+      suiteBudgetMs: milliseconds('PATCHPILOT_SUITE_BUDGET', 600),
+      mutationBudgetMs: 1000 * numberSetting(env, 'PATCHPILOT_MUTATION_BUDGET', 60, { least: 0, most: 3600 }),
       runTimeoutMs: milliseconds('PATCHPILOT_RUN_TIMEOUT', 3600),
     },
     containerLimits: {

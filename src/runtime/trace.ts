@@ -4,9 +4,11 @@ import { renderDiff } from '../core/diff.js';
 import { messageOf, PatchPilotError } from '../core/errors.js';
 import { type RunEvent, serializeEvent } from '../core/events.js';
 import { type RunState, replay } from '../core/run-state.js';
+import { receiptOf, serializeReceipt } from '../report/receipt.js';
 import { runSummary } from '../report/summary.js';
 
 export const EVENTS_FILE = 'events.jsonl';
+export const RECEIPT_FILE = 'receipt.json';
 
 /** Makes `<root>/traces/<run>`. Traces ignore themselves in git. */
 export async function makeTraceFolder(root: string, run: string): Promise<string> {
@@ -33,6 +35,8 @@ export async function writeReadableTrace(folder: string, state: RunState): Promi
   for (const { number, patch, quoted } of state.candidates) {
     await writeFile(join(folder, `candidate-${number}.patch`), patch.length > 0 ? renderDiff(patch) : (quoted ?? ''));
   }
+  const receipt = receiptOf(state);
+  if (receipt) await writeFile(join(folder, RECEIPT_FILE), serializeReceipt(receipt));
   await writeFile(join(folder, 'summary.md'), runSummary(state));
 }
 

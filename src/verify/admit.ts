@@ -6,10 +6,10 @@ import type { Workbench } from './workbench.js';
 
 const ALWAYS_PROTECTED = ['/.github/workflows', '/.github/patchpilot.yml'];
 
-type Limits = Pick<Workbench, 'tree' | 'protectedPaths'>;
+export type Bounds = Pick<Workbench, 'tree' | 'protectedPaths'>;
 
 /** Why no patch may change this path, if none may. */
-export function whyProtected(path: string, { tree, protectedPaths }: Limits): string | null {
+export function whyProtected(path: string, { tree, protectedPaths }: Bounds): string | null {
   if (!isTreePath(path)) return `${path} is outside the repository's files.`;
   const submodule = tree.submodules.find((folder) => isWithin(path, folder));
   if (submodule) return `${path} belongs to the submodule ${submodule}.`;
@@ -23,10 +23,10 @@ export function whyProtected(path: string, { tree, protectedPaths }: Limits): st
 }
 
 /** What can be held against a patch without running anything. */
-export function admit(patch: Patch, limits: Limits): Reason[] {
-  const invalid = whyInvalid(patch, limits);
+export function admit(patch: Patch, bounds: Bounds): Reason[] {
+  const invalid = whyInvalid(patch, bounds);
   const forbidden = patch.flatMap(
-    (change) => whyProtected(change.path, limits) ?? whyBadLink(change, patch, limits) ?? [],
+    (change) => whyProtected(change.path, bounds) ?? whyBadLink(change, patch, bounds) ?? [],
   );
   return [
     ...(invalid ? [{ code: 'patch_invalid' as const, message: invalid }] : []),
@@ -34,7 +34,7 @@ export function admit(patch: Patch, limits: Limits): Reason[] {
   ];
 }
 
-function whyInvalid(patch: Patch, { tree }: Limits): string | null {
+function whyInvalid(patch: Patch, { tree }: Bounds): string | null {
   if (patch.length === 0) return 'The patch changes nothing.';
   const size = patch.reduce((sum, { after }) => sum + (after?.bytes.length ?? 0), 0);
   if (size > MAX_PATCH_BYTES) return `The changed files hold more than ${MAX_PATCH_BYTES / 2 ** 20} MB.`;
@@ -44,7 +44,7 @@ function whyInvalid(patch: Patch, { tree }: Limits): string | null {
   return blocked ? `${blocked.path} lies under a file or a link, where no file can be.` : null;
 }
 
-function whyBadLink({ path, after }: FileChange, patch: Patch, { tree }: Limits): string | null {
+function whyBadLink({ path, after }: FileChange, patch: Patch, { tree }: Bounds): string | null {
   if (after?.mode !== '120000') return null;
   const target = after.bytes.toString();
   const isLink = (at: string) => (patch.find((c) => c.path === at)?.after ?? tree.entries.get(at))?.mode === '120000';

@@ -10,6 +10,13 @@ import type { Addition } from './verdicts.js';
 
 const MAX_FAILURES_SHOWN = 5;
 
+/** The user's hidden tests. */
+export interface Audit {
+  files: Patch;
+  /** Where they are kept, if that is inside the repository. */
+  folder: string | null;
+}
+
 const isFailure = ({ status }: TestResult) => status === 'failed';
 const tally = (results: readonly TestResult[]) => ({
   passed: results.filter((r) => !isFailure(r)).length,
@@ -17,8 +24,8 @@ const tally = (results: readonly TestResult[]) => ({
 });
 
 /** The user's hidden tests must run, and pass. Whoever wrote the patch learns which failed and how, but no code. */
-export async function runAudit(suite: Suite, subject: Subject, files: Patch): Promise<Addition> {
-  const results = await resultsOf(suite, subject, placements(suite, files), 'audit');
+export async function runAudit(suite: Suite, subject: Subject, audit: Audit): Promise<Addition> {
+  const results = await resultsOf(suite, subject, placements(suite, audit), 'audit');
   if (results.length === 0) {
     const message =
       'No test of the audit ran. Its files are laid over the repository: name and place them as its own tests are.';
@@ -49,13 +56,17 @@ export async function runSecondOpinion(suite: Suite, subject: Subject, files: Pa
   };
 }
 
-/** As given; and, for files that may be written to stand beside the existing tests, in the folder of those. */
-function placements({ bench }: Suite, files: Patch): Patch[] {
+/** Where the files may be meant to stand: where they are, over the root, or beside the existing tests. */
+function placements({ bench }: Suite, { files, folder }: Audit): Patch[] {
+  const placed = (place: (path: string) => string) => files.map((file) => ({ ...file, path: place(file.path) }));
   const folders = [...bench.tree.entries.keys()].filter(holdsTests).map((path) => posix.dirname(path));
   const [main = '.'] = folders.sort((a, b) => a.length - b.length);
-  if (main === '.' || files.some(({ path }) => path.startsWith(`${main}/`))) return [files];
-  const moved = files.map((file) => ({ ...file, path: `${main}/${posix.basename(file.path)}` }));
-  return [files, moved];
+  const isPlaced = main === '.' || files.some(({ path }) => path.startsWith(`${main}/`));
+  return [
+    ...(folder ? [placed((path) => `${folder}/${path}`)] : []),
+    files,
+    ...(isPlaced ? [] : [placed((path) => `${main}/${path}`)]),
+  ];
 }
 
 /** From the first placement, and command, with which the tests load. */

@@ -1,7 +1,7 @@
 import { hashPatch, type Patch } from '../core/patch.js';
 import type { Reason, Verdict } from '../core/verdict.js';
 import { admit } from './admit.js';
-import { runAudit, runSecondOpinion } from './audit.js';
+import { type Audit, runAudit, runSecondOpinion } from './audit.js';
 import { runBeforeAndAfter, type Subject } from './before-and-after.js';
 import { gatherEvidence } from './evidence.js';
 import { withoutHunks } from './inspect/hunks.js';
@@ -20,8 +20,7 @@ export type Reproduction =
   { kind: 'fails'; failing: string[]; output: string } | { kind: 'refused'; reasons: Reason[]; output: string };
 
 export interface ProofOptions {
-  /** The user's hidden tests. */
-  audit?: Patch;
+  audit?: Audit;
   /** The patch is the bot's own, so stray hunks may be taken out of it. */
   mayTrim?: boolean;
   /** Gets tests from someone who has not seen the patch. Called only for a patch that all else has verified. */

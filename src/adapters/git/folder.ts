@@ -1,4 +1,5 @@
 import { PatchPilotError } from '../../core/errors.js';
+import type { FileChange } from '../../core/patch.js';
 import type { Base, Source } from '../../core/ports/source.js';
 import { buildTree, noteOn, noteOnUnusable, refuseEmpty } from './base-tree.js';
 import { importTree } from './objects.js';
@@ -9,8 +10,11 @@ export { patchBetween } from './patch-between.js';
 export { revisionSource } from './revision.js';
 export { isTracked } from './user-repository.js';
 
+/** Files that the copy has, or lacks, whatever the folder holds. */
+export type Overlay = readonly Pick<FileChange, 'path' | 'after'>[];
+
 /** The folder as it is now, uncommitted work included. Nothing in it is written to, and it need not be a repository. */
-export function folderSource(folder: string): Source {
+export function folderSource(folder: string, overlay: Overlay = []): Source {
   return async (signal) => {
     const root = await requireFolder(folder);
     const repository = await findRepository(root, signal);
@@ -19,7 +23,7 @@ export function folderSource(folder: string): Source {
     }
     const copy = await buildTree(signal, async (scratch) => {
       const listing = await listWorkingFiles(root, repository, { scratchPath: scratch.path, signal });
-      const tree = await importTree(scratch.git(signal), readAll(root, listing), listing.gitlinks);
+      const tree = await importTree(scratch.git(signal), readAll(root, listing, overlay), listing.gitlinks);
       return {
         tree,
         ...(await describeState(repository, tree, listing)),
@@ -34,8 +38,10 @@ export function folderSource(folder: string): Source {
   };
 }
 
-function* readAll(root: string, { files }: Listing) {
-  for (const file of files) yield { ...file, bytes: readWorkingFile(root, file) };
+function* readAll(root: string, { files }: Listing, overlay: Overlay) {
+  const replaced = new Set(overlay.map(({ path }) => path));
+  for (const file of files) if (!replaced.has(file.path)) yield { ...file, bytes: readWorkingFile(root, file) };
+  for (const { path, after } of overlay) if (after) yield { path, ...after };
 }
 
 type State = Pick<Base, 'commit' | 'branch' | 'description'>;

@@ -11,16 +11,33 @@ export interface AppCredentials {
   apiUrl: string;
 }
 
-/** One repository, as the App. */
-export interface RepositoryClient {
+/** One repository, as anyone who may read it. */
+export interface RepositoryAccess {
   /** Spread into a request's parameters. */
   at: { owner: string; repo: string };
   /** Runs an operation that is safe to repeat, with a token that is valid at that moment. Throws `GitHubError`. */
   call<T>(action: string, operation: (octokit: ProbotOctokit) => Promise<T>): Promise<T>;
+  /** Lends a token with which git can read this repository, if one is needed. */
+  withReadToken<T>(use: (token: string | undefined) => Promise<T>): Promise<T>;
+}
+
+/** One repository, as the App. The token that it lends can do nothing but read, and is revoked afterwards. */
+export interface RepositoryClient extends RepositoryAccess {
   /** The login under which the App writes. */
   botLogin(): Promise<string>;
-  /** Lends a token that can only read this repository, and revokes it afterwards. */
-  withReadToken<T>(use: (token: string) => Promise<T>): Promise<T>;
+}
+
+export function userAccess(
+  user: { apiUrl: string; token: string | undefined },
+  at: RepositoryAccess['at'],
+  signal: AbortSignal,
+): RepositoryAccess {
+  const octokit = newOctokit(user.apiUrl, user.token ? { token: user.token } : {}, signal);
+  return {
+    at,
+    call: (action, operation) => withRetries(action, () => operation(octokit), signal),
+    withReadToken: (use) => use(user.token),
+  };
 }
 
 export function repositoryClient(

@@ -1,6 +1,7 @@
 import type { Proposal, Publisher } from '../../core/ports/publisher.js';
 import type { BaseTree } from '../../core/ports/source.js';
 import { findOpenPullRequest, moveBranch, planBranch } from './branches.js';
+import { postCheck } from './check-run.js';
 import type { RepositoryClient } from './client.js';
 import { createCommit } from './commit.js';
 import { GitHubError, isRequestError } from './retries.js';
@@ -8,7 +9,12 @@ import { GitHubError, isRequestError } from './retries.js';
 const NOT_A_DRAFT = '> [!NOTE]\n> This would be a draft, but the repository does not offer drafts.\n\n';
 
 /** Opens the issue's pull request, or replaces the commit and the text of the one that is open. */
-export function githubPublisher(client: RepositoryClient, issueNumber: number, tree: BaseTree): Publisher {
+export function githubPublisher(
+  client: RepositoryClient,
+  issueNumber: number,
+  tree: BaseTree,
+  onError: (error: unknown) => void,
+): Publisher {
   return async (proposal) => {
     const { commit: parent, branch: base } = tree.base;
     if (!parent || !base) throw new Error('A pull request needs a base that is a commit on a branch.');
@@ -18,8 +24,14 @@ export function githubPublisher(client: RepositoryClient, issueNumber: number, t
     const { branch } = plan;
     const commit = await createCommit(client, tree, parent, proposal.patch, proposal.commitMessage);
     await moveBranch(client, plan, commit);
+    // The evidence is in the body too, so an installation that has not granted `checks` still gets its pull request.
+    await postCheck(client, commit, proposal.check(commit)).catch(onError);
     try {
-      const { number, html_url: url } = await upsertPullRequest(client, { head: branch, base }, proposal);
+      const { number, html_url: url } = await upsertPullRequest(
+        client,
+        { head: branch, base },
+        { ...proposal, body: proposal.body(commit) },
+      );
       return { kind: 'pull_request', number, url, branch, commit, wasOpen: plan.pullRequest !== null };
     } catch (cause) {
       if (!(cause instanceof GitHubError)) throw cause;
@@ -36,7 +48,7 @@ export function githubPublisher(client: RepositoryClient, issueNumber: number, t
 function upsertPullRequest(
   { at, call }: RepositoryClient,
   branches: { head: string; base: string },
-  { title, body, isDraft }: Proposal,
+  { title, body, isDraft }: Pick<Proposal, 'title' | 'isDraft'> & { body: string },
 ) {
   return call('open the pull request', async (octokit) => {
     const { pulls } = octokit.rest;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { hashPatch, type Patch, pathsOf, toPatch } from '../../core/patch.js';
+import { hashPatch, type Patch, pathsOf } from '../../core/patch.js';
 import type { RunState } from '../../core/run-state.js';
 import type { Candidate } from '../../core/task.js';
 import { listSome } from '../../core/text.js';
 import type { Prover } from '../../verify/prover.js';
-import { splitSides } from '../../verify/sides.js';
+import { joinSides } from '../../verify/sides.js';
 import type { Workspace } from '../workspace.js';
 import { defineTool, Refusal, type ToolResult } from './tool.js';
 
@@ -47,7 +47,7 @@ export const submitTest = defineTool(
     if (state.reproduction) throw new Refusal('The test is frozen. If it is wrong, call withdraw_test.');
     if (!prover) throw new Refusal('The tests of this repository cannot be run. Call submit_untestable or give_up.');
     const { patch, leftOut } = await workspace.changes(input.include);
-    const { test, source } = splitSides(patch);
+    const { test, source } = prover.split(patch);
     const result = await prover.reproduce(test);
     if (result.kind === 'refused') {
       const reasons = result.reasons.map(({ message }) => message).join(' ');
@@ -72,19 +72,25 @@ export const submitFix = defineTool(
     change: z.string().min(1).describe('What you changed. One or two sentences.'),
     include,
   }),
-  async (input, { workspace, state }: AgentContext): Result => {
+  async (input, { workspace, state, prover }: AgentContext): Result => {
     const frozen = state.reproduction?.test;
-    if (!frozen)
+    if (!frozen || !prover)
       throw new Refusal('A failing test comes first: call submit_test. Your changes to source files are kept.');
     const changes = await workspace.changes(input.include);
-    const { test, source } = splitSides(changes.patch);
-    const differsFromFrozen = (change: Patch[number]) =>
-      !frozen.some((kept) => hashPatch([kept]) === hashPatch([change]));
-    const note = noteOn(changes.leftOut, pathsOf(test.filter(differsFromFrozen)));
+    const { test, source } = prover.split(changes.patch);
+    // Nothing but an edit to the test could satisfy a linter that objects to it. It must still fail before the fix.
+    const mayEditTest = state.candidates.at(-1)?.verdict?.reasons.some(({ code }) => code === 'lint_failed');
+    const kept = frozen.map((change) => (mayEditTest && test.find(({ path }) => path === change.path)) || change);
+    const dropped = test.filter((change) => !kept.some((other) => hashPatch([other]) === hashPatch([change])));
+    const note = noteOn(changes.leftOut, pathsOf(dropped));
     if (source.length === 0) throw new Refusal(`No source file has changed, so there is no fix to try.${note}`);
 
-    const patch = toPatch([...frozen, ...source]);
-    if (state.candidates.some((tried) => hashPatch(tried.patch) === hashPatch(patch))) {
+    const patch = joinSides({ test: kept, source });
+    if (
+      state.candidates.some(
+        (tried) => tried.verdict?.verdict === 'rejected' && hashPatch(tried.patch) === hashPatch(patch),
+      )
+    ) {
       throw new Refusal('This very patch has been tried, and failed. Change something else.');
     }
     const change = `${input.title.replace(/\s+/g, ' ')}\n${input.change}`;

@@ -16,12 +16,22 @@ export const publicationSchema = z.discriminatedUnion('kind', [
 ]);
 export type Publication = z.infer<typeof publicationSchema>;
 
+/** The evidence, as a check on a commit. */
+export interface CheckReport {
+  conclusion: 'success' | 'neutral' | 'failure';
+  title: string;
+  summary: string;
+  details: string;
+}
+
 export interface Proposal {
   patch: VerifiedPatch;
   title: string;
-  body: string;
+  /** It names the commit, which only the publisher can make. */
+  body(commit: string): string;
   commitMessage: string;
   isDraft: boolean;
+  check(commit: string): CheckReport;
 }
 
 /** Hands a proved fix to people. Safe to repeat: a resumed run may call it again. */

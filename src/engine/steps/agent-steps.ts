@@ -1,15 +1,19 @@
+import { writeEdgeCases } from '../../agent/auditor.js';
 import { converse, type Stop } from '../../agent/conversation.js';
 import { describeRepository } from '../../agent/overview.js';
 import { fixPrompt, reproducePrompt } from '../../agent/prompts.js';
 import { AGENT_TOOLS } from '../../agent/tools/index.js';
 import type { Conclusion } from '../../agent/tools/submit.js';
 import { Workspace } from '../../agent/workspace.js';
+import { hasCode } from '../../core/errors.js';
 import type { Ending } from '../../core/events.js';
-import { type Patch, toPatch } from '../../core/patch.js';
+import { sentBackCandidate } from '../../core/findings.js';
+import type { Patch } from '../../core/patch.js';
 import type { RunState } from '../../core/run-state.js';
 import { count } from '../../core/text.js';
 import { whyProtected } from '../../verify/admit.js';
 import type { Prover } from '../../verify/prover.js';
+import { joinSides } from '../../verify/sides.js';
 import { withSandbox } from '../../verify/workbench.js';
 import { conversationOf } from '../conversation.js';
 import { gaveUp, stopped, unverified } from '../endings.js';
@@ -35,26 +39,43 @@ export const reproduce: StepFunction = async (run) => {
 export const execute: StepFunction = async (run) => {
   const { reproduction, isReproductionNew } = run.state;
   const { test = [], draft = [] } = reproduction ?? {};
-  return conclude(run, await letAgentWork(run, toPatch([...test, ...(isReproductionNew ? draft : [])]), fixPrompt));
+  const start = isReproductionNew ? joinSides({ test, source: draft }) : (sentBackCandidate(run.state)?.patch ?? test);
+  return conclude(run, await letAgentWork(run, start, fixPrompt));
 };
+
+/** Edge-case tests from a conversation that sees only the issue and the base. They are written once in a run. */
+export async function secondOpinion(run: Run): Promise<Patch> {
+  if (run.state.secondOpinion) return run.state.secondOpinion;
+  const writing = withWorkspace(run, [], (workspace) =>
+    writeEdgeCases(conversationOf(run, 'auditor'), run.state, workspace),
+  );
+  const tests = await writing.catch((error) => {
+    if (!hasCode(error, 'model_failed')) throw error;
+    // The fix is proved without it; its confidence is merely not raised.
+    run.setup.onError(error);
+    return [];
+  });
+  await run.record({ type: 'second_opinion_written', tests });
+  return tests;
+}
 
 function proverOf({ state, lab }: Run): Promise<Prover> | null {
   return state.prepared?.baseline && !state.prepared.problem ? lab.prover(state.prepared.baseline) : null;
 }
 
-async function letAgentWork(
-  run: Run,
-  applied: Patch,
-  opening: (state: RunState, isNewConversation: boolean) => string,
-) {
-  const bench = await run.lab.bench();
+function letAgentWork(run: Run, applied: Patch, opening: (state: RunState, isNewConversation: boolean) => string) {
   const conversation = conversationOf(run, 'fixer');
   const { state } = run;
-  return withSandbox(bench.snapshot, applied, async (sandbox) => {
-    const workspace = new Workspace({ ...bench, sandbox, applied, whyProtected: (path) => whyProtected(path, bench) });
+  return withWorkspace(run, applied, async (workspace) => {
     const context = { workspace, state, prover: await proverOf(run) };
     return converse(conversation, opening(state, conversation.messages().length === 0), AGENT_TOOLS, context);
   });
+}
+
+async function withWorkspace<T>({ lab }: Run, applied: Patch, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const bench = await lab.bench();
+  const options = { ...bench, ...bench.limits, applied, whyProtected: (path: string) => whyProtected(path, bench) };
+  return withSandbox(bench.snapshot, applied, (sandbox) => use(new Workspace({ ...options, sandbox })));
 }
 
 async function conclude({ state, record }: Run, conclusion: Conclusion | Stop): Promise<Ending | undefined> {

@@ -1,11 +1,13 @@
 import { provedCandidate } from '../../core/findings.js';
-import { toPatch } from '../../core/patch.js';
+import type { Candidate } from '../../core/task.js';
 import { proposalText } from '../../report/pull-request.js';
 import { rateConfidence } from '../../verify/confidence.js';
-import { splitSides } from '../../verify/sides.js';
-import { certify } from '../../verify/verdicts.js';
+import type { Proof } from '../../verify/prover.js';
+import { joinSides, splitSides } from '../../verify/sides.js';
+import { certify, inconclusive } from '../../verify/verdicts.js';
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
+import { secondOpinion } from './agent-steps.js';
 
 export async function prepare(run: Run): Promise<undefined> {
   await run.record({ type: 'prepared', ...(await run.lab.prepare()) });
@@ -19,18 +21,19 @@ export async function plan({ state, record }: Run): Promise<undefined> {
     return;
   }
   const frozenTest = lead.brought === 'fix' ? (state.reproduction?.test ?? []) : [];
-  const candidate = { ...lead, patch: toPatch([...frozenTest, ...lead.patch]) };
+  const candidate = { ...lead, patch: joinSides({ test: frozenTest, source: lead.patch }) };
   await record({ type: 'candidate_proposed', number: state.candidates.length + 1, candidate });
 }
 
-export async function verify({ state, lab, record }: Run): Promise<undefined> {
+export async function verify(run: Run): Promise<undefined> {
+  const { state, record } = run;
   const candidate = state.candidates.at(-1);
-  const baseline = state.prepared?.baseline;
-  if (!candidate || !baseline) throw new Error('There is nothing to verify.');
+  if (!candidate) throw new Error('There is nothing to verify.');
 
-  const { number, patch, source, quoted } = candidate;
-  const refusal = state.understood?.leads.find((lead) => lead.source === source && lead.quoted === quoted)?.refusal;
-  const verdict = refusal ?? (await (await lab.prover(baseline)).prove(patch));
+  const { number } = candidate;
+  const { verdict, trimmed } = await proofOf(run, candidate);
+  const patch = trimmed?.patch ?? candidate.patch;
+  if (trimmed) await record({ type: 'candidate_trimmed', number, ...trimmed });
   if (!state.reproduction && verdict.reproduces.length > 0) {
     const { test } = splitSides(patch);
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
@@ -39,9 +42,22 @@ export async function verify({ state, lab, record }: Run): Promise<undefined> {
   await record({ type: 'candidate_judged', number, verdict, confidence });
 }
 
+async function proofOf(run: Run, { patch, source, quoted }: Candidate): Promise<Proof> {
+  const { understood, prepared } = run.state;
+  const refusal = understood?.leads.find((lead) => lead.source === source && lead.quoted === quoted)?.refusal;
+  if (refusal) return { verdict: refusal };
+  const { baseline, problem } = prepared ?? {};
+  if (problem?.isCertain) return { verdict: inconclusive(patch, problem, baseline?.run.output) };
+  if (!baseline) throw new Error('A proof needs a baseline.');
+
+  const ownPatch = { mayTrim: true, secondOpinion: () => secondOpinion(run) };
+  return (await run.lab.prover(baseline)).prove(patch, { audit: run.setup.audit, ...(source === 'model' && ownPatch) });
+}
+
 export async function submit({ state, setup, record }: Run): Promise<undefined> {
   const proved = provedCandidate(state);
-  if (!proved) throw new Error('There is nothing to submit.');
+  if (!proved || !setup.publisher) throw new Error('There is nothing to submit, or nobody to submit it to.');
+  if (state.chosen === null) await record({ type: 'candidate_chosen', number: proved.number });
   const proposal = { patch: certify(proved.patch, proved.verdict), ...proposalText(state, proved) };
   await record({ type: 'published', publication: await setup.publisher(proposal, setup.signal) });
 }
