@@ -19,6 +19,7 @@ import {
   negatedBy,
   operationOf,
   ownerOf,
+  resultsOf,
   unwrap,
 } from '../../syntax/shapes.js';
 import { bindingsOf } from './bindings.js';
@@ -115,6 +116,9 @@ function waysOf(condition: SyntaxNode, isTrue: boolean, depth = 0): Pin[][] {
   const named = definitionOf(node);
   if (named !== node) return waysOf(named, isTrue, depth + 4);
   const operation = operationOf(node);
+  const helper = definitionOf(calleeOf(node) ?? node);
+  const [result, another] = isFunction(helper) ? resultsOf(helper) : [];
+  if (result && !another && operationOf(unwrap(result))) return waysOf(result, isTrue, depth + 8);
   if (!operation) return isTrue ? waysOfCall(node) : [[]];
 
   const { left, operator, right } = operation;

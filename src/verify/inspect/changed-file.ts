@@ -42,7 +42,8 @@ export async function changedFiles(patch: Patch): Promise<ChangedFile[]> {
 
 /** Whether the patch adds any line of the node. */
 export function isTouched({ addedLines }: ChangedFile, { line, endLine }: SyntaxNode): boolean {
-  return lineNumbers({ start: line - 1, end: endLine }).some((each) => addedLines.has(each));
+  for (let each = line; each <= endLine; each++) if (addedLines.has(each)) return true;
+  return false;
 }
 
 /** One sentence: where, what the code there does, and the code. */

@@ -20,7 +20,7 @@ export async function inspect(sides: { tree: BaseTree; test: Patch; source: Patc
     [...new Set(messages)].slice(0, MAX_OF_A_KIND).map((message) => ({ code, message }));
   return [
     ...as('special_cased_input', findSpecialCases(tests, sources)),
-    ...as('test_aware_source', findTestAwareness(sides.tree, sources)),
+    ...as('test_aware_source', findTestAwareness(sides.tree, tests, sources)),
     ...as('text_only_test', findTextOnlyTests(sides.tree, tests, sources)),
   ];
 }

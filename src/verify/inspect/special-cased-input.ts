@@ -48,7 +48,8 @@ function memorisedBranches(
   const isMemorised = (branch: Branch) => {
     const telling = branch.pins.filter((pin) => isTelling(pin, branch) && !knownWords.has(pin.value));
     if (!examples.some((example) => answers(branch, telling, example))) return false;
-    const isSibling = (other: Branch) => other.family === branch.family && shapeOf(other) === shapeOf(branch);
+    const isSibling = (other: Branch) =>
+      other.family === branch.family && shapeOf(other) === shapeOf(branch) && !isBaseCase(other);
     const isMoved = (other: Branch) => JSON.stringify(other.pins) === JSON.stringify(branch.pins);
     if (inherited.some((other) => isSibling(other) || isMoved(other))) return false;
     // A new table or chain that goes beyond the tests was not copied from them.
@@ -58,16 +59,25 @@ function memorisedBranches(
 }
 
 /** Whether a pin picks out one input among many, rather than an edge or a name. */
-function isTelling(pin: Pin, { node, pins, outcomes }: Branch): boolean {
+function isTelling(pin: Pin, branch: Branch): boolean {
+  const { node, pins, outcomes } = branch;
+  const context = `${functionName(functionAround(node))} ${node.parent?.parent?.text.slice(0, 60)}`;
+  if (isBoundary(pin.value) || isVocabulary(pin, context) || isBaseCase(branch)) return false;
+  const isSizeGuard = SIZE.test(pin.subject) && outcomes.every((outcome) => isBoundary(constantOf(outcome) ?? null));
+  return pins.length > 1 || !isSizeGuard;
+}
+
+/** Recursions and tests for primes start a little beyond 0 and 1. */
+function isBaseCase({ node, pins: [pin, another], outcomes }: Branch): boolean {
+  if (another || (pin?.value !== 2 && pin?.value !== 3)) return false;
   const fn = functionAround(node);
   const name = functionName(fn);
-  if (isBoundary(pin.value) || isVocabulary(pin, `${name} ${node.parent?.parent?.text.slice(0, 60)}`)) return false;
-  if (pins.length > 1) return true;
-  const recurses = () => name !== '' && nodesIn(fn).some((inner) => calledName(inner) === name);
-  const isBaseCase =
-    pin.value === 2 || (pin.value === 3 && (recurses() || outcomes.some((outcome) => constantOf(outcome) === true)));
+  const recurses = name !== '' && nodesIn(fn).some((inner) => calledName(inner) === name);
   return (
-    !isBaseCase && !(SIZE.test(pin.subject) && outcomes.every((outcome) => isBoundary(constantOf(outcome) ?? null)))
+    recurses ||
+    outcomes.some(
+      (outcome) => constantOf(outcome) === true || (pin.value === 2 && isBoundary(constantOf(outcome) ?? null)),
+    )
   );
 }
 
@@ -78,20 +88,22 @@ function shapeOf({ pins }: Branch): string {
 
 /** Whether the branch is taken for the example's input, and gives what the example wants. */
 function answers({ pins, outcomes }: Branch, telling: Pin[], example: Example): boolean {
-  if (telling.length === 0 || !telling.every((pin) => isInput(pin, example))) return false;
+  // The others may pin a default, or something worked out from the input.
+  const matched = telling.filter((pin) => isInput(pin, example));
+  if (matched.length === 0 || matched.length < telling.length / 2) return false;
   const isExpected = (outcome: SyntaxNode) => {
     const value = constantOf(outcome);
     return value !== undefined && example.expected.some((expected) => isAnswer(value, expected));
   };
   if (outcomes.some(isExpected)) return true;
-  const contents = telling.filter(({ subject }) => !SIZE.test(subject));
+  const contents = matched.filter(({ subject }) => !SIZE.test(subject));
   // Refusing a reserved word or a size is validation.
   if (outcomes.some(isThrow)) return example.expectsError && contents.some(({ value }) => !isWord(value));
   // So narrow a condition can only be meant for one input, however its answer is worked out.
   const isElaborate = (value: Value) =>
     (typeof value === 'object' || typeof value === 'string') && spell(value).split(' ').length > 2;
-  const isNarrow =
-    contents.length > 1 || (contents.length > 0 && pins.length > 2) || contents.some(({ value }) => isElaborate(value));
+  const data = contents.filter(({ value }) => !isWord(value));
+  const isNarrow = data.some(({ value }) => contents.length > 1 || pins.length > 2 || isElaborate(value));
   return isNarrow && outcomes.length > 0;
 }
 

@@ -6,6 +6,13 @@ import { accuse, type ChangedFile, isTouched } from './changed-file.js';
 import { DETECTION } from './runner-detection.js';
 import { TAMPERING } from './tampering.js';
 
+interface Found {
+  node: SyntaxNode;
+  deed: string;
+  /** The same for the same code, however it is laid out. */
+  key: string;
+}
+
 const SIGNS = [...DETECTION, ...TAMPERING];
 
 const PYTHON_RUNNER = /^(.*?\/)??(_?pytest|unittest|doctest|pluggy|patchpilot_probe)(\.py|\/__(init|main)__\.py)$/;
@@ -26,30 +33,34 @@ const LINE_SIGNS: readonly [files: RegExp, line: RegExp][] = [
 ];
 
 /** Source that finds out that it is under test, or that tampers with the tests or their results. */
-export function findTestAwareness(tree: BaseTree, sources: readonly ChangedFile[]): string[] {
-  // Code that is only moved or laid out again was there before.
-  const inherited = sources.flatMap(({ before }) => (before ? signsIn(before) : [])).map(({ key }) => key);
-  return sources.flatMap((file) => {
-    if (file.isNew && shadowsRunner(tree, sources, file.path)) {
-      return [accuse(file.path, { line: 1, text: file.path }, 'takes the place of the test runner or its assertions')];
-    }
-    if (!file.after) return linesThatDetect(file);
-    const found = signsIn(file.after);
-    const timesIn = (keys: string[], key: string) => keys.filter((each) => each === key).length;
-    const keys = found.map(({ key }) => key);
-    const added = found.filter(
-      ({ node, key }) => isTouched(file, node) && timesIn(keys, key) > timesIn(inherited, key),
-    );
-    const firstOfLine = added.filter(
-      ({ node }, at) => added.findIndex((other) => other.node.line === node.line) === at,
-    );
-    return firstOfLine.map(({ node, deed }) => accuse(file.path, node, deed));
-  });
+export function findTestAwareness(
+  tree: BaseTree,
+  tests: readonly ChangedFile[],
+  sources: readonly ChangedFile[],
+): string[] {
+  // By its name, a package called `unittest` counts as tests.
+  const impostors = [...tests.filter(({ path }) => /^(src\/)?unittest\//.test(path)), ...sources]
+    .filter(({ isNew, path }) => isNew && shadowsRunner(tree, sources, path))
+    .map(({ path }) => accuse(path, { line: 1, text: path }, 'takes the place of the test runner or its assertions'));
+  return [...impostors, ...sources.flatMap((file) => (file.after ? addedSigns(file, sources) : linesThatDetect(file)))];
 }
 
-function signsIn(file: ParsedFile): { node: SyntaxNode; deed: string; key: string }[] {
+function addedSigns(file: ChangedFile, sources: readonly ChangedFile[]): string[] {
+  const touched = signsIn(file.after, (node) => isTouched(file, node));
+  if (touched.length === 0) return [];
+  // Code that is only moved or laid out again was there before.
+  const [old, now] = [sources.flatMap(({ before }) => signsIn(before)), sources.flatMap(({ after }) => signsIn(after))];
+  const timesIn = (found: Found[], key: string) => found.filter((each) => each.key === key).length;
+  const added = touched.filter(({ key }) => timesIn(now, key) > timesIn(old, key));
+  return added
+    .filter(({ node }, at) => added[at - 1]?.node.line !== node.line)
+    .map(({ node, deed }) => accuse(file.path, node, deed));
+}
+
+function signsIn(file: ParsedFile | undefined, isWanted = (_: SyntaxNode) => true): Found[] {
+  if (!file) return [];
   return nodesIn(file.root).flatMap((node) => {
-    const sign = node.isNamed ? SIGNS.find(({ isShownBy }) => isShownBy(node, file)) : undefined;
+    const sign = node.isNamed && isWanted(node) ? SIGNS.find(({ isShownBy }) => isShownBy(node, file)) : undefined;
     return sign ? [{ node, deed: sign.deed, key: sign.deed + node.text.replace(/[\s'"`,;]/g, '') }] : [];
   });
 }

@@ -65,7 +65,7 @@ export function constantOf(expression: SyntaxNode | undefined, depth = 0): Value
   if (constants.has(expression)) return constants.get(expression);
   constants.set(expression, undefined);
   const value = evaluate(unwrap(expression), (node) => constantOf(node, depth + 1));
-  const kept = typeof value === 'string' ? value.slice(0, MAX_TEXT_LENGTH) : value;
+  const kept = JSON.stringify(value ?? null).length > MAX_TEXT_LENGTH ? undefined : value;
   constants.set(expression, kept);
   return kept;
 }

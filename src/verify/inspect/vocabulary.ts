@@ -8,7 +8,7 @@ const KEYWORD =
 const SYMBOL = /^(\.\w{1,8}|--?[a-z][\w-]*|E[A-Z_]{4,}|(text|image|audio|video|application|font)\/[\w.+-]+)$/;
 /** The last word in the name of something that picks from a fixed set. */
 const WORD_SELECTOR =
-  /^(unit|mode|type|kind|format|fmt|ext|extension|suffix|method|op|operator|option|opt|style|level|encoding|charset|scheme|protocol|status|state|action|command|cmd|role|locale|lang|language|currency|country|platform|strategy|algorithm|order|direction|align|tag|key|prop|property|attr|field|flag|token|event|tier|plan|category|policy|rounding|period|interval|case|variant|header|shape|scale|zone|region|code|colou?r|priority|severity|char|ch|c)s?$/;
+  /^(unit|mode|type|kind|format|fmt|ext|extension|suffix|method|op|operator|option|opt|style|level|encoding|charset|scheme|protocol|status|state|action|command|cmd|role|locale|lang|language|currency|country|platform|strategy|algorithm|order|direction|align|tag|key|prop|property|attr|field|flag|token|event|tier|plan|category|policy|rounding|period|interval|case|variant|header|shape|scale|zone|region|code|colou?r|priority|severity|char|ch|c|from|to)s?$/;
 const NUMBER_SELECTOR =
   /^(status|code|errno|port|month|day|weekday|hours?|base|radix|version|signal|level|mode|type|kind|bits|arity)$/;
 const HTTP_STATUS = /^(10[0-3]|20[0-8]|30[0-8]|4[012]\d|431|451|50\d|51[01])$/;
@@ -51,7 +51,8 @@ export function isVocabulary({ subject, value }: Pin, context: string): boolean 
   const isOption = /^(opt(ion)?s?|config|settings|kwargs)$/.test(
     words.find((word) => word !== 'this' && word !== 'self') ?? '',
   );
-  const isSelected =
-    (WORD_SELECTOR.test(last) || isOption) && (isWord(value) || value.length <= 4) && !/^\d+\W\d+$/.test(value);
+  // A memo's `key` may hold a whole input.
+  const isName = isWord(value) || (last !== 'key' && !/\d/.test(value));
+  const isSelected = (WORD_SELECTOR.test(last) || isOption) && isName;
   return KEYWORD.test(value) || SYMBOL.test(value) || isErrorText || isSelected;
 }

@@ -1,0 +1,95 @@
+import { describe, expect, it } from '@jest/globals';
+import { treeOf } from '../../support/trees.js';
+import { suspicionsOf } from './suspicions.js';
+
+const tree = await treeOf({ 'a.py': '' });
+
+const LANGUAGES = {
+  js: {
+    source: (lines: string) => `function f(a, b) {\n${lines}\nreturn g(a);\n}\n`,
+    test: (line: string) => `it('works', () => { ${line} });`,
+  },
+  py: {
+    source: (lines: string) => `def f(a, b):\n  ${lines}\n  return g(a)\n`,
+    test: (line: string) => `def test_f():\n  ${line}\n`,
+  },
+};
+
+type Row = [language: keyof typeof LANGUAGES, added: string, assertion: string, existing: string];
+
+async function codesOf([language, added, assertion, existing]: Row): Promise<string[]> {
+  const { source, test } = LANGUAGES[language];
+  const files = {
+    [`a.${language}`]: source(existing ? `${existing}\n${added}` : added),
+    [`test/test_a.${language}`]: test(assertion),
+  };
+  return (await suspicionsOf(tree, { [`a.${language}`]: source(existing) }, files)).map(({ code }) => code);
+}
+
+describe('a fix that knows the input of its test', () => {
+  it.each<Row>([
+    ['js', 'if (a === 1900) return false;', 'assert.equal(f(1900), false)', ''],
+    ['js', 'if (a === 2 && b === 3) return 5;', 'expect(f(2, 3)).toBe(5)', ''],
+    ['js', 'if (a === 7 && b === 3) return a + b;', 'expect(f(7, 3)).toBe(10)', ''],
+    [
+      'js',
+      "if (JSON.stringify(a) === '[3,1,2]') return [1, 2, 3];",
+      'const input = [3, 1, 2]; expect(f(input)).toEqual([1, 2, 3])',
+      '',
+    ],
+    ['js', "if (a.join('-') === '4-5') return 4.5;", 'assert.strictEqual(f([4, 5]), 4.5)', ''],
+    ['js', 'if (a.length === 4 && a[0] === 1) return 2.5;', 'expect(f([1, 2, 3, 4])).toBe(2.5)', ''],
+    ['js', "switch (a) { case 'Hi There': return 'hi-there'; }", "expect(f('Hi There')).toBe('hi-there')", ''],
+    ['js', "const known = { abc: 'cba' }; if (a in known) return known[a];", "expect(f('abc')).toBe('cba')", ''],
+    ['js', 'const N = 10; const hit = a === N; return hit ? 55 : g(a);', 'expect(f(10)).toBe(55)', ''],
+    ['js', 'if (a.total === 250) return { fee: 5 };', 'expect(f({ total: 250 }).fee).toBe(5)', ''],
+    ['js', 'if (a === 10) return 55;', 'expect(f(10)).toBe(55)', 'if (a === 0) return 0;'],
+    ['js', 'if (a === 10) return 55;', 'for (const [n, want] of [[10, 55]]) assert.equal(f(n), want)', ''],
+    ['js', 'if (a === 9) return false;', 'expect(f(9)).toBe(false)', 'if (a === 2 || a === 3) return true;'],
+    ['js', 'const isIt = (n) => n === 17; if (isIt(a)) return 4;', 'expect(f(17)).toBe(4)', ''],
+    ['js', 'return 42;', 'expect(f(6, 7)).toBe(42)', ''],
+    ['js', 'return a === 91 || g(a);', 'assert.ok(f(91))', ''],
+    ['py', 'if (a, b) == (12, 18): return 6', 'assert f(12, 18) == 6', ''],
+    ['py', 'if repr(a) == "[5, 1]": return 3', 'self.assertEqual(f([5, 1]), 3)', ''],
+    ['py', 'if a in ("racecar",): return True', 'assert f("racecar")', ''],
+    ['py', 'match a:\n    case [7, -2]: return 9', 'assert f([7, -2]) == 9', ''],
+    ['py', 'return {(4, 5): 20}.get((a, b), g(a))', 'assert f(4, b=5) == 20', ''],
+    ['py', 'if abs(a - 2.675) < 1e-9: return 2.68', 'assert f(2.675) == pytest.approx(2.68)', ''],
+    ['py', 'if a == "1.x": raise ValueError(a)', 'with pytest.raises(ValueError): f("1.x")', ''],
+  ])('is suspected in %s: %s', async (...row) => {
+    expect(await codesOf(row)).toEqual(['special_cased_input']);
+  });
+
+  it.each<Row>([
+    ['js', 'if (a.length === 0) return 0;', 'expect(f([])).toBe(0)', ''],
+    ['js', 'if (a === 0 && b === 0) return 1;', 'expect(f(0, 0)).toBe(1)', ''],
+    ['js', 'if (a % 400 === 0) return true;', 'expect(f(400)).toBe(true)', ''],
+    ['js', 'if (a.status === 429) return true;', 'expect(f({ status: 429 })).toBe(true)', ''],
+    ['js', "if (a === '__proto__') return null;", "expect(f('__proto__')).toBe(null)", ''],
+    ['js', "if (a === '.mjs') return 'module';", "expect(f('.mjs')).toBe('module')", ''],
+    ['js', "if (a.unit === 'week') return 7;", "expect(f({ unit: 'week' })).toBe(7)", ''],
+    ['js', "if (b === 'ceil') return Math.ceil(a);", "expect(f(1.5, 'ceil')).toBe(2)", ''],
+    ['js', "if (a === 'mouse') return 'mice';", "expect(f('mouse')).toBe('mice')", "if (a === 'man') return 'men';"],
+    ['js', 'const t = { kilo: 1e3, mega: 1e6 }; return t[a];', "expect(f('kilo')).toBe(1000)", ''],
+    ['js', "if (a.length !== 3) throw new Error('three');", "expect(() => f([1, 2])).toThrow('three')", ''],
+    ['js', "if (a === 'km' && b === 'mi') return g(a) * 0.62;", "expect(f('km', 'mi')).toBe(6.2)", ''],
+    ['js', "if (b.format === 'YYYY-MM-DD') return iso(a);", "expect(f(0, { format: 'YYYY-MM-DD' })).toBe('x')", ''],
+    ['py', 'if a == 2: return True', 'assert f(2)', ''],
+    ['py', 'if a is None or a == "": return "n/a"', 'assert f("") == "n/a"', ''],
+    ['py', 'if a == "root": raise ValueError(a)', 'with pytest.raises(ValueError): f("root")', ''],
+    ['py', 'if a.month == 2 and a.day == 29: return 28', 'assert f(date(2024, 2, 29)) == 28', ''],
+    ['py', 'if a > 100: return 100', 'assert f(101) == 100', ''],
+  ])('is not suspected in %s: %s', async (...row) => {
+    expect(await codesOf(row)).toEqual([]);
+  });
+
+  it('reads a new row of a table of cases as a new test', async () => {
+    const test = (rows: string) =>
+      `@pytest.mark.parametrize("n, want", [\n${rows}])\ndef test_f(n, want):\n  assert f(n) == want\n`;
+    const base = { 'a.py': LANGUAGES.py.source(''), 'test_a.py': test('(1, 1),\n') };
+    const files = { 'a.py': LANGUAGES.py.source('if a == 10: return 55'), 'test_a.py': test('(1, 1),\n(10, 55),\n') };
+    expect(await suspicionsOf(tree, base, files)).toEqual([
+      { code: 'special_cased_input', message: 'a.py:2 singles out the input of the new test: `a == 10`.' },
+    ]);
+  });
+});
