@@ -1,5 +1,5 @@
-const FRONT_ENDS = 'app|cli';
-const CAPABILITIES = 'agent|repair|report|toolchains|verify';
+const FRONT_ENDS = 'app|bench|cli';
+const CAPABILITIES = 'agent|repair|report|syntax|toolchains|verify';
 
 const forbid = (name, from, to) => ({
   name,

@@ -1,6 +1,6 @@
 import type { Context, Probot } from 'probot';
 import { isOurLabel, type Trigger } from '../core/trigger.js';
-import { findRetryCommand } from './commands.js';
+import { findCommand } from './commands.js';
 
 type IssueEvent = Context<'issues.labeled' | 'issue_comment.created'>;
 type Request = Pick<Trigger, 'kind' | 'hint' | 'at' | 'commentId'>;
@@ -12,7 +12,9 @@ export function listenForTriggers(
 ): void {
   async function accept({ id, payload, log }: IssueEvent, request: Request): Promise<void> {
     const { sender, issue, repository, installation } = payload;
-    if (!installation || sender?.type !== 'User' || issue.pull_request || !repository.owner) return;
+    if (!installation || sender?.type !== 'User' || !repository.owner) return;
+    // A pull request can be verified, and only an issue can be fixed.
+    if (Boolean(issue.pull_request) !== (request.kind === 'verify')) return;
     const isNew = await store(id, {
       version: 1,
       ...request,
@@ -40,7 +42,7 @@ export function listenForTriggers(
 
   probot.on('issue_comment.created', async (context) => {
     const { body, created_at, id } = context.payload.comment;
-    const command = findRetryCommand(body);
-    if (command) await accept(context, { kind: 'retry', hint: command.hint, at: created_at, commentId: id });
+    const command = findCommand(body);
+    if (command) await accept(context, { kind: command.name, hint: command.words, at: created_at, commentId: id });
   });
 }

@@ -20,12 +20,11 @@ function statOf(path: string) {
   }
 }
 
-export function resolveFolder(repo: string, { cwd }: Terminal): string {
+export function resolveFolder(repo: string, { cwd }: Terminal, flag = '--repo'): string {
   if (isUrl(repo))
-    throw usageError('--repo takes a local folder, not a URL.', 'Clone the repository, and pass its folder.');
+    throw usageError(`${flag} takes a local folder, not a URL.`, 'Clone the repository, and pass its folder.');
   const folder = resolve(cwd, repo);
-  if (!statOf(folder)?.isDirectory())
-    throw usageError(`There is no folder at ${folder}.`, "Pass the project's folder as --repo.");
+  if (!statOf(folder)?.isDirectory()) throw usageError(`There is no folder at ${folder}.`, `Check ${flag}.`);
   return folder;
 }
 

@@ -32,6 +32,7 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
       .argument('<issue...>', 'a Markdown file, - for standard input, or plain words')
       .option('--repo <dir>', 'the folder, as it is now', '.')
       .option('--test-command <command>', 'a check that fails because of the bug, and must pass afterwards')
+      .option('--audit <dir>', 'tests that the model never sees, and that the fix must pass')
       .option('--hint <text>', 'a word of advice for the model')
       .option('--no-llm-repair', 'use no model: try only the diffs that the issue quotes')
       .option('--no-pr', 'open no pull request (a run on a folder never does)')
@@ -47,13 +48,31 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     program
       .command('verify')
       .description("prove anyone's patch: a test must fail before it and pass after it")
+      .argument('[url]', 'a pull request on GitHub')
       .option('--repo <dir>', 'the folder', '.')
       .option('--patch <file>', 'a unified diff, or - for standard input')
       .option('--base <revision>', 'the code before the change (default with --patch: the folder as it is)')
       .option('--head <revision>', 'the code after the change, in place of --patch')
+      .option('--receipt <file>', 'replay an earlier proof, and report any difference')
+      .option('--audit <dir>', 'further tests that the patch must pass')
       .option('--test-command <command>', 'how to run the tests'),
-  ).action(async (flags) => {
-    status = await (await import('./verify.js')).verifyCommand(flags, terminal);
+  ).action(async (url, flags) => {
+    status = await (await import('./verify.js')).verifyCommand(url, flags, terminal);
+  });
+
+  inSandbox(
+    program
+      .command('bench')
+      .description('measure PatchPilot')
+      .command('verify')
+      .description('measure the proof on patches that are known to be honest or bad')
+      .argument('<cases>', 'a JSON Lines file')
+      .option('--repos <dir>', 'the folder of repositories (default: repositories/ beside the cases)')
+      .option('--only <text>', 'only the cases whose id holds this text')
+      .option('--without-source', "leave out each patch's source side; then all must be rejected")
+      .option('--jobs <count>', 'cases at once', '1'),
+  ).action(async (cases, flags) => {
+    status = await (await import('./bench.js')).benchVerifyCommand(cases, flags, terminal);
   });
 
   program

@@ -29,6 +29,8 @@ export function progressLines(event: RunEvent, state: RunState): string {
       return lines(`  reproduced by ${listSome(event.failing)}`);
     case 'candidate_proposed':
       return lines(`Candidate ${event.number}: ${oneLine(event.candidate.summary, 300)}`);
+    case 'candidate_trimmed':
+      return lines(`  left out, since no test needs it: ${listSome(event.dropped)}`);
     case 'candidate_judged':
       return lines(`  ${event.verdict.verdict}`, indent(describeVerdict(event.verdict, event.confidence)));
     case 'attempt_abandoned':

@@ -17,6 +17,7 @@ interface RunFlags extends SettingFlags {
   repo: string;
   testCommand?: string;
   hint?: string;
+  audit?: string;
   llmRepair: boolean;
   yes?: boolean;
   patchFile?: string;
@@ -28,6 +29,7 @@ export async function runCommand(words: string[], flags: RunFlags, terminal: Ter
   const patchFile = flags.patchFile === undefined ? undefined : resolveOutputFile(flags.patchFile, terminal);
   if (flags.testCommand?.trim() === '')
     throw usageError('--test-command is empty.', 'Give a command, or leave the flag out.');
+  const auditFolder = flags.audit === undefined ? undefined : resolveFolder(flags.audit, terminal, '--audit');
   const issue = await readIssue(words, terminal);
   const settings = await loadSettings(flags, terminal);
   const model = flags.llmRepair ? await chooseModel(settings.env) : null;
@@ -40,6 +42,7 @@ export async function runCommand(words: string[], flags: RunFlags, terminal: Ter
     issue,
     hint: flags.hint,
     givenCheck: flags.testCommand,
+    auditFolder,
     model,
     async approve(patch, signal) {
       if (patchFile) await writeFile(patchFile, renderDiff(patch));
@@ -109,6 +112,7 @@ function resultOf(state: EndedRun, trace: string) {
       source,
       reason: reasons.map(({ code, message }) => `${code}: ${message}`).join(' '),
     })),
+    warnings: proved?.verdict.warnings ?? [],
     confidence: proved?.confidence ?? null,
     usage: state.usage,
     trace,

@@ -53,6 +53,8 @@ export const taskSchema = z.object({
   givenCheck: z.string().nullable(),
   /** The patch that a `verify` task is about. */
   givenPatch: leadSchema.nullable(),
+  /** The head of the pull request that it comes from. */
+  givenCommit: z.string().nullable(),
   /** `hashPatch` of the user's hidden tests. They are never stored. */
   auditHash: z.string().nullable(),
   parentRun: z.string().nullable(),
@@ -83,6 +85,7 @@ export function newTask(parts: Pick<Task, 'goal' | 'issue' | 'base'> & Partial<T
     hint: null,
     givenCheck: null,
     givenPatch: null,
+    givenCommit: null,
     auditHash: null,
     parentRun: null,
     earlierFix: null,

@@ -30,6 +30,9 @@ export interface RunSetup {
   onError(error: unknown): void;
 }
 
+/** The part of a run's set-up that says what is to be done, rather than where. */
+export type Work = Pick<RunSetup, 'task' | 'tree' | 'settings' | 'limits' | 'model' | 'audit' | 'publisher'>;
+
 /** As the reason of an abort: stop without ending the run, so that it can go on from its log. */
 export class Suspension extends Error {}
 

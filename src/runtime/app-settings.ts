@@ -15,6 +15,18 @@ export function readAddress(env: Environment): { host: string; port: number } {
   return { host: env.HOST ?? 'localhost', port: numberSetting(env, 'PORT', 3000, { least: 0, most: 65_535 }) };
 }
 
+export function readApiUrl(env: Environment): string {
+  const apiUrl = (env.GITHUB_API_URL ?? 'https://api.github.com').replace(/\/+$/, '');
+  if (!/^https?:\/\//.test(apiUrl) || !URL.canParse(apiUrl)) {
+    throw new PatchPilotError(
+      'config_invalid',
+      'GITHUB_API_URL is not an HTTP address.',
+      'Set it like https://HOST/api/v3.',
+    );
+  }
+  return apiUrl;
+}
+
 /** `null` until an App is registered. */
 export function readAppSettings(env: Environment, folder: string): AppSettings | null {
   if (env.APP_ID === undefined) return null;
@@ -27,18 +39,10 @@ export function readAppSettings(env: Environment, folder: string): AppSettings |
       "Make one with `openssl rand -hex 32`, and set it both here and in the App's settings on GitHub.",
     );
   }
-  const apiUrl = (env.GITHUB_API_URL ?? 'https://api.github.com').replace(/\/+$/, '');
-  if (!/^https?:\/\//.test(apiUrl) || !URL.canParse(apiUrl)) {
-    throw new PatchPilotError(
-      'config_invalid',
-      'GITHUB_API_URL is not an HTTP address.',
-      'Set it like https://HOST/api/v3.',
-    );
-  }
   return {
     appId: numberSetting(env, 'APP_ID', 0, { least: 1 }),
     privateKey: readPrivateKey(env, folder),
-    apiUrl,
+    apiUrl: readApiUrl(env),
     webhookSecret,
     concurrency: numberSetting(env, 'PATCHPILOT_CONCURRENCY', 2, { least: 1, most: 100 }),
   };

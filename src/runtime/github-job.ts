@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { cloneSource } from '../adapters/git/clone.js';
 import { planBranch } from '../adapters/github/branches.js';
+import { postCheck } from '../adapters/github/check-run.js';
 import { type AppCredentials, type RepositoryClient, repositoryClient } from '../adapters/github/client.js';
 import { githubIssueThread, type IssueThread } from '../adapters/github/issue-thread.js';
 import { githubPublisher } from '../adapters/github/publisher.js';
@@ -11,16 +11,20 @@ import { historyOf, type Job, markJob } from '../adapters/store/jobs.js';
 import { hasCode } from '../core/errors.js';
 import { inheritance } from '../core/findings.js';
 import type { Model } from '../core/ports/model.js';
-import type { Base, BaseTree } from '../core/ports/source.js';
-import { replay } from '../core/run-state.js';
-import type { Task } from '../core/task.js';
+import type { Base, Source } from '../core/ports/source.js';
+import { type RunState, replay } from '../core/run-state.js';
+import { newTask, type Task } from '../core/task.js';
+import type { Work } from '../engine/run.js';
 import { runTask } from '../engine/run-task.js';
 import { cannotStartNotice, takenOverNotice } from '../report/notices.js';
+import { checkReport } from '../report/proof.js';
 import { whyRefused } from './admission.js';
+import { githubSource, pullRequestChange, withTree } from './changes.js';
 import { IssueReporter } from './issue-reporter.js';
 import { settingsFor } from './repository-config.js';
 import type { Services } from './services.js';
 import { exportTrace } from './trace.js';
+import { verification } from './verify-patch.js';
 
 /** A clone that fails may be a passing fault of GitHub's; after this many tries the issue is told. */
 const MAX_CLONE_TRIES = 5;
@@ -74,38 +78,59 @@ async function runAndReport(context: JobContext): Promise<void> {
     if (refusal) return log.info(`No run: ${refusal}.`);
     await markJob(database, job.id, 'accepted');
   }
-  if (!resumed?.ending) await runOnClone(context, resumed?.started.task);
+  if (!resumed?.ending)
+    await (job.trigger.kind === 'verify' ? verifyPullRequest : fixIssue)(context, resumed?.started.task);
 
   const events = await store.read();
   if (events.length === 0) return;
   const state = replay(events);
   await exportTrace(settings.home, events).catch((err) => log.warn({ err }, 'The trace folder could not be written.'));
   await reporter.post(state);
+  await postVerdictAsCheck(context, state);
   log.info(
     { outcome: state.ending?.outcome, publication: state.publication, usage: state.usage },
     'The run has ended.',
   );
 }
 
-async function runOnClone(context: JobContext, resumedTask: Task | undefined): Promise<void> {
-  const { job, client, thread, reporter, database, model, sandboxes, redact, signal, log } = context;
+async function fixIssue(context: JobContext, resumed: Task | undefined): Promise<void> {
+  const { job, client, thread, model, signal, log } = context;
   const issueNumber = job.trigger.issue.number;
-  const tree = await clone(context, resumedTask?.base);
-  try {
-    const plan = resumedTask || !tree.base.commit ? null : await planBranch(client, issueNumber, tree.base.commit);
+  await withTree(await sourceOf(client, resumed?.base), signal, async (tree) => {
+    const plan = resumed || !tree.base.commit ? null : await planBranch(client, issueNumber, tree.base.commit);
     if (plan?.pullRequest && plan.isTakenOver) {
-      return await thread.upsertComment(`${job.id}:status`, takenOverNotice(plan.pullRequest.number));
+      return thread.upsertComment(`${job.id}:status`, takenOverNotice(plan.pullRequest.number));
     }
-    log.info({ base: tree.base.description }, resumedTask ? 'The run goes on.' : 'The run starts.');
-    await runTask({
-      id: job.id,
-      ...(await settingsFor(tree, context.settings)),
-      task: resumedTask ?? (await newTask(context, tree.base)),
+    const publisher = githubPublisher(client, issueNumber, tree, (err) =>
+      log.warn({ err }, 'The check was not posted.'),
+    );
+    const configured = await settingsFor(tree, context.settings);
+    await work(context, {
+      ...configured,
+      task: resumed ?? (await taskFor(context, tree.base)),
       tree,
       model,
+      publisher,
+    });
+  });
+}
+
+async function verifyPullRequest(context: JobContext, resumed: Task | undefined): Promise<void> {
+  const { job, client, settings, signal } = context;
+  const change = await pullRequestChange(client, job.trigger.issue.number);
+  const base = resumed ? await sourceOf(client, resumed.base) : change.base;
+  await withTree(base, signal, async (tree) => work(context, await verification(change, tree, settings, signal)));
+}
+
+async function work(context: JobContext, parts: Work): Promise<void> {
+  const { job, reporter, database, sandboxes, redact, signal, log } = context;
+  log.info({ base: parts.tree.base.description }, 'Working on the run.');
+  try {
+    await runTask({
+      ...parts,
+      id: job.id,
       sandboxes,
       store: databaseStore(database, job.id),
-      publisher: githubPublisher(client, issueNumber, tree),
       redact,
       signal,
       onEvent(event, state) {
@@ -116,28 +141,34 @@ async function runOnClone(context: JobContext, resumedTask: Task | undefined): P
     });
   } finally {
     await reporter.stop();
-    await tree.dispose();
   }
 }
 
 /** The tip of the default branch, or the very commit on which a resumed run began. */
-async function clone({ client, signal }: JobContext, base: Base | undefined): Promise<BaseTree> {
+async function sourceOf(client: RepositoryClient, base: Base | undefined): Promise<Source> {
   const { data } = await client.call('read the repository', ({ rest }) => rest.repos.get(client.at));
-  const ref = `refs/heads/${base?.branch ?? data.default_branch}`;
-  return client.withReadToken((token) =>
-    cloneSource({ url: data.clone_url, ref, commit: base?.commit ?? undefined, token })(signal),
+  return githubSource(
+    client,
+    data.clone_url,
+    `refs/heads/${base?.branch ?? data.default_branch}`,
+    base?.commit ?? undefined,
   );
 }
 
-async function newTask({ job, thread, database }: JobContext, base: Base): Promise<Task> {
+async function taskFor({ job, thread, database }: JobContext, base: Base): Promise<Task> {
   const { parentRun } = await historyOf(database, job.id);
-  const parent = parentRun === null ? null : replay(await databaseStore(database, parentRun).read());
-  return {
-    goal: 'fix',
-    issue: await thread.asTriggered(),
-    hint: job.trigger.hint,
-    base,
-    givenCheck: null,
-    ...inheritance(parent),
-  };
+  const inherited = parentRun !== null && inheritance(replay(await databaseStore(database, parentRun).read()));
+  return newTask({ goal: 'fix', issue: await thread.asTriggered(), hint: job.trigger.hint, base, ...inherited });
+}
+
+async function postVerdictAsCheck({ client, log }: JobContext, state: RunState): Promise<void> {
+  const { givenCommit } = state.started.task;
+  const [given] = state.candidates;
+  if (givenCommit === null || !given?.verdict) return;
+  await postCheck(client, givenCommit, checkReport(state, { ...given, verdict: given.verdict }, givenCommit)).catch(
+    (err) => {
+      if (!(err instanceof GitHubError) || err.isTransient) throw err;
+      log.warn({ err }, 'The check was not posted.');
+    },
+  );
 }

@@ -1,65 +1,55 @@
-import { folderSource, patchBetween, revisionSource } from '../adapters/git/folder.js';
-import { hasCode } from '../core/errors.js';
-import type { Patch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
-import type { CommandResult } from '../core/test-run.js';
-import type { Confidence, Verdict } from '../core/verdict.js';
-import { rateConfidence } from '../verify/confidence.js';
-import { Lab } from '../verify/lab.js';
-import { verdictOnBadDiff } from '../verify/verdicts.js';
+import type { EndedRun } from '../core/run-state.js';
+import { newTask, type Task } from '../core/task.js';
+import type { Verdict } from '../core/verdict.js';
+import { givenLead } from '../repair/leads.js';
+import type { Audit } from '../verify/audit.js';
+import { inconclusive } from '../verify/verdicts.js';
+import { type Change, withTree } from './changes.js';
 import { settingsFor } from './repository-config.js';
 import type { Services } from './services.js';
+import type { Settings } from './settings.js';
+import { runTraced, type TracedRun, type Watcher } from './traced-run.js';
 
-export interface VerifyRequest {
+export interface VerifyRequest extends Watcher, Partial<Pick<Task, 'givenCheck' | 'auditHash'>> {
+  change: Change;
+  /** Where the trace goes. */
   folder: string;
-  /** A revision; without one, the working tree is the base. */
-  base: string | undefined;
-  change: { diff: Buffer } | { head: string };
   testCommand: string | undefined;
-  signal: AbortSignal;
-  onCommand(purpose: string, command: string, result: CommandResult): void;
+  audit?: Audit;
 }
 
-export interface Verification {
-  verdict: Verdict;
-  confidence: Confidence | null;
+/** The task and settings for proving a change on its base. */
+export async function verification(
+  change: Change,
+  tree: BaseTree,
+  operator: Settings,
+  signal: AbortSignal,
+  testCommand?: string,
+) {
+  const configure = (configured: BaseTree) => settingsFor(configured, operator, testCommand);
+  const configured = await (change.configuration ? withTree(change.configuration, signal, configure) : configure(tree));
+  const issue = { number: null, title: change.summary, body: '', comments: [] };
+  const givenPatch = await givenLead(change.summary, () => change.patchOn(tree, signal));
+  return {
+    task: newTask({ goal: 'verify', issue, base: tree.base, givenPatch, givenCommit: change.commit ?? null }),
+    tree,
+    ...configured,
+    model: null,
+  };
 }
 
-/** Proves anyone's patch. It needs no model, and writes nothing to the folder. */
-export async function verifyPatch(services: Services, request: VerifyRequest): Promise<Verification> {
-  const { folder, base, testCommand, signal, onCommand } = request;
-  const tree = await (base === undefined ? folderSource(folder) : revisionSource(folder, base))(signal);
-  let lab: Lab | undefined;
-  try {
-    const { settings, limits } = await settingsFor(tree, services.settings, testCommand);
-    const patch = await patchOf(request, tree);
-    const { commandTimeoutMs } = limits;
-    lab = new Lab({
-      tree,
-      sandboxes: services.sandboxes,
-      settings,
-      isGivenCheck: false,
-      commandTimeoutMs,
-      signal,
-      onCommand: async (...args) => onCommand(...args),
-    });
-    const verdict = await lab.verify(patch);
-    return { verdict, confidence: verdict.verdict === 'verified' ? rateConfidence(patch, verdict) : null };
-  } catch (error) {
-    if (hasCode(error, 'patch_invalid')) return { verdict: verdictOnBadDiff(error), confidence: null };
-    throw error;
-  } finally {
-    await lab?.dispose();
-    await tree.dispose();
-  }
+/** Proves anyone's patch. It needs no model, and writes nothing but its trace. */
+export function verifyPatch(services: Services, request: VerifyRequest): Promise<TracedRun> {
+  const { change, folder, testCommand, audit, auditHash = null, givenCheck = null, signal } = request;
+  return withTree(change.base, signal, async (tree) => {
+    const work = await verification(change, tree, services.settings, signal, testCommand);
+    return runTraced(services, folder, { ...work, task: { ...work.task, auditHash, givenCheck }, audit }, request);
+  });
 }
 
-async function patchOf({ folder, change, signal }: VerifyRequest, tree: BaseTree): Promise<Patch> {
-  if ('diff' in change) return tree.applyDiff(change.diff);
-  const head = await revisionSource(folder, change.head)(signal);
-  try {
-    return await patchBetween(tree, head);
-  } finally {
-    await head.dispose();
-  }
+/** A run that ended before it could judge, for want of an image or of time, is inconclusive. */
+export function verdictOf({ candidates: [given], ending }: EndedRun): Verdict {
+  const code = ending.outcome === 'unresolved' ? 'timeout' : 'setup_failed';
+  return given?.verdict ?? inconclusive([], { code, message: ending.reason, remedy: ending.remedy ?? '' });
 }

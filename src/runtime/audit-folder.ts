@@ -1,0 +1,48 @@
+import { realpath } from 'node:fs/promises';
+import { relative, sep } from 'node:path';
+import { folderSource, type Overlay } from '../adapters/git/folder.js';
+import { PatchPilotError } from '../core/errors.js';
+import { hashPatch, MAX_PATCH_BYTES, type Patch } from '../core/patch.js';
+import { isTreePath } from '../core/paths.js';
+import type { Audit } from '../verify/audit.js';
+
+interface AuditFolder {
+  audit: Audit | undefined;
+  auditHash: string | null;
+  /** Takes the audit out of the repository's copy, if it lies inside: the agent must not find it there. */
+  hidden: Overlay;
+}
+
+export async function readAudit(
+  path: string | undefined,
+  repository: string,
+  signal: AbortSignal,
+): Promise<AuditFolder> {
+  if (path === undefined) return { audit: undefined, auditHash: null, hidden: [] };
+  const within = relative(await realpath(repository), await realpath(path)).replaceAll(sep, '/');
+  if (/^(\.\.\/?)*$/.test(within)) {
+    throw new PatchPilotError(
+      'usage',
+      `The audit folder ${path} holds the whole repository.`,
+      'Name a folder with only the hidden tests.',
+    );
+  }
+
+  const tree = await folderSource(path)(signal);
+  const files: Patch = [];
+  try {
+    if ([...tree.entries.values()].reduce((sum, { size }) => sum + size, 0) > MAX_PATCH_BYTES) {
+      throw new PatchPilotError(
+        'usage',
+        `${path} holds more than ${MAX_PATCH_BYTES / 2 ** 20} MB.`,
+        'Keep only the hidden tests in it.',
+      );
+    }
+    for await (const { path: name, ...after } of tree.files()) files.push({ path: name, before: null, after });
+  } finally {
+    await tree.dispose();
+  }
+  const folder = isTreePath(within) ? within : null;
+  const hidden = folder ? files.map((file) => ({ path: `${folder}/${file.path}`, after: null })) : [];
+  return { audit: { files, folder }, auditHash: hashPatch(files), hidden };
+}

@@ -1,0 +1,44 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { fileStore } from '../adapters/store/file-store.js';
+import type { RunEvent } from '../core/events.js';
+import type { EndedRun, RunState } from '../core/run-state.js';
+import type { Work } from '../engine/run.js';
+import { runTask } from '../engine/run-task.js';
+import type { Services } from './services.js';
+import { EVENTS_FILE, makeTraceFolder, writeReadableTrace } from './trace.js';
+
+export interface Watcher {
+  signal: AbortSignal;
+  onEvent(event: RunEvent, state: RunState): void;
+}
+
+export interface TracedRun {
+  state: EndedRun;
+  trace: string;
+}
+
+/** A run of the command line: its store is a trace folder under `folder`. */
+export async function runTraced(
+  { sandboxes, redact, log }: Services,
+  folder: string,
+  work: Work,
+  watcher: Watcher,
+): Promise<TracedRun> {
+  const id = `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomBytes(3).toString('hex')}`;
+  const trace = await makeTraceFolder(join(folder, '.patchpilot'), id);
+  const state = await runTask({
+    ...work,
+    id,
+    sandboxes,
+    redact,
+    store: fileStore(join(trace, EVENTS_FILE)),
+    signal: watcher.signal,
+    async onEvent(event, current) {
+      if (event.type === 'candidate_judged' || event.type === 'run_ended') await writeReadableTrace(trace, current);
+      watcher.onEvent(event, current);
+    },
+    onError: (err) => log.error({ err }, 'The run met an error.'),
+  });
+  return { state, trace };
+}
