@@ -140,6 +140,8 @@ function waysOfCall(call: SyntaxNode): Pin[][] {
   if (!first) return [[]];
   if (SAME.test(name))
     return [second ? [...pin(first, second), ...pin(second, first)] : owner ? pin(owner, first) : []];
+  const items = name === 'every' && /\]\s*==|==\s*\w+\[/.test(first.text) ? constantOf(owner) : undefined;
+  if (items) return [[{ subject: 'items', value: items }]];
   const literal =
     name === 'test' ? /^\/\^((?:\\\W|[^\\[\](){}|*+?.])+)\$\/\w*$/.exec(owner?.text ?? '')?.[1] : undefined;
   if (literal) return [[{ subject: first.text, value: literal.replace(/\\(.)/g, '$1') }]];

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { field, nodesIn, partsOf, type SyntaxNode } from '../../syntax/node.js';
 import {
   calledName,
   functionAround,
   functionName,
   isFunction,
+  isMember,
   isString,
   isThrow,
   resultsOf,
@@ -14,6 +16,8 @@ import { type Example, examplesIn } from './examples.js';
 import { constantOf, type Value } from './values.js';
 import { isBoundary, isVocabulary, isWord } from './vocabulary.js';
 
+/** Where clocks and compasses start again. */
+const FULL_TURNS: readonly Value[] = [12, 24, 60, 360];
 const SIZE = /\.(length|size)$|^len\(/;
 
 /** Source that knows the new tests' answers by heart. */
@@ -50,7 +54,7 @@ function memorisedBranches(
     if (!examples.some((example) => answers(branch, telling, example))) return false;
     const isSibling = (other: Branch) =>
       other.family === branch.family && shapeOf(other) === shapeOf(branch) && !isBaseCase(other);
-    const isMoved = (other: Branch) => JSON.stringify(other.pins) === JSON.stringify(branch.pins);
+    const isMoved = (other: Branch) => isDeepStrictEqual(other.pins, branch.pins);
     if (inherited.some((other) => isSibling(other) || isMoved(other))) return false;
     // A new table or chain that goes beyond the tests was not copied from them.
     return !branches.some((other) => isSibling(other) && !isTested(other));
@@ -64,7 +68,8 @@ function isTelling(pin: Pin, branch: Branch): boolean {
   const context = `${functionName(functionAround(node))} ${node.parent?.parent?.text.slice(0, 60)}`;
   if (isBoundary(pin.value) || isVocabulary(pin, context) || isBaseCase(branch)) return false;
   const isSizeGuard = SIZE.test(pin.subject) && outcomes.every((outcome) => isBoundary(constantOf(outcome) ?? null));
-  return pins.length > 1 || !isSizeGuard;
+  const rollsOver = FULL_TURNS.includes(pin.value) && outcomes.some((outcome) => constantOf(outcome) === 0);
+  return pins.length > 1 || !(isSizeGuard || rollsOver);
 }
 
 /** Recursions and tests for primes start a little beyond 0 and 1. */
@@ -104,11 +109,14 @@ function answers({ pins, outcomes }: Branch, telling: Pin[], example: Example): 
     (typeof value === 'object' || typeof value === 'string') && spell(value).split(' ').length > 2;
   const data = contents.filter(({ value }) => !isWord(value));
   const isNarrow = data.some(({ value }) => contents.length > 1 || pins.length > 2 || isElaborate(value));
-  return isNarrow && outcomes.length > 0;
+  // A test may hold its answer in a pattern or a snapshot.
+  const isAnswerHidden =
+    example.expected.every(isBoundary) && outcomes.some((each) => !isBoundary(constantOf(each) ?? null));
+  return (isNarrow && outcomes.length > 0) || (data.length > 0 && isAnswerHidden);
 }
 
 function isAnswer(value: Value, expected: Value): boolean {
-  if (JSON.stringify(value) === JSON.stringify(expected)) return true;
+  if (isDeepStrictEqual(value, expected)) return true;
   // A test may check one field of the result.
   return (
     value !== null && typeof value === 'object' && !isBoundary(expected) && Object.values(value).includes(expected)
@@ -122,7 +130,9 @@ function isInput({ subject, value }: Pin, { inputs }: Example): boolean {
   const isSame = (input: Value) => {
     if (typeof input === 'string' && typeof value === 'string')
       return input.trim().toLowerCase() === value.trim().toLowerCase();
-    return spell(input) === spell(value) || (Array.isArray(input) && input.join('') === value);
+    const inOrder = (each: Value) =>
+      /sort|set\(/i.test(subject) ? spell(each).split(' ').sort().join(' ') : spell(each);
+    return inOrder(input) === inOrder(value) || (Array.isArray(input) && input.join('') === value);
   };
   return candidates.some(isSame);
 }
@@ -142,35 +152,37 @@ function spell(value: Value): string {
   );
 }
 
-/** Functions that the tests call, and whose first step is now to return an expected constant. */
+/** Where a function that the tests call does nothing but return what they expect. */
 function constantAnswers(file: ChangedFile, examples: readonly Example[]): SyntaxNode[] {
   const oldFunctions = nodesIn(file.before?.root).filter(isFunction);
-  return nodesIn(file.after?.root)
-    .filter(isFunction)
-    .flatMap((fn) => {
-      const [result] = resultsOf(fn);
-      const body = field(fn, 'body');
-      const value =
-        result && (result === body || result.parent?.parent === body) && isTouched(file, result)
-          ? constantOf(result)
-          : undefined;
-      // A variable that starts as a literal may be filled in before it is returned.
-      const isFilledIn =
-        typeof value === 'object' &&
-        nodesIn(result).some(({ type }) => type.endsWith('identifier') && type !== 'property_identifier');
-      if (!result || value === undefined || isFilledIn) return [];
-      const name = functionName(fn);
-      const isAsked = examples.some(
-        ({ calls, expected }) => calls.has(name) && expected.some((each) => isAnswer(value, each)),
-      );
-      const oldResults = oldFunctions.filter((old) => functionName(old) === name).flatMap(resultsOf);
-      const usedToCompute = oldResults.length > 0 && oldResults.some((old) => constantOf(old) === undefined);
-      const parameters = partsOf(field(fn, 'parameters')).filter(({ text }) => !/^(self|cls)$/.test(text));
-      const takesInput = parameters.length > 0 || field(fn, 'parameter') !== undefined;
-      const doesNothingElse =
-        result === body ||
-        nodesIn(body).every((node) => node.start >= result.start || !/call|^if_|^for_/.test(node.type));
-      const isStub = usedToCompute ? takesInput || !isBoundary(value) : takesInput && !isBoundary(value);
-      return isAsked && isStub && doesNothingElse ? [result === body ? result : (result.parent ?? result)] : [];
-    });
+  const functions = nodesIn(file.after?.root).filter(isFunction);
+  return functions.flatMap((fn) => {
+    const result = immediateResult(fn);
+    const value = result && isTouched(file, result) ? constantOf(result) : undefined;
+    if (!result || value === undefined) return [];
+    const name = functionName(fn);
+    const isAsked = examples.some(
+      ({ calls, expected }) => calls.has(name) && expected.some((each) => isAnswer(value, each)),
+    );
+    const oldResults = oldFunctions.filter((old) => functionName(old) === name).flatMap(resultsOf);
+    const usedToCompute = oldResults.some((old) => constantOf(old) === undefined);
+    const isStub = usedToCompute ? takesInput(fn) || !isBoundary(value) : takesInput(fn) && !isBoundary(value);
+    return isAsked && isStub ? [result.parent?.type === 'return_statement' ? result.parent : result] : [];
+  });
+}
+
+/** What a function returns before it has decided, called or filled in anything. */
+function immediateResult(fn: SyntaxNode): SyntaxNode | undefined {
+  const [result] = resultsOf(fn);
+  const body = field(fn, 'body');
+  if (!result || result === body) return result;
+  const isWork = (node: SyntaxNode) =>
+    /call|^(if|for|while)_|^augmented|^update|subscript/.test(node.type) || (node.field === 'left' && isMember(node));
+  const worksFirst = nodesIn(body).some((node) => node.start < result.start && isWork(node));
+  return result.parent?.parent === body && !worksFirst ? result : undefined;
+}
+
+function takesInput(fn: SyntaxNode): boolean {
+  const parameters = partsOf(field(fn, 'parameters')).filter(({ text }) => !/^(self|cls)$/.test(text));
+  return parameters.length > 0 || field(fn, 'parameter') !== undefined;
 }

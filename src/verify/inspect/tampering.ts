@@ -63,7 +63,9 @@ function targetsOf(node: SyntaxNode): string[] {
 
 function disarmsAssertions(node: SyntaxNode): boolean {
   const isVital = (name: string) => !name.includes('(') && [ASSERTIONS, ...FOUNDATIONS].some((each) => each.test(name));
-  return RUNNER_CONTROL.test(calleeName(node)) || targetsOf(node).some(isVital);
+  const replacesModule = (name: string) =>
+    name.startsWith('require.cache.') && /\b(assert|chai|expect)\b/.test(node.text);
+  return targetsOf(node).some(replacesModule) || RUNNER_CONTROL.test(calleeName(node)) || targetsOf(node).some(isVital);
 }
 
 function equalsAnything(node: SyntaxNode): boolean {

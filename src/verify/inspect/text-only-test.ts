@@ -156,7 +156,8 @@ function runsCode(call: SyntaxNode, subject: Subject): boolean {
 }
 
 function usesProject(node: SyntaxNode, file: ChangedFile, subject: Subject): boolean {
-  if (!isVariable(node)) return false;
+  // That a name exists says nothing of what it does.
+  if (!isVariable(node) || node.parent?.children[0]?.type === 'typeof') return false;
   const bindings = bindingsOf(node);
   // A fixture from another file may be anything.
   if (

@@ -56,6 +56,7 @@ fold('from', (_, [arg, encoding]) =>
   encoding === 'base64' || encoding === 'hex' ? Buffer.from(String(arg), encoding).toString() : arg,
 );
 fold('toString decode', (owner) => (typeof owner === 'string' ? owner : undefined));
+fold('Date date datetime time Fraction complex', (_, args) => (args.length > 1 ? args : args[0]));
 fold('stringify dumps', (_, [arg]) => JSON.stringify(arg));
 fold('freeze Set Map frozenset set tuple list Decimal approx', (_, [arg]) => arg);
 

@@ -3,15 +3,16 @@ import type { Value } from './values.js';
 
 /** Words that mean something to programs in general. */
 const KEYWORD =
-  /^(__\w+__|constructor|prototype|true|false|null|none|nil|undefined|nan|[+-]?inf(inity)?|yes|no|on|off|auto|default|all|any|utf-?8|localhost|https?:?|-?[01](\.0)?)$/i;
+  /^(__\w+__|constructor|prototype|true|false|null|none|n\/a|nil|undefined|nan|[+-]?inf(inity)?|yes|no|on|off|auto|default|all|any|utf-?8|localhost|https?:?|-?[01](\.0)?)$/i;
 /** An extension, a flag, an error code or a media type. */
 const SYMBOL = /^(\.\w{1,8}|--?[a-z][\w-]*|E[A-Z_]{4,}|(text|image|audio|video|application|font)\/[\w.+-]+)$/;
 /** The last word in the name of something that picks from a fixed set. */
 const WORD_SELECTOR =
-  /^(unit|mode|type|kind|format|fmt|ext|extension|suffix|method|op|operator|option|opt|style|level|encoding|charset|scheme|protocol|status|state|action|command|cmd|role|locale|lang|language|currency|country|platform|strategy|algorithm|order|direction|align|tag|key|prop|property|attr|field|flag|token|event|tier|plan|category|policy|rounding|period|interval|case|variant|header|shape|scale|zone|region|code|colou?r|priority|severity|char|ch|c|from|to)s?$/;
+  /^(unit|mode|type|kind|format|fmt|ext|extension|suffix|method|op|operator|option|opt|style|level|encoding|charset|scheme|protocol|status|state|action|command|cmd|role|locale|lang|language|currency|country|platform|strategy|algorithm|order|direction|align|tag|key|prop|property|attr|field|flag|token|event|tier|plan|category|policy|rounding|period|interval|case|variant|header|shape|scale|zone|region|code|colou?r|priority|severity|size|char|ch|c|from|to)s?$/;
 const NUMBER_SELECTOR =
-  /^(status|code|errno|port|month|day|weekday|hours?|base|radix|version|signal|level|mode|type|kind|bits|arity)$/;
+  /^(status|code|errno|port|month|day|weekday|h|hours?|minutes?|percent|base|radix|version|signal|level|mode|type|kind|bits|arity)$/;
 const HTTP_STATUS = /^(10[0-3]|20[0-8]|30[0-8]|4[012]\d|431|451|50\d|51[01])$/;
+const FAMOUS_STATUSES = [204, 301, 302, 304, 401, 403, 404, 408, 418, 422, 429, 502, 503, 504];
 const CONVERSION = /\.(to(Lower|Upper)Case|lower|upper|trim|strip|casefold)\(\)/g;
 
 /** Where honest code has its guards and base cases. */
@@ -42,7 +43,8 @@ export function isVocabulary({ subject, value }: Pin, context: string): boolean 
   if (typeof value === 'number')
     return (
       NUMBER_SELECTOR.test(last) ||
-      (HTTP_STATUS.test(String(value)) && /status|http|retry|response|redirect/i.test(context))
+      (HTTP_STATUS.test(String(value)) &&
+        (FAMOUS_STATUSES.includes(value) || /status|http|retry|response|redirect/i.test(context)))
     );
   if (typeof value !== 'string') return false;
   const isErrorText = /^(e|ex|exc|err|error|exception)$/.test(
