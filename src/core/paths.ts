@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 
 /** Whether a path stays inside the tree and out of `.git`, on every file system that may check it out. */
 export function isTreePath(path: string): boolean {
-  // `git~1` is Windows' short name for `.git`; it also ignores trailing dots and spaces.
-  const isForbidden = (part: string) => /^(\.{0,2}|(\.git|git~1)[. ]*)$/i.test(part);
+  // `git~1` is Windows' short name for `.git`; it also ignores trailing dots and spaces, and a stream's name after a
+  // colon. HFS+ ignores invisible characters.
+  const isForbidden = (part: string) => /^(\.{0,2}|(\.git|git~1)[. ]*(:.*)?)$/i.test(part.replace(/\p{Cf}/gu, ''));
   return !path.includes('\0') && !/^[a-z]:/i.test(path) && !path.split(/[/\\]/).some(isForbidden);
 }
 

@@ -2,12 +2,16 @@ import { diffArrays } from 'diff';
 
 export type Replacement = { kind: 'replaced'; text: string; line: number } | { kind: 'refused'; reason: string };
 
+/** With `lines`, the old text never matches only a part of a line. */
+export type Unit = 'characters' | 'lines';
+
 interface Match {
   start: number;
   end: number;
 }
 
 const LINE_END = /\r?\n/;
+const BYTE_ORDER_MARK = /^\ufeff/;
 const indentOf = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? '';
 const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
 const refuse = (reason: string): Replacement => ({ kind: 'refused', reason });
@@ -16,20 +20,37 @@ const refuse = (reason: string): Replacement => ({ kind: 'refused', reason });
  * Replaces the one place where `oldText` stands. Line ends never matter, and indentation only where it tells two
  * places apart. New lines take the file's line ends and indentation; every other character stays as it was.
  */
-export function replaceText(text: string, oldText: string, newText: string): Replacement {
+export function replaceText(text: string, oldText: string, newText: string, unit: Unit = 'characters'): Replacement {
+  if (BYTE_ORDER_MARK.test(text)) {
+    const unmarked = (some: string) => some.replace(BYTE_ORDER_MARK, '');
+    const result = replaceText(unmarked(text), unmarked(oldText), unmarked(newText), unit);
+    return result.kind === 'replaced' ? { ...result, text: `\ufeff${result.text}` } : result;
+  }
   const [oldLines, newLines] = [oldText.split(LINE_END), newText.split(LINE_END)];
   if (oldText === '') return refuse('The old text is empty, so it marks no place. Quote the lines to replace.');
   if (oldLines.join('\n') === newLines.join('\n')) return refuse('The old and the new text are the same.');
 
-  const exact = exactMatches(text, oldLines);
-  if (exact.length > 0) return replaceOnly(text, exact, oldLines, newLines);
+  const quotesLineEnd = oldText.endsWith('\n');
+  const exact = exactMatches(text, oldLines, unit);
+  if (exact.length > 0) {
+    // A deleted line takes its indentation along, which would otherwise be added to that of the next.
+    const withIndent = ({ start, end }: Match) => ({ start: start - indentBefore(text, start), end });
+    return replaceOnly(text, quotesLineEnd && newText === '' ? exact.map(withIndent) : exact, oldLines, newLines);
+  }
 
   // Loose matches are whole lines without the last line end, so that a missing final newline stays missing.
-  if (oldLines.length > 1 && oldLines.at(-1) === '') {
+  if (quotesLineEnd) {
     oldLines.pop();
     if (newLines.at(-1) === '') newLines.pop();
   }
-  return replaceOnly(text, looseMatches(text, oldLines), oldLines, newLines);
+  return replaceOnly(text, oldText.trim() ? looseMatches(text, oldLines) : [], oldLines, newLines);
+}
+
+/** How many characters stand before this offset in its line, if they are only indentation; otherwise 0. */
+function indentBefore(text: string, offset: number): number {
+  let start = offset;
+  while (text[start - 1] === ' ' || text[start - 1] === '\t') start--;
+  return start === 0 || text[start - 1] === '\n' ? offset - start : 0;
 }
 
 function replaceOnly(text: string, matches: Match[], oldLines: string[], newLines: string[]): Replacement {
@@ -39,17 +60,16 @@ function replaceOnly(text: string, matches: Match[], oldLines: string[], newLine
     const lines = matches.slice(0, 10).map(({ start }) => lineAt(text, start));
     return refuse(`The old text stands at lines ${lines.join(', ')}. Quote more of the lines around the one you mean.`);
   }
-  const rest = text.slice(match.end);
-  const lineEnd = LINE_END.exec(text.slice(match.start))?.[0] ?? LINE_END.exec(text)?.[0] ?? '\n';
-  const replaced =
-    text.slice(0, match.start) +
-    rewrite(text.slice(match.start, match.end), oldLines, newLines, lineEnd) +
-    (newLines.length === 0 ? rest.replace(/^\r?\n/, '') : rest);
+  const lastEnd = /^\r?\n/.exec(text.slice(match.end))?.[0] ?? '';
+  const end = match.end + lastEnd.length;
+  const usualEnd = LINE_END.exec(text.slice(match.start))?.[0] ?? LINE_END.exec(text)?.[0] ?? '\n';
+  const pieces = rewrite(text.slice(match.start, end), oldLines, newLines, usualEnd);
+  const replaced = text.slice(0, match.start) + (lastEnd ? pieces : pieces.slice(0, -1)).join('') + text.slice(end);
   if (replaced === text) return refuse('The file already reads like the new text.');
   return { kind: 'replaced', text: replaced, line: lineAt(text, match.start) };
 }
 
-function exactMatches(text: string, oldLines: string[]): Match[] {
+function exactMatches(text: string, oldLines: string[], unit: Unit): Match[] {
   const [plain, wanted] = [text.replaceAll('\r\n', '\n'), oldLines.join('\n')];
   // Where each CRLF stands in `plain`: every one before an offset moves it by one.
   const dropped = [...text.matchAll(/\r\n/g)].map(({ index }, earlier) => index - earlier);
@@ -57,8 +77,9 @@ function exactMatches(text: string, oldLines: string[]): Match[] {
   const matches: Match[] = [];
   for (let at = plain.indexOf(wanted); at !== -1 && matches.length < 10; at = plain.indexOf(wanted, at + 1)) {
     // Matching only part of the indentation would leave the other new lines too shallow.
-    const startsInsideIndent = /^[ \t]/.test(wanted) && /[ \t]/.test(plain[at - 1] ?? '');
-    if (!startsInsideIndent) matches.push({ start: offsetOf(at), end: offsetOf(at + wanted.length) });
+    const startsInsideIndent = /^[ \t]/.test(wanted) && indentBefore(plain, at) > 0;
+    const fits = unit === 'lines' ? at === 0 || plain[at - 1] === '\n' : !startsInsideIndent;
+    if (fits) matches.push({ start: offsetOf(at), end: offsetOf(at + wanted.length) });
   }
   return matches;
 }
@@ -67,7 +88,7 @@ function looseMatches(text: string, oldLines: string[]): Match[] {
   const wanted = oldLines.map((line) => line.trim());
   let next = 0;
   const lines = text.split('\n').map((line) => {
-    const start = next + (next === 0 && line.startsWith('\ufeff') ? 1 : 0);
+    const start = next;
     next += line.length + 1;
     return { trimmed: line.trim(), start, end: next - (line.endsWith('\r') ? 2 : 1) };
   });
@@ -77,8 +98,11 @@ function looseMatches(text: string, oldLines: string[]): Match[] {
   });
 }
 
-/** Lines that the old and new text share keep the file's own bytes, so the diff is no larger than the edit. */
-function rewrite(found: string, oldLines: string[], newLines: string[], lineEnd: string): string {
+/**
+ * Each new line, followed by its line end. Lines that the old and new text share keep the file's own bytes, so the
+ * diff is no larger than the edit; the others end as the line that they replace or follow.
+ */
+function rewrite(found: string, oldLines: string[], newLines: string[], usualEnd: string): string[] {
   const foundLines = found.split(LINE_END);
   const foundEnds = found.match(/\r?\n/g) ?? [];
   const reindent = reindenter(oldLines, foundLines);
@@ -86,22 +110,30 @@ function rewrite(found: string, oldLines: string[], newLines: string[], lineEnd:
   let index = 0;
   for (const { added, removed, value } of diffArrays(oldLines, newLines)) {
     for (const line of value) {
-      if (added) pieces.push(reindent(line), lineEnd);
-      else if (!removed) pieces.push(foundLines[index] ?? '', foundEnds[index] ?? lineEnd);
+      if (added) pieces.push(reindent(line, pieces.length === 0), foundEnds[index - 1] ?? usualEnd);
+      else if (!removed) pieces.push(foundLines[index] ?? '', foundEnds[index] ?? usualEnd);
       if (!added) index++;
     }
   }
-  return pieces.slice(0, -1).join('');
+  return pieces;
 }
 
 /** Learns from the matched lines how the quoted indentation maps to the file's. */
-function reindenter(oldLines: string[], foundLines: string[]): (line: string) => string {
-  const pairs = oldLines
-    .flatMap((line, k) => (line.trim() ? [{ quoted: indentOf(line), real: indentOf(foundLines[k] ?? '') }] : []))
-    .sort((a, b) => a.quoted.length - b.quoted.length);
-  const [shallowest, deepest] = [pairs[0], pairs.at(-1)];
-  if (!shallowest || !deepest || pairs.every(({ quoted, real }) => quoted === real)) return (line) => line;
+function reindenter(oldLines: string[], foundLines: string[]): (line: string, isFirst: boolean) => string {
+  const pairs = oldLines.flatMap((line, k) =>
+    line.trim() ? [{ quoted: indentOf(line), real: indentOf(foundLines[k] ?? '') }] : [],
+  );
+  const [first, ...others] = pairs;
+  const agree = (some: typeof pairs) => some.every(({ quoted, real }) => quoted === real);
+  if (!first || agree(pairs)) return (line) => line;
+  // A quote often starts at its first word, and is exact from there on.
+  if (first.quoted === '' && others.some(({ real }) => real.startsWith(first.real)) && agree(others)) {
+    return (line, isFirst) => (isFirst && /^\S/.test(line) ? first.real + line : line);
+  }
 
+  // Spaces after tabs align a line, and say nothing about its depth.
+  const levels = pairs.filter(({ real }) => !real.includes('\t ')).sort((a, b) => a.quoted.length - b.quoted.length);
+  const [shallowest = first, deepest = first] = [levels[0], levels.at(-1)];
   const unit = deepest.real[0] ?? ' ';
   const quotedSpan = deepest.quoted.length - shallowest.quoted.length;
   const scale =
@@ -109,8 +141,9 @@ function reindenter(oldLines: string[], foundLines: string[]): (line: string) =>
   return (line) => {
     if (!line.trim()) return line;
     const indent = indentOf(line);
-    const width = shallowest.real.length + Math.ceil((indent.length - shallowest.quoted.length) * scale);
-    const real = pairs.find(({ quoted }) => quoted === indent)?.real ?? unit.repeat(Math.max(0, width));
+    const width = Math.max(0, shallowest.real.length + (indent.length - shallowest.quoted.length) * scale);
+    const alignment = ' '.repeat(Math.round(Math.abs((width % 1) / scale)) || 0);
+    const real = pairs.find(({ quoted }) => quoted === indent)?.real ?? unit.repeat(width) + alignment;
     return real + line.slice(indent.length);
   };
 }
