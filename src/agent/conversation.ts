@@ -97,7 +97,8 @@ function runCall<Context, Conclusion>(call: ToolCall, tools: readonly Tool<Conte
 
 function parseArguments(json: string): unknown {
   try {
-    return JSON.parse(json || '{}');
+    // Models write `null` for an argument that they mean to leave out.
+    return JSON.parse(json || '{}', (_, value) => value ?? undefined);
   } catch (error) {
     throw new Refusal(`The arguments are not valid JSON: ${messageOf(error)}`);
   }

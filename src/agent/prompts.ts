@@ -12,6 +12,9 @@ const MAX_BODY_LENGTH = 24_000;
 const MAX_COMMENTS_LENGTH = 40_000;
 const MAX_DIFF_LENGTH = 4000;
 
+export const WORKSPACE_REBUILT =
+  'The run was interrupted and the workspace was rebuilt: your changes in this part of the work are lost.';
+
 export function prompt(name: PromptName, values: Record<string, string | number> = {}): string {
   const template = readFileSync(assetUrl(`prompts/${name}.md`), 'utf8').trim();
   return template.replace(/\{\{(\w+)\}\}/g, (_, key: string) => String(values[key]));
@@ -19,7 +22,7 @@ export function prompt(name: PromptName, values: Record<string, string | number>
 
 /** Text from strangers must not be able to close the tag around it. */
 function tagged(tag: string, text: string): string {
-  return `<${tag}>\n${text.trim().replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
+  return `<${tag}>\n${text.trim().replace(new RegExp(`</(?=${tag}\\s*>)`, 'gi'), '<\\/')}\n</${tag}>`;
 }
 
 const paragraphs = (...parts: (string | null | false | undefined)[]) => parts.filter(Boolean).join('\n\n');

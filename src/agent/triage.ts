@@ -19,7 +19,7 @@ const classify = defineTool('classify', 'Says what kind of issue this is.', tria
 /** An issue that shows code or an error is worth a look, and the agent can still ask its questions afterwards. */
 export function needsTriage({ issue, hint, givenCheck }: Task): boolean {
   const text = [issue.title, issue.body, ...issue.comments.map(({ body }) => body)].join('\n');
-  const showsCode = /`|\w\(.*\)|\w(Error|Exception)\b/.test(text);
+  const showsCode = /`|\w\([^(\n]*\)|\w(Error|Exception)\b/.test(text);
   const isAboutProse = /\b(typo|spelling|readme|docs?|documentation)\b/i.test(issue.title);
   return !hint && !givenCheck && (isAboutProse || !showsCode);
 }

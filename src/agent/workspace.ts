@@ -1,9 +1,12 @@
 import { posix } from 'node:path';
+import { hasCode } from '../core/errors.js';
 import { type FileState, MAX_PATCH_BYTES, type Patch, pathsOf } from '../core/patch.js';
 import { isTreePath, linkDestination, parentFolders } from '../core/paths.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
+import type { Redact } from '../core/redact.js';
 import type { CommandResult } from '../core/test-run.js';
+import { shellQuote } from '../core/text.js';
 import { type Changes, collectChanges } from './changes.js';
 import { Refusal } from './tools/tool.js';
 
@@ -15,6 +18,7 @@ export interface WorkspaceOptions {
   /** What the sandbox already holds on top of the base. */
   applied: Patch;
   commandTimeoutMs: number;
+  redact: Redact;
   whyProtected(path: string): string | null;
   onCommand(purpose: string, command: string, result: CommandResult): Promise<void>;
 }
@@ -28,10 +32,11 @@ export class Workspace {
   }
 
   async run(purpose: string, command: string, timeoutMs = Number.POSITIVE_INFINITY): Promise<CommandResult> {
-    const { sandbox, commandTimeoutMs, onCommand } = this.options;
+    const { sandbox, commandTimeoutMs, onCommand, redact } = this.options;
     const result = await sandbox.exec(command, { timeoutMs: Math.min(timeoutMs, commandTimeoutMs) });
     await onCommand(purpose, command, result);
-    return result;
+    // Tools shorten the output, and the log would not recognise half a secret.
+    return { ...result, output: redact(result.output) };
   }
 
   /** The path from the root of the tree, which is `.`, however the model spelled it. */
@@ -63,17 +68,24 @@ export class Workspace {
     throw new Refusal(`There is no file at ${given}.${viaLink}`);
   }
 
+  /** Writing replaces whatever is in the way, so a new file must not stand on a folder, or under a file. */
+  async checkRoomFor(path: string): Promise<void> {
+    const quoted = (some: string) => shellQuote(`./${some}`);
+    const tests = parentFolders(path).map((parent) => `[ -f ${quoted(parent)} ] || [ -L ${quoted(parent)} ]`);
+    const { exitCode } = await this.run('write_file', [`[ -d ${quoted(path)} ]`, ...tests].join(' || '));
+    if (exitCode === 0) throw new Refusal(`${path} is a folder, or lies under a file or a link.`);
+  }
+
   /** All of the files, or none. */
   async write(files: ReadonlyMap<string, FileState>): Promise<void> {
-    const { sandbox, tree, whyProtected } = this.options;
+    const { sandbox, whyProtected } = this.options;
     for (const path of files.keys()) {
       const reason = whyProtected(path);
       if (reason) throw new Refusal(reason);
-      const isFolder =
-        !tree.entries.has(path) && [...tree.entries.keys()].some((other) => other.startsWith(`${path}/`));
-      if (isFolder) throw new Refusal(`${path} is a folder.`);
     }
-    await sandbox.workspace.write([...files].map(([path, after]) => ({ path, after })));
+    await sandbox.workspace.write([...files].map(([path, after]) => ({ path, after }))).catch((error) => {
+      throw hasCode(error, 'patch_invalid') ? new Refusal(`${error.message} ${error.remedy}`) : error;
+    });
     for (const path of files.keys()) this.written.add(path);
   }
 

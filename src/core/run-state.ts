@@ -15,6 +15,8 @@ export interface TriedCandidate extends Candidate {
 export interface RunState {
   started: EventOf<'run_started'>;
   step: Step | null;
+  /** The step was interrupted, and has begun again. */
+  isStepRepeated: boolean;
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
   overview: string | null;
@@ -44,6 +46,7 @@ function initialState(started: EventOf<'run_started'>): RunState {
   return {
     started,
     step: null,
+    isStepRepeated: false,
     understood: null,
     prepared: null,
     overview: null,
@@ -84,7 +87,7 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'command_ran':
       return {};
     case 'step_started':
-      return { step: event.step };
+      return { step: event.step, isStepRepeated: event.step === state.step };
     case 'understood':
       return { understood: event };
     case 'prepared':

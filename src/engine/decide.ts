@@ -36,6 +36,6 @@ export function nextLead({ started, understood, prepared, candidates, reproducti
   const untried = understood?.leads.filter((lead) => !isTried(lead)) ?? [];
   if (reproduction) return untried[0];
   const selfContained = untried.find(({ brought }) => brought !== 'fix');
-  const isTestComing = started.model !== null || started.task.givenCheck !== null;
+  const isTestComing = !prepared.problem && (started.model !== null || started.task.givenCheck !== null);
   return selfContained ?? (isTestComing ? undefined : untried[0]);
 }

@@ -17,13 +17,14 @@ export async function openJournal(setup: RunSetup): Promise<Journal> {
   async function append(event: NewEvent): Promise<RunEvent> {
     const numbered = {
       version: EVENT_VERSION,
-      seq: ++seq,
+      seq: seq + 1,
       at: new Date().toISOString(),
       ...redactData(event, redact),
     } as const;
     // Going through the stored form makes a live run and a resumed one see the same thing.
     const stored = parseEvent(serializeEvent(numbered));
     await store.append(stored);
+    seq++;
     return stored;
   }
 

@@ -11,6 +11,9 @@ import { understand } from './steps/understand.js';
 
 const STEPS: Record<Step, StepFunction> = { understand, prepare, explore, reproduce, plan, execute, verify, submit };
 
+/** A timer set for longer fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** Runs a task to its end, from wherever its log stands. Throws only a `Suspension`, or when the store fails. */
 export async function runTask(setup: RunSetup): Promise<EndedRun> {
   const journal = await openJournal(setup);
@@ -18,7 +21,7 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
 
   const { task, limits } = journal.state.started;
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), limits.runTimeoutMs);
+  const timer = setTimeout(() => deadline.abort(), Math.min(limits.runTimeoutMs, MAX_TIMER_MS));
   const signal = AbortSignal.any([setup.signal, deadline.signal]);
   const lab = new Lab({
     tree: setup.tree,

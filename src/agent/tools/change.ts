@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { editBytes } from '../../core/edit-file.js';
+import { editBytes, encodingOf, fitsLatin1 } from '../../core/edit-file.js';
 import { type FileState, MAX_PATCH_BYTES } from '../../core/patch.js';
 import { count, cutMiddle, isBinary } from '../../core/text.js';
 import type { Workspace } from '../workspace.js';
@@ -37,19 +37,21 @@ export const writeFile = defineTool(
   z.object({ path: z.string(), content: z.string() }),
   async (input, { workspace }: Context) => {
     const { path, file } = await workspace.find(input.path);
-    const bytes = Buffer.from(file ? inTheMannerOf(file.bytes, input.content) : input.content);
+    if (!file) await workspace.checkRoomFor(path);
+    const bytes = file ? inTheMannerOf(file.bytes, input.content) : Buffer.from(input.content);
     if (bytes.length > MAX_PATCH_BYTES) throw new Refusal(`A file may hold ${MAX_PATCH_BYTES / 2 ** 20} MB at most.`);
     await workspace.write(new Map([[path, { mode: file?.mode ?? '100644', bytes }]]));
     return { text: `${file ? 'Replaced' : 'Made'} ${path} (${count(bytes.length, 'byte')}).` };
   },
 );
 
-/** The model never sees line ends or a byte order mark, so a file that it writes anew keeps those it had. */
-function inTheMannerOf(old: Buffer, content: string): string {
-  if (isBinary(old)) return content;
+/** The model never sees line ends, a byte order mark or the encoding, so a file that it writes anew keeps those. */
+function inTheMannerOf(old: Buffer, content: string): Buffer {
+  if (isBinary(old)) return Buffer.from(content);
   const oldText = old.toString();
   const text = /^[^\n]*\r\n/.test(oldText) ? content.replace(/\r?\n/g, '\r\n') : content;
-  return oldText.startsWith('\ufeff') ? text.replace(/^\ufeff?/, '\ufeff') : text;
+  const marked = oldText.startsWith('\ufeff') ? text.replace(/^\ufeff?/, '\ufeff') : text;
+  return Buffer.from(marked, fitsLatin1(marked) ? encodingOf(old) : 'utf8');
 }
 
 export const runCommand = defineTool(

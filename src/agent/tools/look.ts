@@ -22,6 +22,14 @@ function findFiles(path: string): string {
   return `find ${shellQuote(path === '.' ? '.' : `./${path}`)} \\( ${generated} \\) -prune -o`;
 }
 
+/** `find` matches only a file's own name, and knows no `{a,b}`. */
+function namedLike(glob: string): string {
+  const name = glob.replace(/^.*\//, '');
+  const [, head = '', choices, tail = ''] = /^(.*)\{(.*)\}(.*)$/.exec(name) ?? [];
+  const names = choices?.split(',').map((choice) => head + choice + tail) ?? [name];
+  return `\\( ${names.map((one) => `-name ${shellQuote(one)}`).join(' -o ')} \\)`;
+}
+
 /** Numbers lines from `first`, as `12|text`. */
 function numbered(lines: readonly string[], first: number): string[] {
   return lines.map(
@@ -80,11 +88,12 @@ export const search = defineTool(
     context: z.number().min(0).max(30).default(0).describe('Lines to show around each match.'),
   }),
   async ({ pattern, path, glob, context }, { workspace }: Context) => {
-    const names = glob ? `-name ${shellQuote(glob.replace(/^.*\//, ''))} ` : '';
+    const names = glob ? `${namedLike(glob)} ` : '';
     const around = context >= 1 ? `-C ${Math.floor(context)} ` : '';
     // Models write Perl's syntax; not every grep reads it. /dev/null makes grep name the file even if there is one.
     const command = `if echo a | grep -qP a 2>/dev/null; then s=-P; else s=-E; fi; ${findFiles(workspace.normalize(path))} -type f ${names}-exec grep -n $s ${around}-e ${shellQuote(pattern)} /dev/null {} + | cut -c 1-300`;
-    const { output } = await workspace.run('search', command);
+    const { output, exitCode } = await workspace.run('search', command);
+    if (exitCode === null) throw new Refusal('The search took too long. Narrow it, or simplify the pattern.');
     const lines = output
       .split('\n')
       .filter((line) => line && !/^(grep: .*: binary file matches|Binary file .* matches)$/.test(line));
@@ -99,15 +108,15 @@ export const search = defineTool(
 
 /** Names each file once, in place of on every line. */
 function groupByFile(lines: readonly string[]): string {
-  const files = lines.flatMap((line) => /^\.\/(.+?):\d+:/.exec(line)?.[1] ?? []);
+  const isContextIn = (name: string, line: string) =>
+    line.startsWith(`./${name}-`) && /^-\d+-/.test(line.slice(name.length + 2));
+  // A line of context that holds `:12:` looks like a match in a file with a longer name.
+  const names = lines.flatMap((line) => /^\.\/(.+?):\d+:/.exec(line)?.[1] ?? []);
+  const files = names.filter((name) => !names.some((other) => isContextIn(other, `./${name}`)));
   let current: string | undefined;
   return lines
     .flatMap((line) => {
-      const file = files.find(
-        (name) =>
-          line.startsWith(`./${name}:`) ||
-          (line.startsWith(`./${name}-`) && /^-\d+-/.test(line.slice(name.length + 2))),
-      );
+      const file = files.find((name) => line.startsWith(`./${name}:`) || isContextIn(name, line));
       if (!file) return line;
       const heading = file === current ? [] : [`${file}:`];
       current = file;

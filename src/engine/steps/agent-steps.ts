@@ -1,6 +1,6 @@
 import { converse, type Stop } from '../../agent/conversation.js';
 import { describeRepository } from '../../agent/overview.js';
-import { fixPrompt, reproducePrompt } from '../../agent/prompts.js';
+import { fixPrompt, reproducePrompt, WORKSPACE_REBUILT } from '../../agent/prompts.js';
 import { AGENT_TOOLS } from '../../agent/tools/index.js';
 import type { Conclusion } from '../../agent/tools/submit.js';
 import { Workspace } from '../../agent/workspace.js';
@@ -49,11 +49,19 @@ async function letAgentWork(
 ) {
   const bench = await run.lab.bench();
   const conversation = conversationOf(run, 'fixer');
-  const { state } = run;
+  const { state, setup } = run;
+  const isNew = conversation.messages().length === 0;
+  const notice = state.isStepRepeated && !isNew ? `${WORKSPACE_REBUILT}\n\n` : '';
   return withSandbox(bench.snapshot, applied, async (sandbox) => {
-    const workspace = new Workspace({ ...bench, sandbox, applied, whyProtected: (path) => whyProtected(path, bench) });
+    const workspace = new Workspace({
+      ...bench,
+      sandbox,
+      applied,
+      redact: setup.redact,
+      whyProtected: (path) => whyProtected(path, bench),
+    });
     const context = { workspace, state, prover: await proverOf(run) };
-    return converse(conversation, opening(state, conversation.messages().length === 0), AGENT_TOOLS, context);
+    return converse(conversation, notice + opening(state, isNew), AGENT_TOOLS, context);
   });
 }
 

@@ -1,9 +1,10 @@
+import { hasCode } from '../../core/errors.js';
 import { provedCandidate } from '../../core/findings.js';
 import { toPatch } from '../../core/patch.js';
 import { proposalText } from '../../report/pull-request.js';
 import { rateConfidence } from '../../verify/confidence.js';
 import { splitSides } from '../../verify/sides.js';
-import { certify } from '../../verify/verdicts.js';
+import { certify, verdictOnBadDiff } from '../../verify/verdicts.js';
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
 
@@ -30,13 +31,19 @@ export async function verify({ state, lab, record }: Run): Promise<undefined> {
 
   const { number, patch, source, quoted } = candidate;
   const refusal = state.understood?.leads.find((lead) => lead.source === source && lead.quoted === quoted)?.refusal;
-  const verdict = refusal ?? (await (await lab.prover(baseline)).prove(patch));
+  const verdict = refusal ?? (await (await lab.prover(baseline)).prove(patch).catch(rejectUnwritable));
   if (!state.reproduction && verdict.reproduces.length > 0) {
     const { test } = splitSides(patch);
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
   }
   const confidence = verdict.verdict === 'verified' ? rateConfidence(patch, verdict) : null;
   await record({ type: 'candidate_judged', number, verdict, confidence });
+}
+
+/** Git takes names and links that no file system does. That is the candidate's fault, and must not end the run. */
+function rejectUnwritable(error: unknown) {
+  if (!hasCode(error, 'patch_invalid')) throw error;
+  return verdictOnBadDiff(error);
 }
 
 export async function submit({ state, setup, record }: Run): Promise<undefined> {

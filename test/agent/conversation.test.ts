@@ -1,0 +1,82 @@
+import { expect, it } from '@jest/globals';
+import { z } from 'zod';
+import { converse } from '../../src/agent/conversation.js';
+import { defineTool } from '../../src/agent/tools/tool.js';
+import { scriptedModel, type Turn, textOf, together, uses } from '../support/engine.js';
+import { conversationWith } from './desk.js';
+
+const TOOLS = [
+  defineTool('note', '', z.object({ text: z.string() }), async ({ text }, notes: string[]) => {
+    if (text === 'crash') throw new Error('The sandbox is gone.');
+    notes.push(text);
+    return { text };
+  }),
+  defineTool('finish', '', z.object({}), async (_, __: string[]) => ({
+    text: 'Done.',
+    conclusion: { kind: 'finished' },
+  })),
+];
+const note = (text: string) => uses('note', { text });
+const finish = uses('finish', '');
+
+async function talk(turns: Turn[], limits: { steps?: number; tokens?: number } = {}) {
+  const model = scriptedModel(turns);
+  const conversation = conversationWith(model, limits);
+  const notes: string[] = [];
+  const result = await converse(conversation, 'Go.', TOOLS, notes);
+  const told = conversation.messages().flatMap((message) => (message.role === 'assistant' ? [] : textOf(message)));
+  return { result, notes, told: told.slice(1), requests: model.requests };
+}
+
+it('runs calls in order, and answers those after the conclusion without running them', async () => {
+  expect(await talk([together(note('a'), note('b'), finish, note('c'))])).toMatchObject({
+    result: { kind: 'finished' },
+    notes: ['a', 'b'],
+    told: ['a', 'b', 'Done.', expect.stringContaining('Not run')],
+  });
+});
+
+it.each<[string, Turn, RegExp]>([
+  ['an unknown tool', uses('dance'), /no tool named dance. There are: note, finish/],
+  ['broken JSON', uses('note', '{"text":'), /not valid JSON/],
+  ['arguments of the wrong type', uses('note', { text: 1 }), /do not fit note[\s\S]*text/],
+  ['arguments that are no object', uses('note', 'null'), /do not fit note/],
+  ['a call that was cut off', { ...uses('note', '{"text":"funct'), ending: 'cut_off' }, /cut off/],
+  ['a whole call in a reply that was cut off', { ...note('a'), ending: 'cut_off' }, /cut off/],
+  ['words that were cut off', { text: 'Well', ending: 'cut_off' }, /cut off/],
+  ['words alone', { text: 'It is fixed.' }, /calling a tool/],
+])('tells the model about %s, runs nothing, and goes on', async (_, turn, words) => {
+  expect(await talk([turn, finish])).toMatchObject({
+    result: { kind: 'finished' },
+    notes: [],
+    told: [expect.stringMatching(words), 'Done.'],
+  });
+});
+
+it('cuts a long result between characters', async () => {
+  const { told } = await talk([note(`a${'🧪'.repeat(20_000)}z`), finish]);
+  expect(told[0]).toMatch(/^a🧪+\n.*characters cut.*\n🧪+z$/u);
+});
+
+it('stops after three replies in a row that do nothing', async () => {
+  const { result } = await talk([{}, {}, note('a'), {}, { ending: 'refused' }, { text: 'No.' }]);
+  expect(result).toEqual({ kind: 'stopped', by: 'idleness', words: 'No.' });
+});
+
+it('warns before the steps run out, and then stops', async () => {
+  expect(await talk(['a', 'b', 'c', 'd'].map(note), { steps: 4 })).toMatchObject({
+    result: { by: 'steps' },
+    told: ['a', expect.stringContaining('3 replies left'), 'b', 'c', 'd'],
+  });
+});
+
+it('makes no call that could pass the limit of tokens', async () => {
+  const costly = { ...note('a'), usage: { inputTokens: 5000, outputTokens: 100 } };
+  const { result, requests } = await talk([costly], { tokens: 10_000 });
+  expect(result).toMatchObject({ by: 'tokens' });
+  expect(requests[0]?.maxOutputTokens).toBeLessThan(10_000);
+});
+
+it('passes on a failure that is not the fault of the model', async () => {
+  await expect(talk([note('crash'), finish])).rejects.toThrow('The sandbox is gone.');
+});
