@@ -6,7 +6,29 @@ import type { BaseTree } from '../core/ports/source.js';
 interface FileSection {
   from: string | null;
   to: string | null;
-  hunks: string[][];
+  hunks: Hunk[];
+}
+
+interface Hunk {
+  /** The `@@` line, if there is one. */
+  header: string;
+  lines: string[];
+}
+
+const NUMBERED_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
+/** A file's part runs up to the next file, or to the signature of `git format-patch`. */
+const FILE_SECTION = /^--- (.+)\n\+\+\+ (.+)\n((?:(?!diff -|Index: |--- .+\n\+\+\+ |-- \n\d)[^\n]*\n)*)/gm;
+
+/** Whether it changes lines that no `@@` line counts. Git passes over those without a word, and applies the rest. */
+export function hasUncountedLines(diff: string, tree: BaseTree): boolean {
+  const hunks = splitSections(diff, tree).flatMap((section) => section.hunks);
+  return hunks.some(({ header, lines }) => {
+    const [isNumbered, oldCount = 1, newCount = 1] = NUMBERED_HEADER.exec(header) ?? [];
+    const needed = lines.slice(0, lines.findLastIndex(isChange) + 1);
+    return (
+      !isNumbered || sideOf(needed, '-').length > Number(oldCount) || sideOf(needed, '+').length > Number(newCount)
+    );
+  });
 }
 
 /**
@@ -23,44 +45,63 @@ export async function applyLoosely(diff: string, tree: BaseTree): Promise<Patch 
   const changes = new Map<string, FileChange>();
   for (const { from, to, hunks } of sections) {
     const path = to ?? from;
-    if (!path || !isTreePath(path) || (from && from !== path)) return null;
+    // `diff x.orig x` names one file in two ways.
+    if (!path || !isTreePath(path) || (from && from !== path && tree.entries.has(from))) return null;
     const before = await tree.read(path);
     const current = changes.get(path)?.after ?? before;
     if ((from === null) !== (current === null) || current?.mode === '120000') return null;
-    const bytes = current ? applyHunks(current.bytes, hunks) : Buffer.from(textOf(hunks.flat(), '+'));
+    const bytes = current
+      ? applyHunks(current.bytes, hunks)
+      : Buffer.from(
+          textOf(
+            hunks.flatMap(({ lines }) => lines),
+            '+',
+          ),
+        );
     if (!bytes || (!to && bytes.length > 0)) return null;
     changes.set(path, { path, before, after: to ? { mode: current?.mode ?? '100644', bytes } : null });
   }
-  return toPatch([...changes.values()]);
+  const patch = toPatch([...changes.values()]);
+  return patch.length > 0 ? patch : null;
 }
 
-function applyHunks(original: Buffer, hunks: string[][]): Buffer | null {
+function applyHunks(original: Buffer, hunks: Hunk[]): Buffer | null {
   let bytes = original;
-  for (const hunk of hunks) {
-    const edit = editBytes(bytes, textOf(hunk, '-'), textOf(hunk, '+'));
+  for (const { lines } of hunks) {
+    const edit = editBytes(bytes, textOf(lines, '-'), textOf(lines, '+'), 'lines');
     if (edit.kind === 'refused') return null;
     bytes = edit.bytes;
   }
   return bytes;
 }
 
+const isChange = (line: string) => /^[-+]/.test(line);
+
 /** One side of a hunk. A line with no sign is context that lost its leading space. */
-function textOf(hunk: readonly string[], sign: '-' | '+'): string {
+function sideOf(lines: readonly string[], sign: '-' | '+'): string[] {
   const otherSign = sign === '-' ? '+' : '-';
-  const lines = hunk.filter((line) => !line.startsWith(otherSign) && !line.startsWith('\\'));
-  return lines.map((line) => `${line.replace(/^[-+ ]/, '')}\n`).join('');
+  return lines.filter((line) => !line.startsWith(otherSign) && !line.startsWith('\\'));
+}
+
+function textOf(lines: readonly string[], sign: '-' | '+'): string {
+  return sideOf(lines, sign)
+    .map((line) => `${line.replace(/^[-+ ]/, '')}\n`)
+    .join('');
 }
 
 function splitSections(diff: string, tree: BaseTree): FileSection[] {
   const pathOf = (header: string) => {
-    const name = header.replace(/\t.*/, '').trim();
+    const name = header.replace(/(\t| \d{4}-\d\d-\d\d ).*/, '').trim();
     if (name === '/dev/null') return null;
     return tree.entries.has(name) ? name : name.replace(/^[ab]\//, '');
   };
-  const sections = diff.matchAll(/^--- (.+)\n\+\+\+ (.+)\n((?:(?!diff --git |--- .+\n\+\+\+ ).*\n)*)/gm);
-  return [...sections].map(([, from = '', to = '', body = '']) => ({
+  return [...diff.matchAll(FILE_SECTION)].map(([, from = '', to = '', body = '']) => ({
     from: pathOf(from),
     to: pathOf(to),
-    hunks: body.split(/^@@.*\n/m).flatMap((hunk) => (hunk.trim() ? [hunk.replace(/\n+$/, '').split('\n')] : [])),
+    hunks: body.split(/^(?=@@)/m).flatMap((hunk) => {
+      const lines = hunk.replace(/\n+$/, '').split('\n');
+      const [header = ''] = hunk.startsWith('@@') ? lines.splice(0, 1) : [];
+      return lines.some(isChange) ? { header, lines } : [];
+    }),
   }));
 }

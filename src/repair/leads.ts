@@ -1,12 +1,12 @@
 import { renderDiff } from '../core/diff.js';
-import { hasCode } from '../core/errors.js';
+import { hasCode, PatchPilotError } from '../core/errors.js';
 import type { Lead } from '../core/events.js';
 import type { Patch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { Task } from '../core/task.js';
 import { splitSides } from '../verify/sides.js';
 import { verdictOnBadDiff } from '../verify/verdicts.js';
-import { applyLoosely } from './apply-loosely.js';
+import { applyLoosely, hasUncountedLines } from './apply-loosely.js';
 import { findQuotedDiffs, type QuotedDiff } from './quoted-diffs.js';
 
 /** The candidates that need no model: quoted diffs that no run has settled, then the fix of an earlier run. */
@@ -24,12 +24,24 @@ async function leadFrom({ text, summary }: QuotedDiff, tree: BaseTree): Promise<
   const lead = { source: 'issue', summary, change: null, quoted: text } as const;
   const applied = (patch: Patch): Lead => ({ ...lead, patch, brought: broughtBy(patch), refusal: null });
   try {
-    return applied(await tree.applyDiff(Buffer.from(text)));
+    return applied(await applyStrictly(text, tree));
   } catch (error) {
     if (!hasCode(error, 'patch_invalid')) throw error;
     const patch = await applyLoosely(text, tree);
     return patch ? applied(patch) : { ...lead, patch: [], brought: 'both', refusal: verdictOnBadDiff(error) };
   }
+}
+
+async function applyStrictly(text: string, tree: BaseTree): Promise<Patch> {
+  if (hasUncountedLines(text, tree)) {
+    throw new PatchPilotError(
+      'patch_invalid',
+      'The diff does not apply: its @@ lines do not count its changes, and its text does not fit in exactly one place.',
+      'Make it again from the current code with `git diff`.',
+    );
+  }
+  // Markdown does not keep line ends. A diff that is CRLF throughout takes those of each file that it changes.
+  return tree.applyDiff(Buffer.from(text.replaceAll('\n', '\r\n')));
 }
 
 function broughtBy(patch: Patch): Lead['brought'] {

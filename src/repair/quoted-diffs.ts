@@ -3,7 +3,10 @@ import type { Task } from '../core/task.js';
 import { oneLine } from '../core/text.js';
 
 const MAX_QUOTED_DIFFS = 10;
-const HAS_FILE_HEADER = /^(diff --git |--- \S.*\n\+\+\+ \S)/m;
+const FILE_HEADER = /^([ \t]*)(?:diff --git |--- \S.*\n\1\+\+\+ \S)/m;
+/** A diff pasted without a fence runs for as long as its lines look like one, and not into a list below it. */
+const BARE_DIFF =
+  /^(?:diff --git |--- \S.*\n\+\+\+ \S).*(?:\n(?:[-+ @\\].*|(?:diff|index|new|old|deleted|rename|similarity) .*|(?=\n(?!- \w)(?:[-+ @]|diff -))))*/gm;
 
 export interface QuotedDiff {
   text: string;
@@ -28,21 +31,30 @@ export function findQuotedDiffs({ issue, hint }: Task): QuotedDiff[] {
   return found.filter(isFirst).slice(0, MAX_QUOTED_DIFFS);
 }
 
+/** A diff inside an HTML comment is left out: the maintainer never saw it. */
 function diffsIn(markdown: string): { text: string; lead: string }[] {
-  // With `html` on, a diff inside an HTML comment is no code block: the maintainer never saw it.
-  const tokens = new MarkdownIt({ html: true }).parse(markdown.replace(/<\/?(details|summary)>/gi, '\n'), {});
-  const blocks = tokens.flatMap(({ type, content }, index) => {
-    if (!['fence', 'code_block'].includes(type) || !HAS_FILE_HEADER.test(content)) return [];
-    const previous = tokens[index - 2];
-    return { text: content, lead: previous?.type === 'inline' ? previous.content : '' };
-  });
-  if (blocks.length > 0 || markdown.includes('<!--')) return blocks;
-
-  // A diff pasted without a fence runs for as long as its lines look like one.
   const text = markdown.replace(/\r\n/g, '\n');
-  const bare =
-    /^(?:diff --git |--- \S.*\n\+\+\+ \S).*(?:\n(?:[-+ @\\].*|(?:diff|index|new|old|deleted|rename|similarity) .*|(?=\n[-+ @])))*/m.exec(
-      text,
-    );
-  return bare ? [{ text: `${bare[0]}\n`, lead: '' }] : [];
+  // These tags would swallow a fence that follows without a blank line. No line of a diff starts with one.
+  const unfolded = text.replace(/^<\/?(details|summary)\b.*/gim, (line) =>
+    line.replace(/<\/?(details|summary)( open)?>/gi, '\n'),
+  );
+  const tokens = new MarkdownIt({ html: true }).parse(unfolded, {});
+  let isHidden = false;
+  const blocks = tokens.flatMap(({ type, content }, index) => {
+    if (type === 'html_block') isHidden = endsInComment((isHidden ? '<!--' : '') + content);
+    const [header, indent = ''] = FILE_HEADER.exec(content) ?? [];
+    if (isHidden || !['fence', 'code_block'].includes(type) || !header) return [];
+    const previous = tokens[index - 2];
+    const lead = previous?.type === 'inline' ? previous.content : '';
+    return { text: `\n${content}`.replaceAll(`\n${indent}`, '\n').slice(1), lead };
+  });
+  if (blocks.length > 0) return blocks;
+
+  return [...text.matchAll(BARE_DIFF)].flatMap(({ 0: diff, index }) =>
+    endsInComment(text.slice(0, index)) || diff.includes('<!--') ? [] : { text: `${diff}\n`, lead: '' },
+  );
+}
+
+function endsInComment(html: string): boolean {
+  return html.lastIndexOf('<!--') > html.lastIndexOf('-->');
 }
