@@ -1,6 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { addAbortSignal } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import { PatchPilotError } from '../core/errors.js';
 import type { Issue } from '../core/task.js';
 import { decodeText, isBinary, oneLine } from '../core/text.js';
@@ -51,6 +52,8 @@ export async function readInput(file: string, maxMb: number, { cwd, stdin, signa
     }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
+    if (code === 'EISDIR')
+      throw usageError(`${name} is a folder.`, "Name a file; the project's folder goes in --repo.");
     throw usageError(
       code === 'ENOENT' ? `There is no file at ${name}.` : `${name} cannot be read (${code}).`,
       'Check the path.',
@@ -68,22 +71,27 @@ export async function readIssue(words: readonly string[], terminal: Terminal): P
       'Save the issue as a Markdown file and pass that, or label it for the App.',
     );
   }
+  // A mistyped path must not be taken for the words of an issue, and sent to a model.
   const isFile =
     given === '-' ||
-    /^\S+\.(md|markdown|txt)$/i.test(given) ||
+    /^\S*([\\/]\S*|\.(md|markdown|txt))$/i.test(given) ||
     statOf(resolve(terminal.cwd, given))?.isDirectory() === false;
   const text = isFile ? decodeText(await readInput(given, MAX_ISSUE_MB, terminal)) : given;
   if (isBinary(Buffer.from(text)))
     throw usageError(`${given} is not a text file.`, 'Describe the issue in Markdown or plain text.');
   if (!text.trim()) throw usageError('The issue is empty.', 'Say what goes wrong, and what you expected.');
-  return splitIssue(text.replace(/\r\n?/g, '\n').replace(/^\s*\n/, ''));
+  return splitIssue(
+    stripVTControlCharacters(text)
+      .replace(/\r\n?/g, '\n')
+      .replace(/^\s*\n/, ''),
+  );
 }
 
 /** The first line is the title. It stays in the body too, unless it is a heading or all there is. */
 function splitIssue(text: string): Issue {
   const [first = '', ...rest] = text.split('\n');
-  const heading = /^#{1,6}\s+(.*)/.exec(first)?.[1];
-  const isCode = /^(```|~~~|diff --git |--- )/.test(first);
+  const heading = /^ {0,3}#{1,6}\s+(.*)/.exec(first)?.[1]?.replace(/ #+\s*$/, '');
+  const isCode = /^(```|~~~|diff --git |---)/.test(first);
   const title = isCode ? 'Untitled issue' : oneLine(heading ?? first, 256);
   return {
     number: null,

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { assetUrl } from '../core/assets.js';
 import { hasCode, messageOf, PatchPilotError } from '../core/errors.js';
 import { emptyResult } from './json.js';
+import { lines } from './plain.js';
 import { EXIT, type Terminal } from './terminal.js';
 
 /** Runs the command line and returns its exit status. Commands are imported on use, so that `--help` is quick. */
@@ -74,8 +75,7 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
 function reportFailure(error: unknown, args: readonly string[], { stdout, stderr, signal }: Terminal): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT.success;
   const failure = describeFailure(error, signal);
-  if (!(error instanceof CommanderError))
-    stderr.write(`patchpilot: ${failure.message}\n${failure.remedy}\n`.replace(/\n\n$/, '\n'));
+  if (!(error instanceof CommanderError)) stderr.write(lines(`patchpilot: ${failure.message}`, failure.remedy));
   if (args.includes('--json'))
     stdout.write(`${JSON.stringify({ ...emptyResult(args[0], signal.aborted), error: failure }, null, 2)}\n`);
   if (signal.aborted) return EXIT.interrupted;

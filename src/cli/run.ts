@@ -77,18 +77,17 @@ function approver({ yes, json }: RunFlags, { stdin, stdout, stderr }: Terminal):
 
 function describeEnding(state: EndedRun, trace: string): string {
   const { outcome, reason, remedy, questions = [], output, patch } = state.ending;
-  const { publication } = state;
-  const patchFile = `${trace}/candidate-${provedCandidate(state)?.number}.patch`;
+  const proved = provedCandidate(state);
+  const isWritten = state.publication?.kind === 'folder' && state.publication.isWritten;
   return lines(
     `${HEADLINES[outcome]} (${outcome}). ${reason}`,
     output && indent(output),
     patch && `\n${readableDiff(patch)}\n`,
     ...questions.map((question) => `  - ${question}`),
     remedy,
-    publication?.kind === 'folder' &&
-      (publication.isWritten
-        ? 'The fix is written to the folder.'
-        : `Your files are unchanged. The fix is in ${patchFile}`),
+    outcome === 'error' && 'To see the log, set PATCHPILOT_LOG_LEVEL=error.',
+    outcome === 'verified' && (isWritten ? 'The fix is written to the folder.' : 'Your files are unchanged.'),
+    proved && !isWritten && `The fix is in ${trace}/candidate-${proved.number}.patch`,
     `${describeUsage(state)} Trace: ${trace}`,
   );
 }

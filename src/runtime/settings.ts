@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { PatchPilotError } from '../core/errors.js';
 import type { Limits } from '../core/task.js';
 import type { Environment } from './environment.js';
@@ -40,7 +40,11 @@ export function readSettings(env: Environment, folder: string): Settings {
       processes: numberSetting(env, 'PATCHPILOT_MAX_PROCESSES', 1024, { least: 32 }),
     },
     logLevel: choiceSetting(env, 'PATCHPILOT_LOG_LEVEL', LOG_LEVELS),
-    home: resolve(folder, env.PATCHPILOT_HOME ?? join(env.HOME ?? homedir(), '.patchpilot')),
+    // No shell has expanded a `~` that comes from `.env`.
+    home: resolve(
+      folder,
+      (env.PATCHPILOT_HOME ?? '~/.patchpilot').replace(/^~(?=$|[\\/])/, () => env.HOME ?? homedir()),
+    ),
   };
 }
 

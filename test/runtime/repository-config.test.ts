@@ -1,0 +1,81 @@
+import { describe, expect, it } from '@jest/globals';
+import type { Environment } from '../../src/runtime/environment.js';
+import { settingsFor } from '../../src/runtime/repository-config.js';
+import { readSettings } from '../../src/runtime/settings.js';
+import { type TestFile, treeOf } from '../support/trees.js';
+
+const PATH = '.github/patchpilot.yml';
+
+async function settingsOf(config: TestFile, env: Environment = {}, testCommand?: string) {
+  return settingsFor(await treeOf({ [PATH]: config }), readSettings(env, '/'), testCommand);
+}
+
+describe('settingsFor', () => {
+  const CONFIG = 'image: acme/ci:3\ntest: make check\nprotected:\n  - ./docs\n  - "*.lock"\nattempts: 2\n';
+
+  it.each([
+    ['plainly', CONFIG],
+    ['with a mark and CRLF', `\ufeff${CONFIG.replaceAll('\n', '\r\n')}`],
+    ['with a comment and lone CRs', `# Ours\n${CONFIG}`.replaceAll('\n', '\r')],
+    ['as UTF-16', Buffer.from(`\ufeff${CONFIG}`, 'utf16le')],
+    ['with capitals', CONFIG.replace('image', 'Image')],
+    ['with a quoted number', CONFIG.replace('2', '"2"')],
+  ])('reads a file written %s', async (_form, config) => {
+    expect(await settingsOf(config)).toMatchObject({
+      settings: { image: 'acme/ci:3', testCommand: 'make check', protectedPaths: ['/docs', '*.lock'] },
+      limits: { attempts: 2 },
+    });
+  });
+
+  it.each(['', '# Nothing yet.\n', 'image:\ntest:\nprotected:\nattempts:\n'])('sets nothing for %j', async (config) => {
+    expect(await settingsOf(config)).toEqual({
+      settings: { image: null, testCommand: null, protectedPaths: [] },
+      limits: readSettings({}, '/').limits,
+    });
+  });
+
+  it("takes one protected path for a list, and the user's test command over its own", async () => {
+    const { settings } = await settingsOf('protected: docs/\ntest: make check\n', {}, 'make one');
+
+    expect(settings).toMatchObject({ protectedPaths: ['docs/'], testCommand: 'make one' });
+  });
+
+  it("cannot raise the operator's limit", async () => {
+    expect((await settingsOf('attempts: 50\n', { PATCHPILOT_MAX_ATTEMPTS: '4' })).limits.attempts).toBe(4);
+  });
+
+  it.each(['provider', 'base_url', 'sandbox', 'steps', 'tokens', 'memory'])('cannot choose the %s', async (key) => {
+    await expect(settingsOf(`${key}: 99\n`)).rejects.toThrow(`there is no setting \`${key}\``);
+  });
+
+  it.each<[TestFile, string]>([
+    ['test: make\nimgae: acme/ci:3\n', 'line 2: there is no setting `imgae`; there are image, test'],
+    ['test: make\nimage: two words\n', 'line 2: `image` must be the name of a Docker image'],
+    ['\n\ntest: [make, check]\n', 'line 3: `test` must be a shell command'],
+    ['\ntest: " "\n', 'line 2: `test` must be a shell command'],
+    ['\nattempts: 0\n', 'line 2: `attempts` must be a whole number'],
+    ['\nattempts: 1.5\n', 'line 2: `attempts` must be a whole number'],
+    ['\nattempts: true\n', 'line 2: `attempts` must be a whole number'],
+    ['\nprotected:\n  docs: true\n', 'line 2: `protected` must be a list'],
+    ['test: a\ntest: b\n', 'line 2: this is not valid YAML'],
+    ['test: a\nTest: b\n', 'line 2: this is not valid YAML'],
+    ['protected:\n\t- docs\n', 'line 2: this is not valid YAML'],
+    ['protected:\n  - docs\n  - *.lock\n', 'line 3: a value that starts with * or ! needs quotes'],
+    ['\ntest: ! grep -r TODO src\n', 'line 2: a value that starts with * or ! needs quotes'],
+    ['- test\n', 'line 1: the file must hold `key: value` lines'],
+    ['test:make\n', 'line 1: the file must hold `key: value` lines'],
+    ['#'.repeat(100_001), 'line 1: the file is larger than 100 KB'],
+    [{ mode: '120000', content: '../other.yml' }, 'line 1: the file is a link'],
+  ])('names the line of a mistake (%#)', async (config, words) => {
+    await expect(settingsOf(config)).rejects.toMatchObject({
+      code: 'config_invalid',
+      message: expect.stringContaining(`${PATH}, ${words}`),
+    });
+  });
+
+  it.each(['.github/patchpilot.yaml', '.github/PatchPilot.yml'])('does not pass over %s in silence', async (path) => {
+    await expect(settingsFor(await treeOf({ [path]: CONFIG }), readSettings({}, '/'))).rejects.toMatchObject({
+      remedy: `Rename it to ${PATH}.`,
+    });
+  });
+});

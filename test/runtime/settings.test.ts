@@ -1,0 +1,75 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, it } from '@jest/globals';
+import { parse } from 'dotenv';
+import { readSettings } from '../../src/runtime/settings.js';
+
+describe('readSettings', () => {
+  it('defaults to Docker, three attempts, 4 GB and two CPUs', () => {
+    expect(readSettings({ HOME: '/home/ada' }, '/here')).toMatchObject({
+      sandbox: 'docker',
+      limits: { attempts: 3 },
+      containerLimits: { memoryMb: 4096, cpus: 2 },
+      home: '/home/ada/.patchpilot',
+    });
+  });
+
+  it.each([
+    ['SANDBOX', 'Local', { sandbox: 'local' }],
+    ['LOG_LEVEL', 'DEBUG', { logLevel: 'debug' }],
+    ['MAX_ATTEMPTS', '5', { limits: { attempts: 5 } }],
+    ['MAX_STEPS', '5', { limits: { steps: 5 } }],
+    ['MAX_TOKENS', '5', { limits: { tokens: 5 } }],
+    ['COMMAND_TIMEOUT', '5', { limits: { commandTimeoutMs: 5000 } }],
+    ['RUN_TIMEOUT', '5', { limits: { runTimeoutMs: 5000 } }],
+    ['MAX_MEMORY_MB', '64', { containerLimits: { memoryMb: 64 } }],
+    ['MAX_CPUS', '0.5', { containerLimits: { cpus: 0.5 } }],
+    ['MAX_PROCESSES', '32', { containerLimits: { processes: 32 } }],
+    ['HOME', 'data', { home: '/here/data' }],
+    ['HOME', '~/data', { home: '/home/ada/data' }],
+  ])('reads PATCHPILOT_%s=%s', (name, value, expected) => {
+    expect(readSettings({ HOME: '/home/ada', [`PATCHPILOT_${name}`]: value }, '/here')).toMatchObject(expected);
+  });
+
+  it.each([
+    ['SANDBOX', 'none', 'docker, local'],
+    ['LOG_LEVEL', 'loud', 'trace, debug'],
+    ['MAX_ATTEMPTS', '0', 'whole number of at least 1'],
+    ['MAX_ATTEMPTS', '-1', 'whole number of at least 1'],
+    ['MAX_STEPS', '2.5', 'whole number'],
+    ['MAX_TOKENS', '1,000', 'whole number'],
+    ['MAX_TOKENS', '9'.repeat(20), 'whole number'],
+    ['COMMAND_TIMEOUT', '10m', 'from 1 to 43200'],
+    ['RUN_TIMEOUT', '3600000', 'from 1 to 43200'],
+    ['MAX_MEMORY_MB', '4', 'at least 64'],
+    ['MAX_CPUS', '1,5', 'a number of at least 0.1'],
+    ['MAX_PROCESSES', 'many', 'at least 32'],
+  ])('refuses PATCHPILOT_%s=%s, and says what would do', (name, value, remedy) => {
+    expect(() => readSettings({ [`PATCHPILOT_${name}`]: value }, '/here')).toThrow(
+      expect.objectContaining({
+        code: 'config_invalid',
+        message: expect.stringMatching(new RegExp(`(?=.*PATCHPILOT_${name})(?=.*"${value}")`)),
+        remedy: expect.stringContaining(remedy),
+      }),
+    );
+  });
+});
+
+describe('.env.example', () => {
+  const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
+  const example = parse(read('.env.example').replace(/^# (?=\w+=)/gm, ''));
+
+  it('lists exactly the PATCHPILOT_ settings that the runtime reads', () => {
+    const source = readdirSync(new URL('../../src/runtime', import.meta.url)).map((name) =>
+      read(`src/runtime/${name}`),
+    );
+    const namesIn = (texts: string[]) => new Set(texts.join().match(/PATCHPILOT_[A-Z_]+/g));
+
+    expect(namesIn(Object.keys(example))).toEqual(namesIn(source));
+  });
+
+  it('shows the true defaults', () => {
+    const env = Object.fromEntries(Object.entries(example).filter(([, value]) => value));
+
+    expect(readSettings(env, '/here')).toEqual({ ...readSettings({}, '/here'), env });
+  });
+});
