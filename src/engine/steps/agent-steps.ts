@@ -1,7 +1,7 @@
 import { writeEdgeCases } from '../../agent/auditor.js';
 import { converse, type Stop } from '../../agent/conversation.js';
 import { describeRepository } from '../../agent/overview.js';
-import { fixPrompt, reproducePrompt } from '../../agent/prompts.js';
+import { fixPrompt, reproducePrompt, WORKSPACE_REBUILT } from '../../agent/prompts.js';
 import { AGENT_TOOLS } from '../../agent/tools/index.js';
 import type { Conclusion } from '../../agent/tools/submit.js';
 import { Workspace } from '../../agent/workspace.js';
@@ -66,15 +66,27 @@ function proverOf({ state, lab }: Run): Promise<Prover> | null {
 function letAgentWork(run: Run, applied: Patch, opening: (state: RunState, isNewConversation: boolean) => string) {
   const conversation = conversationOf(run, 'fixer');
   const { state } = run;
+  const isNew = conversation.messages().length === 0;
+  const notice = state.isStepRepeated && !isNew ? `${WORKSPACE_REBUILT}\n\n` : '';
   return withWorkspace(run, applied, async (workspace) => {
     const context = { workspace, state, prover: await proverOf(run) };
-    return converse(conversation, opening(state, conversation.messages().length === 0), AGENT_TOOLS, context);
+    return converse(conversation, notice + opening(state, isNew), AGENT_TOOLS, context);
   });
 }
 
-async function withWorkspace<T>({ lab }: Run, applied: Patch, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+async function withWorkspace<T>(
+  { lab, setup }: Run,
+  applied: Patch,
+  use: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
   const bench = await lab.bench();
-  const options = { ...bench, ...bench.limits, applied, whyProtected: (path: string) => whyProtected(path, bench) };
+  const options = {
+    ...bench,
+    ...bench.limits,
+    applied,
+    redact: setup.redact,
+    whyProtected: (path: string) => whyProtected(path, bench),
+  };
   return withSandbox(bench.snapshot, applied, (sandbox) => use(new Workspace({ ...options, sandbox })));
 }
 

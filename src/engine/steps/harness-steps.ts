@@ -1,10 +1,11 @@
+import { hasCode } from '../../core/errors.js';
 import { provedCandidate } from '../../core/findings.js';
 import type { Candidate } from '../../core/task.js';
 import { proposalText } from '../../report/pull-request.js';
 import { rateConfidence } from '../../verify/confidence.js';
 import type { Proof } from '../../verify/prover.js';
 import { joinSides, splitSides } from '../../verify/sides.js';
-import { certify, inconclusive } from '../../verify/verdicts.js';
+import { certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.js';
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
 import { secondOpinion } from './agent-steps.js';
@@ -31,7 +32,7 @@ export async function verify(run: Run): Promise<undefined> {
   if (!candidate) throw new Error('There is nothing to verify.');
 
   const { number } = candidate;
-  const { verdict, trimmed } = await proofOf(run, candidate);
+  const { verdict, trimmed } = await proofOf(run, candidate).catch(rejectUnwritable);
   const patch = trimmed?.patch ?? candidate.patch;
   if (trimmed) await record({ type: 'candidate_trimmed', number, ...trimmed });
   if (!state.reproduction && verdict.reproduces.length > 0) {
@@ -52,6 +53,12 @@ async function proofOf(run: Run, { patch, source, quoted }: Candidate): Promise<
 
   const ownPatch = { mayTrim: true, secondOpinion: () => secondOpinion(run) };
   return (await run.lab.prover(baseline)).prove(patch, { audit: run.setup.audit, ...(source === 'model' && ownPatch) });
+}
+
+/** Git takes names and links that no file system does. That is the candidate's fault, and must not end the run. */
+function rejectUnwritable(error: unknown): Proof {
+  if (!hasCode(error, 'patch_invalid')) throw error;
+  return { verdict: verdictOnBadDiff(error) };
 }
 
 export async function submit({ state, setup, record }: Run): Promise<undefined> {
