@@ -18,12 +18,16 @@ export function redactSecrets(secrets: readonly (string | undefined)[]): Redact 
   return (text) => forms.reduce((result, form) => result.replaceAll(form, HIDDEN), text);
 }
 
+/** In JSON, a word can also begin right after an escape such as `\n`, where `\b` sees no boundary. */
+const TOKEN =
+  /(?:\b|(?<=\\[nrt]))(gh[pousr]_[\w.-]{8,}|github_pat_\w{20,}|sk-[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)/g;
+
 /** Hides whatever looks like a credential. Not for what a model reads: it could not edit a line that it cannot see. */
 export function redactLookalikes(text: string): string {
   return text
-    .replace(/\b(gh[pousr]_[\w.-]{8,}|github_pat_\w{20,}|sk-[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)/g, HIDDEN)
-    .replace(/eC1hY2Nlc3MtdG9rZW46[\w+/]+=*/g, HIDDEN) // "x-access-token:" in base64
-    .replace(/-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\]*(-----END [A-Z ]*PRIVATE KEY-----)?/g, HIDDEN);
+    .replace(TOKEN, HIDDEN)
+    .replace(/(eC1hY2Nlc3MtdG9rZW46|Z2hzX)[\w+/]{12,}=*/g, HIDDEN) // "x-access-token:" and "ghs_" in base64
+    .replace(/-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w\s+/=]|\\+[nrt])*(-----END [A-Z ]*PRIVATE KEY-----)?/g, HIDDEN);
 }
 
 /** Applies `redact` to every string in plain data. File contents are bytes, and stay exact. */
