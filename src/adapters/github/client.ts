@@ -78,8 +78,15 @@ export function repositoryClient(
 function newOctokit(baseUrl: string, auth: object, signal: AbortSignal): ProbotOctokit {
   const fetchInTime: typeof fetch = async (url, init) => {
     const timeout = new AbortController();
-    setTimeout(() => timeout.abort(new Error('GitHub did not answer in time.')), REQUEST_TIMEOUT_MS).unref();
-    return fetch(url, { ...init, signal: AbortSignal.any([signal, timeout.signal]) });
+    const timer = setTimeout(() => timeout.abort(new Error('GitHub did not answer in time.')), REQUEST_TIMEOUT_MS);
+    try {
+      const response = await fetch(url, { ...init, signal: AbortSignal.any([signal, timeout.signal]) });
+      // Octokit takes a body that breaks off for an empty one, which would read as "no access" or "issue closed".
+      await response.clone().arrayBuffer();
+      return response;
+    } finally {
+      clearTimeout(timer);
+    }
   };
   // Octokit's log would hold request bodies, and so file contents.
   const log = { debug() {}, info() {}, warn() {}, error() {} };

@@ -41,11 +41,11 @@ function upsertPullRequest(
   return call('open the pull request', async (octokit) => {
     const { pulls } = octokit.rest;
     const open = await findOpenPullRequest(octokit, at, branches.head);
-    if (open) return (await pulls.update({ ...at, pull_number: open.number, title, body })).data;
+    if (open) return (await pulls.update({ ...at, pull_number: open.number, base: branches.base, title, body })).data;
     try {
       return (await pulls.create({ ...at, ...branches, title, body, draft: isDraft })).data;
     } catch (error) {
-      if (!isDraft || !isRequestError(error, 422) || !/draft/i.test(error.message)) throw error;
+      if (!isDraft || !isRequestError(error, 422) || !/draft pull request/i.test(error.message)) throw error;
       return (await pulls.create({ ...at, ...branches, title, body: NOT_A_DRAFT + body })).data;
     }
   });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, PatchPilotError } from '../../core/errors.js';
+import { redactLookalikes } from '../../core/redact.js';
 
 const MAX_TRIES = 4;
 const MAX_WAIT_MS = 5 * 60_000;
@@ -68,7 +69,8 @@ function waitAfter({ status, message, response }: RequestError, tries: number): 
 
 function explain(action: string, cause: RequestError, isTransient: boolean): GitHubError {
   const answer = cause.response ? `${cause.status}: ${messageOf(cause).replace(/ - https:\S+$/, '')}` : 'no answer';
-  const message = `GitHub failed to ${action} (${answer}).`;
+  // This is stored with the run, and a server or a proxy may repeat the token that it was sent.
+  const message = redactLookalikes(`GitHub failed to ${action} (${answer}).`);
   if (cause.status === 401) {
     // The operator can mend these, so the job is worth keeping.
     const isClock = /'(exp|iat)'/.test(cause.message);
