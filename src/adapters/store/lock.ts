@@ -22,7 +22,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
 
   const isTaken = await viaShortPath(locks, async (path) => {
     await once(server.listen(join(path, own)), 'listening');
-    for (const name of (await readdir(locks)).filter((other) => other !== own)) {
+    for (const name of (await readdir(locks)).filter((other) => other !== own && other.endsWith('.sock'))) {
       if (await isListening(join(path, name))) return true;
       await rm(join(locks, name), { force: true });
     }
