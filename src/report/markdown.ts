@@ -5,6 +5,9 @@ import { cutMiddle, oneLine, printable } from '../core/text.js';
 export const MAX_BODY_BYTES = 60_000;
 
 const ZERO_WIDTH_SPACE = '\u200b';
+/** Captures inline code, or else what GitHub would make a link of, without the punctuation after it. */
+const CODE_OR_ADDRESS =
+  /(?<!`)`([^`]+)`(?!`)|((?:(?:https?|ftp):\/\/|mailto:|xmpp:|(?<![a-z\d])www\.)(?:[^\s`]*[^\s`.,;:!?)'"”])?)/i;
 
 const clean = (text: string) => redactLookalikes(printable(text));
 const longestRunOfBackticks = (text: string) =>
@@ -16,14 +19,15 @@ export function defuse(text: string): string {
 }
 
 export function code(text: string, maxLength = 300): string {
-  const line = oneLine(clean(text), maxLength);
+  // With nothing between them, the two backticks would open a longer span.
+  const line = oneLine(clean(text), maxLength) || ' ';
   const ticks = '`'.repeat(longestRunOfBackticks(line) + 1);
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line}\``;
 }
 
 /** Anyone's words as one paragraph. Their inline code stays code; no other markup, link or mention comes to life. */
 export function prose(text: string, maxLength = 1000): string {
-  const parts = oneLine(clean(text), maxLength).split(/(?<!`)`([^`]+)`(?!`)|\b((?:https?:\/\/|www\.)[^\s`]*[\w/])/);
+  const parts = oneLine(clean(text), maxLength).split(CODE_OR_ADDRESS);
   const rendered = parts.map((part, index) => {
     if (part === undefined) return '';
     return index % 3 === 0

@@ -16,7 +16,7 @@ export function cannotStartNotice({ message, remedy }: PatchPilotError): string 
 export function takenOverNotice(pullRequest: number): string {
   return blocks(
     '### PatchPilot did not run again',
-    `#${pullRequest} is open and holds commits from a person, which a new fix would overwrite. Close it to get a new pull request.`,
+    `#${pullRequest} is open and holds commits from a person, which a new fix would overwrite. To get a new pull request, close it and comment \`/patchpilot retry\`.`,
   );
 }
 

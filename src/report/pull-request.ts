@@ -10,12 +10,13 @@ import { blocks, bullets, code, codeList, defuse, fence, fitted, folded, prose }
 
 const MAX_TESTS_SHOWN = 5;
 const MAX_FILES_SHOWN = 10;
+const MAX_WARNINGS_SHOWN = 10;
 const MAX_HYPOTHESES_SHOWN = 5;
 
 export function proposalText(state: RunState, fix: ProvedCandidate): Omit<Proposal, 'patch'> {
   const { issue } = state.started.task;
-  const [subject, ...explanation] = fix.change?.split('\n') ?? [`Fix: ${issue.title}`];
-  const title = oneLine(defuse(subject ?? ''), 120);
+  const [subject, ...explanation] = fix.change?.split('\n') ?? [];
+  const title = oneLine(defuse(subject ?? ''), 120) || oneLine(defuse(`Fix: ${issue.title}`), 120);
   const closes = issue.number !== null && `Fixes #${issue.number}`;
   const why = fix.change === null ? [] : [fix.summary, explanation.join(' ')];
   return {
@@ -35,7 +36,7 @@ export function describeFix(state: RunState, fix: ProvedCandidate, room = 1): st
   const others = verdict.warnings.filter((warning) => !expectations.includes(warning));
   const files = diffStat(fix.patch).map(({ path, added, removed }) => `${code(path, 200)} +${added} −${removed}`);
   return blocks(
-    ...expectations.map(({ message }) => `> [!WARNING]\n> ${prose(message)}`),
+    expectations.length > 0 && `> [!WARNING]\n> ${prose(expectations.map(({ message }) => message).join(' '))}`,
     `**${change === null ? 'Origin' : 'Cause'}.** ${prose(summary)}`,
     `**Change.** ${prose(change?.split('\n').slice(1).join(' ') ?? 'Exactly as quoted.')}`,
     bullets(
@@ -46,7 +47,10 @@ export function describeFix(state: RunState, fix: ProvedCandidate, room = 1): st
     proofTable(verdict),
     verdict.outputBefore && folded('The failure before the fix', fence(verdict.outputBefore, 'text', 3000 * room)),
     `**Suite.** ${describeSuite(verdict)}`,
-    bullets(...others.map(({ code: name, message }) => `${prose(message, 400)} (\`${name}\`)`)),
+    bullets(
+      ...others.slice(0, MAX_WARNINGS_SHOWN).map(({ code: name, message }) => `${prose(message, 400)} (\`${name}\`)`),
+      others.length > MAX_WARNINGS_SHOWN && `and ${count(others.length - MAX_WARNINGS_SHOWN, 'more warning')}`,
+    ),
     describeConfidence(confidence),
   );
 }
@@ -89,7 +93,7 @@ function describeHypotheses(hypotheses: readonly Hypothesis[], room: number): st
         describeReasons({ reasons: h.reasons.slice(0, 3) }),
       ),
     )
-    .slice(-MAX_HYPOTHESES_SHOWN);
+    .slice(-Math.ceil(MAX_HYPOTHESES_SHOWN * room));
   const earlier = hypotheses.length > entries.length && 'The earlier ones are comments on the issue.';
   return (
     entries.length > 0 &&

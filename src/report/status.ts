@@ -14,7 +14,7 @@ export const HOW_TO_RETRY = 'A maintainer can comment `/patchpilot retry`, with 
 export function statusComment(state: RunState): string {
   const { ending } = state;
   if (!ending) return blocks('### PatchPilot is working on this', describeProgress(state));
-  const canRetry = !['verified', 'unverified'].includes(ending.outcome);
+  const canRetry = ending.remedy !== undefined || !['verified', 'unverified'].includes(ending.outcome);
   return fitted((room) =>
     blocks(
       `### PatchPilot: ${HEADLINES[ending.outcome].toLowerCase()}`,
