@@ -14,7 +14,7 @@ export async function startSetupPage(env: Environment, folder: string, tell: (me
   const envFile = join(folder, '.env');
   // Probot's own writer drops the comments and quotes of an existing file, and leaves the key readable to all.
   const updateEnv = (values: NodeJS.ProcessEnv) => {
-    const lines = Object.entries(values).map(([name, value]) => `\n${name}=${String(value).replace(/\r?\n/g, '\\n')}`);
+    const lines = Object.entries(values).map(([name, value]) => `\n${name}=${asEnvValue(String(value))}`);
     appendFileSync(envFile, `${lines.join('')}\n`, { mode: 0o600 });
     chmodSync(envFile, 0o600);
     tell(`The App is registered, and its credentials are in ${envFile}. Stop this process and start it again.`);
@@ -32,4 +32,10 @@ export async function startSetupPage(env: Environment, folder: string, tell: (me
   tell(`No GitHub App is registered yet (APP_ID is not set). Register one at http://${host}:${server.port}/probot`);
   tell('GitHub must be able to reach this server: open the page through its public address or a tunnel.');
   return server;
+}
+
+/** In a `.env`, any line end would start another setting, and a bare `#` a comment. */
+function asEnvValue(value: string): string {
+  const line = value.replace(/\r\n|[\r\n\u2028\u2029]/g, '\\n');
+  return line.includes('#') ? `'${line}'` : line;
 }

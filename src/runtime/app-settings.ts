@@ -47,14 +47,15 @@ export function readAppSettings(env: Environment, folder: string): AppSettings |
 function readPrivateKey(env: Environment, cwd: string): string {
   const remedy =
     "Generate a key in the App's settings on GitHub. Put its text in PRIVATE_KEY, or its path in PRIVATE_KEY_PATH.";
-  let pem: string | null;
   try {
-    pem = getPrivateKey({ env: { ...env }, cwd });
-    if (pem) return createPrivateKey(pem).export({ type: 'pkcs8', format: 'pem' }).toString();
+    const pem = getPrivateKey({ env: { ...env }, cwd });
+    const key = pem ? createPrivateKey(pem) : null;
+    if (key && key.asymmetricKeyType !== 'rsa') throw new Error('GitHub takes only RSA signatures.');
+    if (key) return key.export({ type: 'pkcs8', format: 'pem' }).toString();
   } catch {
     // The library's error can quote the key.
     const source = env.PRIVATE_KEY ? 'PRIVATE_KEY' : 'The file at PRIVATE_KEY_PATH';
-    throw new PatchPilotError('config_invalid', `${source} cannot be read as a private key in PEM form.`, remedy);
+    throw new PatchPilotError('config_invalid', `${source} cannot be read as an RSA private key in PEM form.`, remedy);
   }
   throw new PatchPilotError('config_invalid', 'APP_ID is set, but PRIVATE_KEY is not.', remedy);
 }
