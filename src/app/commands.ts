@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 
-const RETRY = /^ {0,3}\/patchpilot[ \t]+retry(?![\w-])[:,]?/i;
+const RETRY = /^ {0,3}\/patchpilot[ \t]+retry(?![\w-])[:,.!]?/i;
 
 /** Finds `/patchpilot retry` at the start of a line that is neither quoted nor code. All that follows is the hint. */
 export function findRetryCommand(comment: string): { hint: string | null } | null {

@@ -8,7 +8,7 @@ import { GitHubError } from '../adapters/github/retries.js';
 import type { Database } from '../adapters/store/database.js';
 import { databaseStore } from '../adapters/store/database-store.js';
 import { historyOf, type Job, markJob } from '../adapters/store/jobs.js';
-import { hasCode } from '../core/errors.js';
+import { hasCode, type PatchPilotError } from '../core/errors.js';
 import { inheritance } from '../core/findings.js';
 import type { Model } from '../core/ports/model.js';
 import type { Base, BaseTree } from '../core/ports/source.js';
@@ -50,18 +50,16 @@ export async function handleJob(worker: Worker, job: Job, signal: AbortSignal): 
   try {
     await runAndReport({ ...worker, job, log, client, thread, reporter, signal });
   } catch (error) {
-    if (
-      hasCode(error, 'config_invalid', 'repository_empty') ||
-      (hasCode(error, 'source_failed') && job.tries >= MAX_CLONE_TRIES)
-    ) {
-      log.info({ reason: error.message }, 'The run could not start.');
-      await thread.upsertComment(`${job.id}:status`, cannotStartNotice(error));
-    } else if (error instanceof GitHubError && !error.isTransient) {
-      log.error({ err: error }, 'GitHub refused the App, so the job is dropped.');
-    } else {
-      throw error;
-    }
+    if (!(error instanceof GitHubError) || error.isTransient) throw error;
+    log.error({ err: error }, 'GitHub refused the App, so the job is dropped.');
   }
+}
+
+/** Trying again would not help, so the issue is told. */
+function isLasting(error: unknown, { tries }: Job): error is PatchPilotError {
+  if (error instanceof GitHubError) return !error.isTransient;
+  if (hasCode(error, 'source_failed')) return tries >= MAX_CLONE_TRIES;
+  return hasCode(error, 'config_invalid', 'repository_empty');
 }
 
 async function runAndReport(context: JobContext): Promise<void> {
@@ -74,7 +72,13 @@ async function runAndReport(context: JobContext): Promise<void> {
     if (refusal) return log.info(`No run: ${refusal}.`);
     await markJob(database, job.id, 'accepted');
   }
-  if (!resumed?.ending) await runOnClone(context, resumed?.started.task);
+  try {
+    if (!resumed?.ending) await runOnClone(context, resumed?.started.task);
+  } catch (error) {
+    if (!isLasting(error, job)) throw error;
+    log.warn({ reason: error.message }, 'The run could not start.');
+    return thread.upsertComment(`${job.id}:status`, cannotStartNotice(error));
+  }
 
   const events = await store.read();
   if (events.length === 0) return;

@@ -1,4 +1,4 @@
-import { afterEach } from '@jest/globals';
+import { afterAll, afterEach, beforeAll } from '@jest/globals';
 import type { Environment } from '../../src/runtime/environment.js';
 import { appEnvironment, startAppFor, untilIdle } from './app.js';
 import { type GitHubOptions, type Issue, type RepositoryOptions, startGitHub } from './github/index.js';
@@ -19,15 +19,30 @@ export interface WorldOptions {
   env?: Environment;
 }
 
-const stops: (() => Promise<unknown>)[] = [];
-afterEach(async () => {
+export type World = Awaited<ReturnType<typeof startWorld>>;
+type Stops = (() => Promise<unknown>)[];
+
+async function stopAll(stops: Stops): Promise<void> {
   for (const stop of stops.splice(0).reverse()) await stop();
-});
+}
+
+const stopsOfTest: Stops = [];
+afterEach(() => stopAll(stopsOfTest));
+
+/** One world for all the tests of a file, since an App takes seconds to start. Its fields exist once they run. */
+export function shareWorld(options: WorldOptions): World {
+  const world = {} as World;
+  const stops: Stops = [];
+  beforeAll(async () => void Object.assign(world, await startWorld(options, stops)));
+  afterAll(() => stopAll(stops));
+  return world;
+}
 
 /** The real App with the local sandbox, between a stand-in for GitHub and a scripted model. It ends with the test. */
-export async function startWorld(options: WorldOptions = {}) {
+export async function startWorld(options: WorldOptions = {}, stops = stopsOfTest) {
   const github = await startGitHub(options.github);
-  const modelServer = await startModelServer(playing(options.model ?? [], options.triage));
+  let answer = playing(options.model ?? [], options.triage);
+  const modelServer = await startModelServer((request) => answer(request));
   stops.push(github.stop, modelServer.stop);
 
   const home = await newHome();
@@ -57,12 +72,19 @@ export async function startWorld(options: WorldOptions = {}) {
     github,
     repo: await github.createRepository(options.repository ?? { files: PAGER }),
     modelRequests: modelServer.requests,
+    /** Gives the model a new script. Returns a function that lists the requests made since. */
+    script(turns: readonly Turn[], triage?: object) {
+      answer = playing(turns, triage);
+      const earlier = modelServer.requests.length;
+      return () => modelServer.requests.slice(earlier);
+    },
     home,
     log,
     webhookUrl: () => app.webhookUrl,
     runUntilIdle: () => untilIdle(github, app),
-    async restart() {
+    async restart(whileDown?: () => Promise<unknown>) {
       await app.stop();
+      await whileDown?.();
       app = await start();
     },
     /** What the App has written on the issue. */
