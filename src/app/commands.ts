@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 
-const COMMAND = /^ {0,3}\/patchpilot[ \t]+(retry|verify)(?![\w-])[:,]?/i;
+const COMMAND = /^ {0,3}\/patchpilot[ \t]+(retry|verify)(?![\w-])[:,.!]?/i;
 
 export interface SlashCommand {
   name: 'retry' | 'verify';

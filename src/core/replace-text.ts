@@ -32,6 +32,11 @@ export function replaceText(text: string, oldText: string, newText: string, unit
 
   const quotesLineEnd = oldText.endsWith('\n');
   const exact = exactMatches(text, oldLines, unit);
+  // One line quoted without its indentation, and again so further down: the whole new text is written at the margin.
+  const [only] = exact;
+  const isAtMargin = oldLines.length === 1 && newLines.indexOf(oldText) > 0 && exact.length === 1;
+  const wholeLine = isAtMargin && only && indentBefore(text, only.start) > 0 ? looseMatches(text, oldLines) : [];
+  if (wholeLine.length > 0) return replaceOnly(text, wholeLine, oldLines, newLines);
   if (exact.length > 0) {
     // A deleted line takes its indentation along, which would otherwise be added to that of the next.
     const withIndent = ({ start, end }: Match) => ({ start: start - indentBefore(text, start), end });

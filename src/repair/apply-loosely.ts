@@ -6,30 +6,12 @@ import type { BaseTree } from '../core/ports/source.js';
 interface FileSection {
   from: string | null;
   to: string | null;
-  hunks: Hunk[];
+  /** The lines of each, without its `@@` line. */
+  hunks: string[][];
 }
 
-interface Hunk {
-  /** The `@@` line, if there is one. */
-  header: string;
-  lines: string[];
-}
-
-const NUMBERED_HEADER = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 /** A file's part runs up to the next file, or to the signature of `git format-patch`. */
 const FILE_SECTION = /^--- (.+)\n\+\+\+ (.+)\n((?:(?!diff -|Index: |--- .+\n\+\+\+ |-- \n\d)[^\n]*\n)*)/gm;
-
-/** Whether it changes lines that no `@@` line counts. Git passes over those without a word, and applies the rest. */
-export function hasUncountedLines(diff: string, tree: BaseTree): boolean {
-  const hunks = splitSections(diff, tree).flatMap((section) => section.hunks);
-  return hunks.some(({ header, lines }) => {
-    const [isNumbered, oldCount = 1, newCount = 1] = NUMBERED_HEADER.exec(header) ?? [];
-    const needed = lines.slice(0, lines.findLastIndex(isChange) + 1);
-    return (
-      !isNumbered || sideOf(needed, '-').length > Number(oldCount) || sideOf(needed, '+').length > Number(newCount)
-    );
-  });
-}
 
 /**
  * Applies a diff as people paste one: line numbers missing or wrong, tabs turned to spaces, line ends changed. Each
@@ -50,14 +32,7 @@ export async function applyLoosely(diff: string, tree: BaseTree): Promise<Patch 
     const before = await tree.read(path);
     const current = changes.get(path)?.after ?? before;
     if ((from === null) !== (current === null) || current?.mode === '120000') return null;
-    const bytes = current
-      ? applyHunks(current.bytes, hunks)
-      : Buffer.from(
-          textOf(
-            hunks.flatMap(({ lines }) => lines),
-            '+',
-          ),
-        );
+    const bytes = current ? applyHunks(current.bytes, hunks) : Buffer.from(textOf(hunks.flat(), '+'));
     if (!bytes || (!to && bytes.length > 0)) return null;
     changes.set(path, { path, before, after: to ? { mode: current?.mode ?? '100644', bytes } : null });
   }
@@ -65,9 +40,9 @@ export async function applyLoosely(diff: string, tree: BaseTree): Promise<Patch 
   return patch.length > 0 ? patch : null;
 }
 
-function applyHunks(original: Buffer, hunks: Hunk[]): Buffer | null {
+function applyHunks(original: Buffer, hunks: string[][]): Buffer | null {
   let bytes = original;
-  for (const { lines } of hunks) {
+  for (const lines of hunks) {
     const edit = editBytes(bytes, textOf(lines, '-'), textOf(lines, '+'), 'lines');
     if (edit.kind === 'refused') return null;
     bytes = edit.bytes;
@@ -78,13 +53,10 @@ function applyHunks(original: Buffer, hunks: Hunk[]): Buffer | null {
 const isChange = (line: string) => /^[-+]/.test(line);
 
 /** One side of a hunk. A line with no sign is context that lost its leading space. */
-function sideOf(lines: readonly string[], sign: '-' | '+'): string[] {
-  const otherSign = sign === '-' ? '+' : '-';
-  return lines.filter((line) => !line.startsWith(otherSign) && !line.startsWith('\\'));
-}
-
 function textOf(lines: readonly string[], sign: '-' | '+'): string {
-  return sideOf(lines, sign)
+  const otherSign = sign === '-' ? '+' : '-';
+  return lines
+    .filter((line) => !line.startsWith(otherSign) && !line.startsWith('\\'))
     .map((line) => `${line.replace(/^[-+ ]/, '')}\n`)
     .join('');
 }
@@ -99,9 +71,11 @@ function splitSections(diff: string, tree: BaseTree): FileSection[] {
     from: pathOf(from),
     to: pathOf(to),
     hunks: body.split(/^(?=@@)/m).flatMap((hunk) => {
-      const lines = hunk.replace(/\n+$/, '').split('\n');
-      const [header = ''] = hunk.startsWith('@@') ? lines.splice(0, 1) : [];
-      return lines.some(isChange) ? { header, lines } : [];
+      const lines = hunk
+        .replace(/^@@.*\n/, '')
+        .replace(/\n+$/, '')
+        .split('\n');
+      return lines.some(isChange) ? [lines] : [];
     }),
   }));
 }

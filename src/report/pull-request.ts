@@ -13,8 +13,8 @@ const MAX_HYPOTHESES_SHOWN = 5;
 
 export function proposalText(state: RunState, fix: ProvedCandidate): Omit<Proposal, 'patch'> {
   const { issue } = state.started.task;
-  const [subject, ...explanation] = fix.change?.split('\n') ?? [`Fix: ${issue.title}`];
-  const title = oneLine(defuse(subject ?? ''), 120);
+  const [subject, ...explanation] = fix.change?.split('\n') ?? [];
+  const title = oneLine(defuse(subject ?? ''), 120) || oneLine(defuse(`Fix: ${issue.title}`), 120);
   const closes = issue.number !== null && `Fixes #${issue.number}`;
   const why = fix.change === null ? [] : [fix.summary, explanation.join(' ')];
   return {
@@ -60,7 +60,7 @@ function describeHypotheses(hypotheses: readonly Hypothesis[], room: number): st
         describeReasons({ reasons: h.reasons.slice(0, 3) }),
       ),
     )
-    .slice(-MAX_HYPOTHESES_SHOWN);
+    .slice(-Math.ceil(MAX_HYPOTHESES_SHOWN * room));
   const earlier = hypotheses.length > entries.length && 'The earlier ones are comments on the issue.';
   return (
     entries.length > 0 &&

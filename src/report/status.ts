@@ -19,7 +19,8 @@ export function statusComment(state: RunState): string {
   const isVerification = state.started.task.goal === 'verify';
   const [given] = state.candidates;
   if (isVerification && given?.verdict) return verdictComment(state, { ...given, verdict: given.verdict });
-  const canRetry = !isVerification && !['verified', 'unverified'].includes(ending.outcome);
+  const canRetry =
+    !isVerification && (ending.remedy !== undefined || !['verified', 'unverified'].includes(ending.outcome));
   return fitted((room) =>
     blocks(
       `### PatchPilot: ${HEADLINES[ending.outcome].toLowerCase()}`,

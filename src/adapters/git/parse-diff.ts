@@ -37,6 +37,8 @@ export function parseDiff(lines: readonly string[]): DiffPart[] {
   for (let at = 0; at < lines.length; ) {
     const header = lines.slice(at, endOfHeader(lines, at));
     if (header.length === 0) {
+      if (lines[at]?.startsWith('--- ') && lines[at + 1]?.startsWith('+++ '))
+        throw invalidDiff('a file has no @@ line with line numbers');
       parts.push(readOtherLine(lines[at++] ?? ''));
       continue;
     }
@@ -46,6 +48,7 @@ export function parseDiff(lines: readonly string[]): DiffPart[] {
       hunks.push(hunk);
       at += 1 + hunk.lines.length;
     }
+    if (hunks.length > 0 && hasStrayChange(lines, at)) throw miscounted(at - 1 - (hunks.at(-1)?.lines.length ?? 0));
     parts.push({ header, hunks });
   }
   return parts;
@@ -60,7 +63,15 @@ function endOfHeader(lines: readonly string[], start: number): number {
   return namesFiles(end) ? end + 2 : end;
 }
 
+/** Git would drop the changes that a hunk's header leaves uncounted, without a word. */
+function hasStrayChange(lines: readonly string[], afterHunk: number): boolean {
+  let at = afterHunk;
+  while (/^( |\r?$)/.test(lines[at] ?? 'end')) at++;
+  return CHANGED_LINE.test(lines[at] ?? '');
+}
+
 function readOtherLine(line: string): string {
+  if (line.startsWith('@@')) throw invalidDiff('an @@ line has no line numbers, or no file above it');
   // In a plain diff git would pass over this line, and apply only the rest.
   if (/^Binary files? .+ (differ|changed)$/.test(line)) throw invalidDiff('it names a binary file without its data');
   return line;
@@ -82,8 +93,7 @@ function readHunk(lines: readonly string[], start: number): Hunk | null {
     if (!/^[-\\]/.test(line)) newLeft--;
     body.push(line);
   }
-  // Git would drop the lines that the header leaves uncounted, without a word.
-  if (oldLeft < 0 || newLeft < 0 || CHANGED_LINE.test(next() ?? '')) throw miscounted(start);
+  if (oldLeft < 0 || newLeft < 0) throw miscounted(start);
   return { header, oldStart: Number(oldStart), oldCount: Number(oldCount), lines: body };
 }
 

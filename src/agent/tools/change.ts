@@ -14,7 +14,7 @@ interface Context {
 
 export const editFiles = defineTool(
   'edit_files',
-  'Replaces text in files. Each `old_text` must stand in exactly one place. If any edit fails, none is made.',
+  'Replaces text in files. Each `old_text` must stand in exactly one place; quote whole lines, with their indentation. If any edit fails, none is made.',
   z.object({ edits: z.array(z.object({ path: z.string(), old_text: z.string(), new_text: z.string() })).min(1) }),
   async ({ edits }, { workspace }: Context) => {
     const edited = new Map<string, FileState>();
