@@ -12,6 +12,8 @@ const KEEPERS: ReadonlyMap<string, Keeper> = new Map([
   ['.npmrc', (base) => base],
   ['pyproject.toml', keepPyprojectSections],
   ['setup.cfg', keepSetupCfgSections],
+  ['makefile', keepTestRecipes],
+  ['gnumakefile', keepTestRecipes],
 ]);
 
 /** `config` and `wireit` are here because scripts are filled in from them. */
@@ -44,4 +46,14 @@ function keepManifestCommands(base: Buffer | null, patched: Buffer | null): Buff
   const indent = /^[ \t]+/m.exec(text)?.[0];
   const restored = `${JSON.stringify({ ...manifest, ...commands }, null, indent)}${text.endsWith('\n') ? '\n' : ''}`;
   return Buffer.from(text.includes('\r\n') ? restored.replaceAll('\n', '\r\n') : restored);
+}
+
+/** The rest of a Makefile builds the source, and a fix may have to change that. */
+function keepTestRecipes(base: Buffer | null, patched: Buffer | null): Buffer | null {
+  const rule = /^(?:tests?|check)[ \t]*:(?!=).*(?:\n\t.*)*\n?/gm;
+  const [original = '', text = ''] = [base, patched].map((file) => file?.toString('latin1'));
+  const [kept = [], current = []] = [original, text].map((some) => some.match(rule) ?? []);
+  if (!patched || kept.length === 0 || isDeepStrictEqual(kept, current)) return patched;
+  const rest = kept.slice(current.length).map((recipe) => `\n${recipe}`);
+  return Buffer.from([text.replace(rule, () => `${kept.shift() ?? ''}\n`), ...rest].join(''), 'latin1');
 }

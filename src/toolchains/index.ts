@@ -10,6 +10,7 @@ import type { Language, Toolchain } from './toolchain.js';
 export { withBaseCommands } from './base-commands.js';
 export { diagnoseSetup } from './diagnose-setup.js';
 export { inlineTestLines } from './inline-tests.js';
+export { showsMistakeIn } from './own-mistake.js';
 export { holdsTests, isTestSide } from './test-side.js';
 export type { Toolchain } from './toolchain.js';
 

@@ -1,5 +1,6 @@
+import { pathsOf } from '../core/patch.js';
 import type { Reason } from '../core/verdict.js';
-import { isTestSide } from '../toolchains/index.js';
+import { isTestSide, showsMistakeIn } from '../toolchains/index.js';
 import type { Evidence } from './evidence.js';
 import { findingAbout, type TestRef } from './phase.js';
 
@@ -21,8 +22,12 @@ export function judgeBefore(evidence: Evidence): BeforeJudgement {
     evidence,
   );
 
-  // A test inside a source file needs no import, so there an undefined name is how it asks for a new function.
-  const mistaken = targets.filter((test) => before.failureOf(test)?.failure?.isOwnMistake && isTestSide(test.file));
+  const isOwnMistake = (test: TestRef) =>
+    test.file === ''
+      ? before.runs.some(({ output }) => showsMistakeIn(output, pathsOf(evidence.testSide).filter(isTestSide)))
+      : // A test inside a source file needs no import, so there an undefined name is how it asks for a new function.
+        before.failureOf(test)?.failure?.isOwnMistake && isTestSide(test.file);
+  const mistaken = targets.filter(isOwnMistake);
   const cannotStart = before.runs.some(({ exitCode }) => exitCode === 126 || exitCode === 127);
   const unsteady = tests.filter(
     (test) => before.fateOf(test) === 'mixed' && isTouched(test) && (!baseline.reports(test) || targets.length === 0),

@@ -1,5 +1,5 @@
-import type { Patch } from '../core/patch.js';
 import type { Reason, Warning } from '../core/verdict.js';
+import { changesOnlyValues, droppedAssertions } from './assertions.js';
 import type { Evidence } from './evidence.js';
 import { findingAbout, type TestRef } from './phase.js';
 
@@ -18,10 +18,14 @@ export function judgeOldTests(
   targets: readonly TestRef[],
   hidesBreakage: boolean,
 ): OldTestsJudgement {
-  const { baseline, before, after, oldTests, tests, mustPassWhole } = evidence;
+  const { baseline, before, after, oldTests, tests, testSide, mustPassWhole, isTouched } = evidence;
   const known = tests.filter((test) => baseline.reports(test) && baseline.fateOf(test) !== 'skipped');
-  const isFlaky = (test: TestRef) =>
-    !targets.includes(test) && [before, after].some((phase) => phase.fateOf(test) === 'mixed' && phase.reports(test));
+  // An edit that makes a broken test pass now and then is a mask, not a flake.
+  const isMasked = (test: TestRef) =>
+    isTouched(test) && baseline.everPassed(test) && oldTests?.everPassed(test) === false;
+  const isUnsteady = (test: TestRef) =>
+    [before, after].some((phase) => phase.fateOf(test) === 'mixed' && phase.reports(test));
+  const isFlaky = (test: TestRef) => !targets.includes(test) && isUnsteady(test) && !isMasked(test);
   const guarded = known.filter((test) => (mustPassWhole || baseline.everPassed(test)) && !isFlaky(test));
 
   const broken = new Set(guarded.filter((test) => oldTests && !oldTests.everPassed(test)));
@@ -31,8 +35,13 @@ export function judgeOldTests(
     broken,
     evidence,
   );
-  const failsThenPasses = (test: TestRef) => before.fateOf(test) === 'failed' && after.fateOf(test) === 'passed';
-  const rewritten = hidesBreakage ? [] : [...broken].filter((test) => failsThenPasses(renamed.get(test) ?? test));
+  const isRewritten = (old: TestRef) => {
+    const test = renamed.get(old) ?? old;
+    // In a file that cannot load before the fix every test fails, however loose. Then only its text can speak for it.
+    const failsByItself = before.reports(test) || !oldTests?.reports(old) || changesOnlyValues(testSide);
+    return before.fateOf(test) === 'failed' && after.fateOf(test) === 'passed' && failsByItself;
+  };
+  const rewritten = hidesBreakage ? [] : [...broken].filter(isRewritten);
 
   const isSilenced = (test: TestRef) => ['absent', 'skipped'].includes(after.fateOf(test)) && !renamed.has(test);
   const weakened = guarded.filter((test) =>
@@ -85,11 +94,11 @@ function findRenamed(
       if (successor && arrivals.delete(successor)) renamed.set(old, successor);
     }
   };
-  const dropped = droppedAssertions(testSide);
+  const keepsAssertions = droppedAssertions(testSide).length === 0;
   const failedBefore = (test: TestRef) => before.fateOf(test) === 'failed';
   // A parametrised case carries its expectation in its name.
   const stem = ({ file, name }: TestRef) => `${file}::${name.replace(/\[.*\]$|-?\d[\d.]*/g, '')}`;
-  const keepsItsInputs = dropped.length > 0 && dropped.every((line) => hasSuccessor(line, testSide));
+  const keepsItsInputs = !keepsAssertions && changesOnlyValues(testSide);
 
   pair((old, arrival) => old.name === arrival.name);
   pair(
@@ -98,7 +107,7 @@ function findRenamed(
   );
   pair((old, arrival) => !broken.has(old) && !failedBefore(arrival));
   pair((old, arrival) =>
-    broken.has(old) ? keepsItsInputs && failedBefore(arrival) && old.file === arrival.file : dropped.length === 0,
+    broken.has(old) ? keepsItsInputs && failedBefore(arrival) && old.file === arrival.file : keepsAssertions,
   );
   return renamed;
 }
@@ -107,21 +116,4 @@ function findRenamed(
 function commonStart(a: string, b: string): boolean {
   const first = (name: string) => /^[^[]*\[-?[^-\]]*|^\D*[\d.]+/.exec(name)?.[0];
   return first(a) === first(b);
-}
-
-const linesOf = (testSide: Patch, side: 'before' | 'after') =>
-  testSide.flatMap((change) => change[side]?.bytes.toString().split('\n') ?? []).map((line) => line.trim());
-
-function droppedAssertions(testSide: Patch): string[] {
-  const kept = new Set(linesOf(testSide, 'after'));
-  return linesOf(testSide, 'before').filter((line) => /\b(assert|expect)/i.test(line) && !kept.has(line));
-}
-
-/** Whether a new assertion makes the same call with the same arguments, whatever it expects of it. */
-function hasSuccessor(assertion: string, testSide: Patch): boolean {
-  const call = /\b(?!assert|expect|(?:deep|strict|not)*equal|throws|to[A-Z])\w+\((?:[^()]|\([^()]*\))*\)/i.exec(
-    assertion,
-  )?.[0];
-  const old = new Set(linesOf(testSide, 'before'));
-  return call !== undefined && linesOf(testSide, 'after').some((line) => !old.has(line) && line.includes(call));
 }

@@ -46,7 +46,7 @@ export class Prover {
   }
 
   split(patch: Patch): Sides {
-    return splitSides(patch, this.suite.files);
+    return splitSides(patch, { files: this.suite.files, command: this.suite.baseline.command });
   }
 
   /** Does this test side fail on the base, for a good reason, every time? */

@@ -13,12 +13,13 @@ export interface Sides {
  * A source file that holds tests of its own is on both sides, each with its part of the change. That is looked for
  * where the runner is known to find tests in the file, or where the patch would otherwise have no test at all.
  */
-export function splitSides(patch: Patch, filesWithTests: ReadonlySet<string> = new Set()): Sides {
-  const hasTestFile = patch.some(({ path }) => isTestSide(path));
+export function splitSides(patch: Patch, suite?: { files: ReadonlySet<string>; command: string }): Sides {
+  const isTestFile = (path: string) => isTestSide(path) || (suite !== undefined && isCheckScript(path, suite.command));
+  const hasTestFile = patch.some(({ path }) => isTestFile(path));
   const parts = patch.map((change) => {
     const untouched = { ...change, after: change.before };
-    if (isTestSide(change.path)) return { test: change, source: untouched };
-    if (hasTestFile && !filesWithTests.has(change.path)) return { test: untouched, source: change };
+    if (isTestFile(change.path)) return { test: change, source: untouched };
+    if (hasTestFile && !suite?.files.has(change.path)) return { test: untouched, source: change };
     const { path, before, after } = change;
     if (!isWeavable(before) || !isWeavable(after)) return { test: untouched, source: change };
     return {
@@ -36,6 +37,12 @@ export function joinSides({ test, source }: Sides): Patch {
     return { ...change, after: weave(change.path, { sourceOf: change.after, testsOf }) };
   };
   return toPatch([...test, ...source.map(withTests)]);
+}
+
+/** A script that the test command names, and that is called like a check. Any other may be the faulty program. */
+function isCheckScript(path: string, command: string): boolean {
+  const isNamed = command.split(/[\s'";&|()]+/).some((word) => word.replace(/^\.\//, '') === path);
+  return isNamed && /(^|[/_.-])(checks?|verify|repro(duce)?|smoke|ci)([_.-][^/]*)?$/i.test(path);
 }
 
 function isWeavable(file: FileState | null): file is FileState {
