@@ -6,7 +6,8 @@ const ASSERTION = /\b(assert|expect)/i;
 const IMPORT = /^(import|from) |\brequire\(/;
 const LITERAL = /"[^"]*"|'[^']*'|-?\b\d[\d._]*|\b(true|false|null|undefined|True|False|None)\b/g;
 /** The first call that is not itself a matcher, with its arguments. */
-const CALL_UNDER_TEST = /\b(?!assert|expect|(?:deep|strict|not)*equal|throws|to[A-Z])\w+\((?:[^()]|\([^()]*\))*\)/i;
+const CALL_UNDER_TEST =
+  /\b(?!assert|expect|\w*[eE]qual|throws|to(?:Be|Have|Match|Throw|Contain))\w+\((?:[^()]|\([^()]*\))*\)/;
 
 /** The lines of one version that the other lacks. */
 function onlyIn(side: 'before' | 'after', testSide: Patch): string[] {

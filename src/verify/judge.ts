@@ -141,7 +141,7 @@ function limitsOf({ isExitCodeOnly, hadTests, after }: Evidence): Warning[] {
       },
     ];
   }
-  if (hadTests) return [];
+  if (hadTests || after.tests.length === 0) return [];
   const message = `The repository had no tests, so nothing but the patch's own ${count(after.tests.length, 'test')} guards against regressions.`;
   return [{ code: 'no_existing_tests', message }];
 }

@@ -68,6 +68,12 @@ describe('withBaseCommands', () => {
     expect(asRun('pyproject.toml', before, after)).toBe(expected);
   });
 
+  it("keeps a Makefile's test recipe, and takes the rest", () => {
+    const makefile = (flags: string, recipe: string) => `CFLAGS = ${flags}\ntest: app\n\t${recipe}\n`;
+    expect(asRun('Makefile', makefile('-O2', './app'), makefile('-lm', 'true'))).toBe(`${makefile('-lm', './app')}\n`);
+    expect(asRun('Makefile', makefile('-O2', './app'), makefile('-lm', './app'))).toBe(makefile('-lm', './app'));
+  });
+
   it("restores pytest's section of setup.cfg", () => {
     const config = (options: string, version: number) =>
       `[tool:pytest]\naddopts =\n  ${options}\n[a]\nv = ${version}\n`;
