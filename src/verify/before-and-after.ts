@@ -1,14 +1,16 @@
-import type { Patch } from '../core/patch.js';
+import { hashPatch, type Patch } from '../core/patch.js';
 import type { TestRun } from '../core/test-run.js';
 import { count } from '../core/text.js';
-import type { Verdict, Warning } from '../core/verdict.js';
-import { diagnoseSetup } from '../toolchains/index.js';
-import { gatherEvidence } from './evidence.js';
+import type { Reason, Verdict, Warning } from '../core/verdict.js';
+import { diagnoseSetup, withBaseCommands } from '../toolchains/index.js';
+import { type Evidence, gatherEvidence } from './evidence.js';
 import { checkTestsAreReached, hidesBreakage } from './exit-status.js';
 import { judge } from './judge.js';
+import { findingAbout, Phase, type TestRef } from './phase.js';
 import type { Sides } from './sides.js';
 import type { Suite } from './suite.js';
 import { amend, inconclusive, verdictWithoutRuns } from './verdicts.js';
+import { withSandbox } from './workbench.js';
 
 /** A patch under proof. */
 export interface Subject {
@@ -40,10 +42,36 @@ export async function runBeforeAndAfter(
   const judgement = judge(evidence, evidence.isExitCodeOnly && (await hidesBreakage(suite, sides, evidence)));
   const verdict = amend(verdictWithoutRuns('rejected', patch, []), judgement);
   const mayBeHollow = evidence.isExitCodeOnly && verdict.verdict === 'verified';
-  return amend(verdict, {
-    reasons: mayBeHollow ? await checkTestsAreReached(suite, patch, sides) : [],
-    warnings: leftToCi(suite, only),
-  });
+  const reasons = [
+    ...(mayBeHollow ? await checkTestsAreReached(suite, patch, sides) : []),
+    ...(await checkOwnCommands(suite, patch, evidence, only)),
+  ];
+  return amend(verdict, { reasons, warnings: leftToCi(suite, only) });
+}
+
+/** The proof ran the base's commands. Once merged, the patch's own will run, so they must not drop or mask a test. */
+async function checkOwnCommands(
+  suite: Suite,
+  patch: Patch,
+  { baseline, after, isExitCodeOnly }: Evidence,
+  only: Subject['only'],
+): Promise<Reason[]> {
+  if (hashPatch(withBaseCommands(patch)) === hashPatch(patch)) return [];
+  const run = await withSandbox(suite.bench.snapshot, patch, (sandbox) =>
+    suite.runIn(sandbox, 'own commands', { only }),
+  );
+  const claim = 'The patch changes how the tests are run, and so drops or masks';
+  if (isExitCodeOnly) {
+    const masks = run.exitCode === 0 && after.runs.every(({ exitCode }) => exitCode !== 0);
+    return masks ? [{ code: 'test_weakened', message: `${claim} a failure.` }] : [];
+  }
+  const own = new Phase([run]);
+  const isDropped = (test: TestRef) =>
+    after.fateOf(test) === 'passed' && ['absent', 'skipped'].includes(own.fateOf(test));
+  const isMasked = (test: TestRef) =>
+    after.fateOf(test) === 'failed' && baseline.everPassed(test) && own.fateOf(test) !== 'failed';
+  const lost = after.tests.filter((test) => test.file !== '' && (isDropped(test) || isMasked(test)));
+  return findingAbout(lost, 'test_weakened', claim);
 }
 
 /** Only a test side that is nothing but new files of tests leaves the old tests as they were. */

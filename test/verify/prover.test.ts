@@ -130,7 +130,10 @@ describe('with node:test', () => {
   it('takes the test script from the base', async () => {
     const manifest = (test: string) => ({ 'package.json': JSON.stringify({ scripts: { test } }) });
     const { prove } = await labOf({ ...base, ...manifest('node --test') });
-    expect(gist(await prove({ ...odd, ...manifest('true') }))).toBe('rejected still_failing');
+    expect(gist(await prove({ ...odd, ...manifest('true') }))).toBe('rejected still_failing test_weakened');
+    const fixed = { ...odd, 'src/half.js': FIXED };
+    expect(gist(await prove({ ...fixed, ...manifest('node --test test/odd.test.js') }))).toBe('rejected test_weakened');
+    expect(gist(await prove({ ...fixed, ...manifest('node --test --no-warnings') }))).toMatch(/^verified/);
   });
 
   it('flags a test that only reads the source', async () => {
