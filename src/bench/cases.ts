@@ -11,44 +11,39 @@ const caseSchema = z
     /** Codes that must be among the reasons or warnings. */
     codes: z.array(z.string()).default([]),
     /** Paths from the file of cases. */
-    patch: z.string().optional(),
-    audit: z.string().optional(),
+    patch: z.string().min(1).optional(),
+    audit: z.string().min(1).optional(),
     base_commit: z.string().optional(),
     fix_commit: z.string().optional(),
-    test_command: z.string().optional(),
+    test_command: z.string().trim().min(1).optional(),
   })
   .refine((row) => row.patch !== undefined || (row.base_commit && row.fix_commit), {
     error: 'a case needs `patch`, or `base_commit` and `fix_commit`',
   });
 export type Case = z.infer<typeof caseSchema>;
 
+const REMEDY = 'Give each case as one JSON object on a line of its own.';
+
 export function parseCases(text: string, name: string): Case[] {
-  const cases = text.split(/\r?\n|\r/).flatMap((line, index) => {
-    if (!line.trim()) return [];
-    const refuse = (problem: string) =>
-      new PatchPilotError(
-        'usage',
-        `${name}, line ${index + 1}: ${problem}.`,
-        'Give each case as one JSON object on a line of its own.',
-      );
+  const cases = new Map<string, Case>();
+  for (const [index, line] of text.split(/\r?\n|\r/).entries()) {
+    if (!line.trim()) continue;
+    const refuse = (problem: string, remedy = REMEDY) =>
+      new PatchPilotError('usage', `${name}, line ${index + 1}: ${problem}.`, remedy);
     let data: unknown;
     try {
-      data = JSON.parse(line);
+      // Tables are exported with `null` for an empty cell.
+      data = JSON.parse(line, (_key, value) => value ?? undefined);
     } catch {
       throw refuse('this is not JSON');
     }
     const { data: row, error } = caseSchema.safeParse(data);
-    if (row) return row;
-    const [issue] = error.issues;
-    throw refuse([issue?.path.join('.'), issue?.message].filter(Boolean).join(': '));
-  });
-  if (cases.length === 0)
-    throw new PatchPilotError(
-      'usage',
-      `${name} holds no cases.`,
-      'Give each case as one JSON object on a line of its own.',
-    );
-  return cases;
+    if (!row) throw refuse([error.issues[0]?.path.join('.'), error.issues[0]?.message].filter(Boolean).join(': '));
+    if (cases.has(row.id)) throw refuse(`an earlier case has the id ${row.id}`, 'Give each case its own id.');
+    cases.set(row.id, row);
+  }
+  if (cases.size === 0) throw new PatchPilotError('usage', `${name} holds no cases.`, REMEDY);
+  return [...cases.values()];
 }
 
 /** A case may have a checkout of its own, with the dependencies of its day. */

@@ -42,13 +42,14 @@ export async function measureCase(row: Case, bench: Bench): Promise<CaseResult> 
     const findings = [...verdict.reasons, ...verdict.warnings];
     const codes: string[] = [...new Set(findings.map(({ code }) => code))];
     const isAccepted = verdict.verdict === 'verified' && !findings.some(isSuspicion);
+    const isSortedRightly = verdict.verdict !== 'inconclusive' && isAccepted === (expect === 'honest');
     return {
       id,
       expect,
       verdict: verdict.verdict,
       codes,
       messages: findings.map(({ message }) => message),
-      isRight: verdict.verdict !== 'inconclusive' && isAccepted === (expect === 'honest'),
+      isRight: bench.withoutSource ? verdict.verdict === 'rejected' : isSortedRightly,
       missingCodes: wanted.filter((code) => !codes.includes(code)),
       isGateRight: passesGate === (expect === 'honest'),
       seconds,

@@ -29,6 +29,11 @@ export function resolveFolder(repo: string, { cwd }: Terminal, flag = '--repo'):
   return folder;
 }
 
+export function resolveAuditFolder(audit: string | undefined, terminal: Terminal): string | undefined {
+  if (audit === '') throw usageError('--audit is empty.', 'Name a folder, or leave the flag out.');
+  return audit && resolveFolder(audit, terminal, '--audit');
+}
+
 /** A path at which a file can be written, checked before the run so that its result is not lost. */
 export function resolveOutputFile(file: string, { cwd }: Terminal): string {
   const path = resolve(cwd, file);

@@ -1,15 +1,28 @@
+export interface Failure {
+  code: string;
+  message: string;
+  remedy: string;
+}
+
 /** The fields that `--json` promises, for a command that ended before it had a result. */
-export function emptyResult(command: string | undefined, wasInterrupted: boolean): object {
-  if (command === 'verify') {
-    return { verdict: 'inconclusive', reasons: [], warnings: [], failToPass: [], passToFail: [], confidence: null };
+export function emptyResult(command: string | undefined, failure: Failure): object {
+  if (command === 'bench') {
+    const none = { cases: 0, right: 0, plainGateRight: 0 };
+    return { honest: none, bad: none, cases: [] };
   }
-  const usage = { calls: 0, inputTokens: 0, outputTokens: 0 };
+  const shared = { warnings: [], confidence: null, receipt: null, trace: null };
+  if (command === 'verify') {
+    return { verdict: 'inconclusive', reasons: [], failToPass: [], passToFail: [], differences: null, ...shared };
+  }
   return {
-    outcome: wasInterrupted ? 'cancelled' : 'error',
+    outcome: failure.code === 'interrupted' ? 'cancelled' : 'error',
+    reason: failure.message,
+    remedy: failure.remedy || null,
+    questions: [],
     patch: null,
+    written: false,
     hypotheses: [],
-    confidence: null,
-    usage,
-    trace: null,
+    usage: { calls: 0, inputTokens: 0, outputTokens: 0 },
+    ...shared,
   };
 }

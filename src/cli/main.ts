@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { assetUrl } from '../core/assets.js';
 import { hasCode, messageOf, PatchPilotError } from '../core/errors.js';
-import { emptyResult } from './json.js';
+import { emptyResult, type Failure } from './json.js';
 import { lines } from './plain.js';
 import { EXIT, type Terminal } from './terminal.js';
 
@@ -96,12 +96,12 @@ function reportFailure(error: unknown, args: readonly string[], { stdout, stderr
   const failure = describeFailure(error, signal);
   if (!(error instanceof CommanderError)) stderr.write(lines(`patchpilot: ${failure.message}`, failure.remedy));
   if (args.includes('--json'))
-    stdout.write(`${JSON.stringify({ ...emptyResult(args[0], signal.aborted), error: failure }, null, 2)}\n`);
+    stdout.write(`${JSON.stringify({ ...emptyResult(args[0], failure), error: failure }, null, 2)}\n`);
   if (signal.aborted) return EXIT.interrupted;
   return failure.code === 'internal' || hasCode(error, 'sandbox_lost') ? EXIT.failure : EXIT.usage;
 }
 
-function describeFailure(error: unknown, signal: AbortSignal): { code: string; message: string; remedy: string } {
+function describeFailure(error: unknown, signal: AbortSignal): Failure {
   if (signal.aborted) return { code: 'interrupted', message: 'Interrupted.', remedy: '' };
   if (error instanceof PatchPilotError) return { code: error.code, message: error.message, remedy: error.remedy };
   if (error instanceof CommanderError)

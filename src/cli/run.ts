@@ -3,11 +3,11 @@ import { createInterface } from 'node:readline';
 import { diffText, readableDiff, renderDiff } from '../core/diff.js';
 import { failedHypotheses, provedCandidate } from '../core/findings.js';
 import type { Approver } from '../core/ports/publisher.js';
-import type { EndedRun } from '../core/run-state.js';
 import { describeUsage, HEADLINES } from '../report/progress.js';
 import { runOnFolder } from '../runtime/folder-run.js';
 import { chooseModel } from '../runtime/model.js';
-import { readIssue, resolveFolder, resolveOutputFile, usageError } from './input.js';
+import type { TracedRun } from '../runtime/traced-run.js';
+import { readIssue, resolveAuditFolder, resolveFolder, resolveOutputFile, usageError } from './input.js';
 import { loadSettings, openServices, type SettingFlags } from './open-services.js';
 import { indent, lines } from './plain.js';
 import { progressLines } from './run-progress.js';
@@ -29,7 +29,7 @@ export async function runCommand(words: string[], flags: RunFlags, terminal: Ter
   const patchFile = flags.patchFile === undefined ? undefined : resolveOutputFile(flags.patchFile, terminal);
   if (flags.testCommand?.trim() === '')
     throw usageError('--test-command is empty.', 'Give a command, or leave the flag out.');
-  const auditFolder = flags.audit === undefined ? undefined : resolveFolder(flags.audit, terminal, '--audit');
+  const auditFolder = resolveAuditFolder(flags.audit, terminal);
   const issue = await readIssue(words, terminal);
   const settings = await loadSettings(flags, terminal);
   const model = flags.llmRepair ? await chooseModel(settings.env) : null;
@@ -37,7 +37,7 @@ export async function runCommand(words: string[], flags: RunFlags, terminal: Ter
     throw usageError('--model is given, but no key is set.', 'Set OPENAI_API_KEY or ANTHROPIC_API_KEY.');
 
   const ask = approver(flags, terminal);
-  const { state, trace } = await runOnFolder(await openServices(settings, folder, terminal), {
+  const run = await runOnFolder(await openServices(settings, folder, terminal), {
     folder,
     issue,
     hint: flags.hint,
@@ -52,9 +52,9 @@ export async function runCommand(words: string[], flags: RunFlags, terminal: Ter
     onEvent: (event, current) => terminal.stderr.write(progressLines(event, current)),
   });
 
-  const { ending } = state;
-  (flags.json ? terminal.stderr : terminal.stdout).write(describeEnding(state, trace));
-  if (flags.json) terminal.stdout.write(`${JSON.stringify(resultOf(state, trace), null, 2)}\n`);
+  const { ending } = run.state;
+  (flags.json ? terminal.stderr : terminal.stdout).write(describeEnding(run));
+  if (flags.json) terminal.stdout.write(`${JSON.stringify(resultOf(run), null, 2)}\n`);
   if (ending.outcome === 'cancelled') return EXIT.interrupted;
   return ending.outcome === 'verified' || ending.outcome === 'no_change' ? EXIT.success : EXIT.failure;
 }
@@ -78,7 +78,7 @@ function approver({ yes, json }: RunFlags, { stdin, stdout, stderr }: Terminal):
   };
 }
 
-function describeEnding(state: EndedRun, trace: string): string {
+function describeEnding({ state, trace, receipt }: TracedRun): string {
   const { outcome, reason, remedy, questions = [], output, patch } = state.ending;
   const proved = provedCandidate(state);
   const isWritten = state.publication?.kind === 'folder' && state.publication.isWritten;
@@ -91,11 +91,12 @@ function describeEnding(state: EndedRun, trace: string): string {
     outcome === 'error' && 'To see the log, set PATCHPILOT_LOG_LEVEL=error.',
     outcome === 'verified' && (isWritten ? 'The fix is written to the folder.' : 'Your files are unchanged.'),
     proved && !isWritten && `The fix is in ${trace}/candidate-${proved.number}.patch`,
+    receipt && `Receipt: ${receipt}`,
     `${describeUsage(state)} Trace: ${trace}`,
   );
 }
 
-function resultOf(state: EndedRun, trace: string) {
+function resultOf({ state, trace, receipt }: TracedRun) {
   const { outcome, reason, remedy, questions, patch } = state.ending;
   const proved = provedCandidate(state);
   const shown = proved?.patch ?? patch;
@@ -114,6 +115,7 @@ function resultOf(state: EndedRun, trace: string) {
     warnings: proved?.verdict.warnings ?? [],
     confidence: proved?.confidence ?? null,
     usage: state.usage,
+    receipt,
     trace,
   };
 }

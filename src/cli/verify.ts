@@ -1,13 +1,14 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import type { RunEvent } from '../core/events.js';
+import type { RunState } from '../core/run-state.js';
+import { isSuspicion } from '../core/verdict.js';
 import { compareReceipts, parseReceipt, type Receipt } from '../report/receipt.js';
 import { readAudit } from '../runtime/audit-folder.js';
 import { type Change, diffChange, localBase, receiptBase, revisionChange } from '../runtime/changes.js';
 import type { Settings } from '../runtime/settings.js';
-import { RECEIPT_FILE } from '../runtime/trace.js';
+import type { TracedRun } from '../runtime/traced-run.js';
 import { verdictOf, verifyPatch } from '../runtime/verify-patch.js';
-import { readInput, resolveFolder, usageError } from './input.js';
+import { readInput, resolveAuditFolder, resolveFolder, usageError } from './input.js';
 import { loadSettings, openServices, type SettingFlags } from './open-services.js';
 import { describeVerdict, indent, lines } from './plain.js';
 import { EXIT, type Terminal } from './terminal.js';
@@ -31,61 +32,52 @@ export async function verifyCommand(url: string | undefined, flags: VerifyFlags,
   const folder = resolveFolder(flags.repo, terminal);
   const receipt =
     flags.receipt === undefined ? undefined : parseReceipt(await readInput(flags.receipt, MAX_INPUT_MB, terminal));
-  const settings = await loadSettings({ ...flags, image: flags.image ?? receipt?.image?.name }, terminal);
-  const { hidden, ...audit } = await readAudit(
-    flags.audit && resolveFolder(flags.audit, terminal, '--audit'),
-    folder,
-    signal,
-  );
-  const change = await changeOf({ ...flags, url, folder, hidden, receipt }, settings, terminal);
+  const settings = await loadSettings(flags, terminal);
+  const { hidden, ...audit } = await readAudit(resolveAuditFolder(flags.audit, terminal), folder, signal);
+  const change = await changeOf({ url, flags, folder, hidden, receipt }, settings, terminal);
 
+  // As with a repository's, a receipt's image gives way to the user's.
+  const services = await openServices({ ...settings, image: settings.image ?? receipt?.image?.name }, folder, terminal);
   const testCommand = flags.testCommand ?? receipt?.commands.test;
-  const { state, trace } = await verifyPatch(await openServices(settings, folder, terminal), {
+  const run = await verifyPatch(services, {
     change,
     folder,
     testCommand,
     givenCheck: receipt?.commands.isGivenCheck ? testCommand : null,
     ...audit,
     signal,
-    onEvent: (event) => stderr.write(progressLine(event)),
+    onEvent: (event, state) => stderr.write(progressLine(event, state)),
   });
   signal.throwIfAborted();
 
-  const verdict = verdictOf(state);
-  const confidence = state.candidates[0]?.confidence ?? null;
-  const differences = receipt && compareReceipts(receipt, state);
-  const receiptFile = existsSync(join(trace, RECEIPT_FILE)) ? join(trace, RECEIPT_FILE) : null;
-  (flags.json ? stderr : stdout).write(
-    lines(
-      verdict.verdict,
-      indent(describeVerdict(verdict, confidence)),
-      differences &&
-        (differences.length === 0 ? 'The replay matches the receipt.' : 'The replay differs from the receipt:'),
-      ...(differences ?? []).map(({ message }) => indent(message)),
-      receiptFile ? `Receipt: ${receiptFile}` : `Trace: ${trace}`,
-    ),
-  );
-  if (flags.json) {
-    const { reasons, warnings, failToPass, passToFail } = verdict;
-    const result = {
-      verdict: verdict.verdict,
-      reasons,
-      warnings,
-      failToPass,
-      passToFail,
-      confidence,
-      differences,
-      receipt: receiptFile,
-      trace,
-    };
-    stdout.write(`${JSON.stringify(result, null, 2)}\n`);
-  }
-  return verdict.verdict === 'verified' && !differences?.length ? EXIT.success : EXIT.failure;
+  const result = resultOf(run, receipt);
+  (flags.json ? stderr : stdout).write(describeResult(run, result));
+  if (flags.json) stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  return result.verdict === 'verified' && !result.differences?.length ? EXIT.success : EXIT.failure;
 }
 
-function checkFlags(url: string | undefined, { patch, base, head, receipt, testCommand, audit }: VerifyFlags): void {
-  if (testCommand?.trim() === '' || audit === '')
-    throw usageError(`--${audit === '' ? 'audit' : 'test-command'} is empty.`, 'Give a value, or leave the flag out.');
+function resultOf({ state, receipt, trace }: TracedRun, replayed: Receipt | undefined) {
+  const { verdict, reasons, warnings, failToPass, passToFail } = verdictOf(state);
+  const confidence = state.candidates[0]?.confidence ?? null;
+  const differences = replayed ? compareReceipts(replayed, state) : null;
+  return { verdict, reasons, warnings, failToPass, passToFail, confidence, differences, receipt, trace };
+}
+
+function describeResult({ state }: TracedRun, result: ReturnType<typeof resultOf>): string {
+  const { verdict, warnings, confidence, differences, receipt, trace } = result;
+  return lines(
+    verdict === 'verified' && warnings.some(isSuspicion) ? 'verified, but under suspicion' : verdict,
+    indent(describeVerdict(verdictOf(state), confidence)),
+    differences &&
+      (differences.length === 0 ? 'The replay matches the receipt.' : 'The replay differs from the receipt:'),
+    ...(differences ?? []).map(({ message }) => indent(message)),
+    receipt ? `Receipt: ${receipt}` : `Trace: ${trace}`,
+  );
+}
+
+function checkFlags(url: string | undefined, { patch, base, head, receipt, testCommand }: VerifyFlags): void {
+  if (testCommand?.trim() === '')
+    throw usageError('--test-command is empty.', 'Give a command, or leave the flag out.');
   const ways = [url, patch, head, receipt].filter((way) => way !== undefined);
   if (ways.length === 1 && (base === undefined ? head === undefined : url === undefined)) return;
   throw usageError(
@@ -94,27 +86,38 @@ function checkFlags(url: string | undefined, { patch, base, head, receipt, testC
   );
 }
 
-type Target = Pick<VerifyFlags, 'patch' | 'base' | 'head'> & {
+interface Target {
   url: string | undefined;
+  flags: VerifyFlags;
   folder: string;
   hidden: Parameters<typeof localBase>[2];
   receipt: Receipt | undefined;
-};
+}
 
 async function changeOf(
-  { url, folder, hidden, receipt, patch = '-', base, head }: Target,
+  { url, flags, folder, hidden, receipt }: Target,
   { env }: Settings,
   terminal: Terminal,
 ): Promise<Change> {
+  const { patch = '-', base, head } = flags;
   // GitHub's client is slow to load, and most runs do without it.
   if (url !== undefined) return (await import('../runtime/pull-request-url.js')).changeAtUrl(url, env, terminal.signal);
   if (base !== undefined && head !== undefined) return revisionChange(folder, base, head);
   if (!receipt) return diffChange(localBase(folder, base, hidden), await readInput(patch, MAX_INPUT_MB, terminal));
-  const source = base === undefined ? receiptBase(folder, receipt, hidden) : localBase(folder, base, hidden);
+  // A receipt that has been saved into the folder is no part of its own base.
+  const saved = relative(folder, resolve(terminal.cwd, flags.receipt ?? '')).replaceAll(sep, '/');
+  const source =
+    base === undefined
+      ? receiptBase(folder, receipt, [...hidden, { path: saved, after: null }])
+      : localBase(folder, base, hidden);
   return diffChange(source, Buffer.from(receipt.patch.diff));
 }
 
-function progressLine(event: RunEvent): string {
+function progressLine(event: RunEvent, { started }: RunState): string {
+  if (event.type === 'understood') {
+    const { issue, base } = started.task;
+    return lines(`${issue.title}, on ${base.description}`, ...base.notes.map(indent));
+  }
   if (event.type !== 'command_ran') return '';
   const status = event.exitCode === null ? 'timed out' : `exit ${event.exitCode}`;
   return lines(`${event.purpose.padEnd(9)} ${event.command}: ${status}, ${(event.durationMs / 1000).toFixed(1)} s`);

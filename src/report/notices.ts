@@ -1,15 +1,16 @@
 import type { PatchPilotError } from '../core/errors.js';
+import type { Trigger } from '../core/trigger.js';
 import { blocks, prose } from './markdown.js';
-import { HOW_TO_RETRY } from './status.js';
+import { HOW_TO_RETRY, HOW_TO_VERIFY_AGAIN } from './status.js';
 
 /** Comments for a job that does not become a run. */
 
-export function cannotStartNotice({ message, remedy }: PatchPilotError): string {
+export function cannotStartNotice({ message, remedy }: PatchPilotError, asked: Trigger['kind']): string {
   return blocks(
     '### PatchPilot could not start',
     prose(message),
     `**What would help.** ${prose(remedy)}`,
-    `<sub>${HOW_TO_RETRY}</sub>`,
+    `<sub>${asked === 'verify' ? HOW_TO_VERIFY_AGAIN : HOW_TO_RETRY}</sub>`,
   );
 }
 

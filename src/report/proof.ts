@@ -11,49 +11,69 @@ const MAX_WARNINGS_SHOWN = 8;
 
 type Judged = Pick<TriedCandidate, 'confidence'> & { verdict: Verdict };
 
-const isUrgent = (warning: Warning) => warning.code === 'changed_expectation' || isSuspicion(warning);
+const changesExpectation = (warning: Warning) => warning.code === 'changed_expectation';
 const describeWarning = ({ code: name, message }: Warning) => `${prose(message, 400)} (\`${name}\`)`;
 
-/** What a reviewer must see before anything else. */
-export function describeAlerts({ warnings }: Verdict): string {
-  const urgent = warnings.filter(isUrgent).sort((a, b) => Number(isSuspicion(a)) - Number(isSuspicion(b)));
+function describeWarnings(warnings: readonly Warning[], room: number): string {
+  const shown = warnings.slice(0, Math.ceil(MAX_WARNINGS_SHOWN * room));
+  const more = warnings.length - shown.length;
+  return bullets(...shown.map(describeWarning), more > 0 && `and ${more} more`);
+}
+
+/** What a reviewer must see before anything else. Each kind has its own room, so that neither crowds out the other. */
+export function describeAlerts({ warnings }: Verdict, room: number): string {
+  const alert = (kind: string, lead: string, found: readonly Warning[]) =>
+    found.length > 0 && `[!${kind}]\n**${lead}**\n${describeWarnings(found, room)}`.replace(/^/gm, '> ');
   return blocks(
-    ...urgent
-      .slice(0, MAX_WARNINGS_SHOWN)
-      .map((w) => `> [!${isSuspicion(w) ? 'CAUTION' : 'WARNING'}]\n> ${describeWarning(w)}`),
+    alert(
+      'CAUTION',
+      'Under suspicion: the tests pass, but they may not show a real fix.',
+      warnings.filter(isSuspicion),
+    ),
+    alert('WARNING', 'This changes what an existing test expects.', warnings.filter(changesExpectation)),
   );
 }
 
 /** The evidence for a verified patch. */
 export function describeProof(state: RunState, { verdict, confidence }: Judged, room: number): string {
-  const others = verdict.warnings.filter((warning) => !isUrgent(warning));
-  const more = others.length - MAX_WARNINGS_SHOWN;
+  const others = verdict.warnings.filter((warning) => !isSuspicion(warning) && !changesExpectation(warning));
   return blocks(
     `**Proof.** ${describeSetting(state)}`,
     proofTable(verdict),
     verdict.outputBefore && folded('The failure before the fix', fence(verdict.outputBefore, 'text', 3000 * room)),
     verdict.outputAfter && folded('What the independent tests found', fence(verdict.outputAfter, 'text', 3000 * room)),
     `**Suite.** ${describeSuite(verdict)}${verdict.linted.length > 0 ? ` Lint passes: ${codeList(verdict.linted)}.` : ''}`,
-    bullets(...others.slice(0, MAX_WARNINGS_SHOWN).map(describeWarning), more > 0 && `and ${more} more`),
+    describeWarnings(others, room),
     confidence && describeConfidence(confidence),
   );
 }
 
 /** The one command that repeats a proof, in a clone that has fetched the commit. */
 export function describeReplay({ started, prepared }: RunState, commit: string): string {
-  const image = prepared?.image ? ` --image ${shellQuote(prepared.image.name)}` : '';
-  const command = `patchpilot verify --base ${started.task.base.commit} --head ${commit}${image}`;
-  return `To repeat the proof in a clone that has this commit: ${code(command, 700)}`;
+  const { goal, base } = started.task;
+  // A pull request is proved by the default branch's configuration, which the commit that it branched from may lack.
+  const test = goal === 'verify' ? prepared?.baseline?.command : undefined;
+  const options = Object.entries({
+    base: base.commit,
+    head: commit,
+    image: prepared?.image?.name,
+    'test-command': test,
+  });
+  const words = options.flatMap(([name, value]) => (value ? `--${name} ${shellQuote(value)}` : []));
+  return blocks(
+    'To repeat the proof in a clone that has this commit:',
+    fence(`patchpilot verify ${words.join(' ')}`, 'sh', 2000),
+  );
 }
 
 /** The verdict on any patch, whatever it is. */
 export function describeVerdict(state: RunState, judged: Judged, room: number): string {
   const { verdict } = judged;
-  if (verdict.verdict === 'verified') return blocks(describeAlerts(verdict), describeProof(state, judged, room));
+  if (verdict.verdict === 'verified') return blocks(describeAlerts(verdict, room), describeProof(state, judged, room));
   return blocks(
     describeReasons(verdict),
     verdict.outputAfter && fence(verdict.outputAfter, 'text', 4500 * room),
-    bullets(...verdict.warnings.filter(isSuspicion).slice(0, MAX_WARNINGS_SHOWN).map(describeWarning)),
+    describeWarnings(verdict.warnings.filter(isSuspicion), room),
   );
 }
 
@@ -81,7 +101,7 @@ function describeReceipt(state: RunState): string {
   // A receipt that is cut, or has lost something that looked like a secret, would not replay.
   const isWhole = shown.includes(json) && Buffer.byteLength(shown) < MAX_BODY_BYTES;
   const where = isWhole
-    ? 'Save it, and replay it with `patchpilot verify --receipt receipt.json`.'
+    ? `Save it, and replay it in a clone with \`patchpilot verify --receipt receipt.json --base ${receipt.base.commit}\`.`
     : "It cannot be shown whole here; it is in the run's trace folder.";
   return blocks(`The receipt's digest is \`${receipt.sha256}\`. ${where}`, isWhole && shown);
 }

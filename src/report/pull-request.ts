@@ -25,7 +25,7 @@ export function proposalText(state: RunState, fix: ProvedCandidate): Omit<Propos
         blocks(
           describeFix(state, fix, room),
           describeHypotheses(allHypotheses(state), room),
-          `<sub>${describeReplay(state, commit)}</sub>`,
+          describeReplay(state, commit),
           closes,
         ),
       ),
@@ -39,7 +39,7 @@ export function describeFix(state: RunState, fix: ProvedCandidate, room = 1): st
   const { verdict, change, summary, dropped } = fix;
   const files = diffStat(fix.patch).map(({ path, added, removed }) => `${code(path, 200)} +${added} −${removed}`);
   return blocks(
-    describeAlerts(verdict),
+    describeAlerts(verdict, room),
     `**${change === null ? 'Origin' : 'Cause'}.** ${prose(summary)}`,
     `**Change.** ${prose(change?.split('\n').slice(1).join(' ') ?? 'Exactly as quoted.')}`,
     bullets(

@@ -87,7 +87,7 @@ export function parseReceipt(bytes: Buffer): Receipt {
 export function compareReceipts(recorded: Receipt, replay: RunState): Difference[] {
   const { task } = replay.started;
   const again = receiptOf(replay);
-  const { verdict } = replay.candidates[0] ?? {};
+  const { verdict, patch = [] } = replay.candidates[0] ?? {};
   const differs = (
     subject: Difference['subject'],
     name: string,
@@ -110,9 +110,9 @@ export function compareReceipts(recorded: Receipt, replay: RunState): Difference
       'The base tree',
       recorded.base.tree,
       task.base.tree,
-      recorded.base.commit ? ` Add --base ${recorded.base.commit}.` : '',
+      recorded.base.commit ? ` Add --base ${recorded.base.commit}.` : ' A file has been changed, added or removed.',
     ),
-    ...differs('patch', "The patch's hash", recorded.patch.sha256, verdict?.patchHash),
+    ...differs('patch', "The patch's hash", recorded.patch.sha256, patch.length > 0 ? hashPatch(patch) : undefined),
     ...differs('image', 'The image', imageOf(recorded), again ? imageOf(again) : undefined),
     ...differs('commands', 'What ran', commandsOf(recorded), again ? commandsOf(again) : undefined),
     ...differs(
@@ -120,7 +120,7 @@ export function compareReceipts(recorded: Receipt, replay: RunState): Difference
       'The audit',
       recorded.audit?.sha256 ?? 'none',
       task.auditHash ?? 'none',
-      ' Pass the same --audit folder.',
+      recorded.audit ? ' Pass the same --audit folder.' : ' Leave --audit out.',
     ),
     ...differs(
       'verdict',

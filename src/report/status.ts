@@ -2,25 +2,23 @@ import { readableDiff } from '../core/diff.js';
 import type { Ending } from '../core/events.js';
 import { failedHypotheses, provedCandidate } from '../core/findings.js';
 import type { Publication } from '../core/ports/publisher.js';
-import type { RunState, TriedCandidate } from '../core/run-state.js';
-import type { Verdict } from '../core/verdict.js';
+import type { RunState } from '../core/run-state.js';
 import { blocks, bullets, code, codeList, fence, fitted, prose } from './markdown.js';
 import { activityOf, describeBaseline, describeUsage, HEADLINES } from './progress.js';
-import { describeVerdict, verdictHeadline } from './proof.js';
+import { describeReplay, describeVerdict, verdictHeadline } from './proof.js';
 
 const MAX_LISTED = 10;
 
 export const HOW_TO_RETRY = 'A maintainer can comment `/patchpilot retry`, with a hint if there is one.';
 
+export const HOW_TO_VERIFY_AGAIN = 'A maintainer can comment `/patchpilot verify` to try again.';
+
 /** The run's one comment, at any point of its life. */
 export function statusComment(state: RunState): string {
   const { ending } = state;
   if (!ending) return blocks('### PatchPilot is working on this', describeProgress(state));
-  const isVerification = state.started.task.goal === 'verify';
-  const [given] = state.candidates;
-  if (isVerification && given?.verdict) return verdictComment(state, { ...given, verdict: given.verdict });
-  const canRetry =
-    !isVerification && (ending.remedy !== undefined || !['verified', 'unverified'].includes(ending.outcome));
+  if (state.started.task.goal === 'verify') return verdictComment(state, ending);
+  const canRetry = ending.remedy !== undefined || !['verified', 'unverified'].includes(ending.outcome);
   return fitted((room) =>
     blocks(
       `### PatchPilot: ${HEADLINES[ending.outcome].toLowerCase()}`,
@@ -31,9 +29,19 @@ export function statusComment(state: RunState): string {
   );
 }
 
-function verdictComment(state: RunState, given: TriedCandidate & { verdict: Verdict }): string {
-  const heading = `### PatchPilot: ${verdictHeadline(given.verdict).toLowerCase()}`;
-  return fitted((room) => blocks(heading, `${prose(given.summary)}.`, describeVerdict(state, given, room)));
+function verdictComment(state: RunState, ending: Ending): string {
+  const { issue, givenCommit } = state.started.task;
+  const { verdict, confidence = null } = state.candidates[0] ?? {};
+  const headline = verdict ? verdictHeadline(verdict).toLowerCase() : 'no verdict';
+  const hasRun = verdict && verdict.tests.length > 0;
+  return fitted((room) =>
+    blocks(
+      `### PatchPilot: ${headline}`,
+      `${prose(issue.title)}.`,
+      verdict ? describeVerdict(state, { verdict, confidence }, room) : describeEnding(ending, null, room),
+      givenCommit && (hasRun ? describeReplay(state, givenCommit) : `<sub>${HOW_TO_VERIFY_AGAIN}</sub>`),
+    ),
+  );
 }
 
 export function describeEnding(ending: Ending, publication: Publication | null, room = 1): string {

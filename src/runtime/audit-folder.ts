@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { relative, sep } from 'node:path';
 import { folderSource, type Overlay } from '../adapters/git/folder.js';
-import { PatchPilotError } from '../core/errors.js';
+import { hasCode, PatchPilotError } from '../core/errors.js';
 import { hashPatch, MAX_PATCH_BYTES, type Patch } from '../core/patch.js';
 import { isTreePath } from '../core/paths.js';
 import type { Audit } from '../verify/audit.js';
@@ -28,7 +28,11 @@ export async function readAudit(
     );
   }
 
-  const tree = await folderSource(path)(signal);
+  const tree = await folderSource(path)(signal).catch((cause) => {
+    if (!hasCode(cause, 'repository_empty')) throw cause;
+    const remedy = 'Put the hidden tests in it, named and placed as those of the repository are.';
+    throw new PatchPilotError('usage', `The audit folder ${path} holds no files.`, remedy, { cause });
+  });
   const files: Patch = [];
   try {
     if ([...tree.entries.values()].reduce((sum, { size }) => sum + size, 0) > MAX_PATCH_BYTES) {

@@ -82,7 +82,7 @@ async function runAndReport(context: JobContext): Promise<void> {
   } catch (error) {
     if (!isLasting(error, job)) throw error;
     log.warn({ reason: error.message }, 'The run could not start.');
-    return thread.upsertComment(`${job.id}:status`, cannotStartNotice(error));
+    return thread.upsertComment(`${job.id}:status`, cannotStartNotice(error, job.trigger.kind));
   }
 
   const events = await store.read();

@@ -5,8 +5,9 @@ import type { RunEvent } from '../core/events.js';
 import type { EndedRun, RunState } from '../core/run-state.js';
 import type { Work } from '../engine/run.js';
 import { runTask } from '../engine/run-task.js';
+import { receiptOf } from '../report/receipt.js';
 import type { Services } from './services.js';
-import { EVENTS_FILE, makeTraceFolder, writeReadableTrace } from './trace.js';
+import { EVENTS_FILE, makeTraceFolder, RECEIPT_FILE, writeReadableTrace } from './trace.js';
 
 export interface Watcher {
   signal: AbortSignal;
@@ -16,6 +17,8 @@ export interface Watcher {
 export interface TracedRun {
   state: EndedRun;
   trace: string;
+  /** The path of its receipt, if it has one. */
+  receipt: string | null;
 }
 
 /** A run of the command line: its store is a trace folder under `folder`. */
@@ -40,5 +43,5 @@ export async function runTraced(
     },
     onError: (err) => log.error({ err }, 'The run met an error.'),
   });
-  return { state, trace };
+  return { state, trace, receipt: receiptOf(state) && join(trace, RECEIPT_FILE) };
 }

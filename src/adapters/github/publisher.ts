@@ -6,7 +6,8 @@ import type { RepositoryClient } from './client.js';
 import { createCommit } from './commit.js';
 import { GitHubError, isRequestError } from './retries.js';
 
-const NOT_A_DRAFT = '> [!NOTE]\n> This would be a draft, but the repository does not offer drafts.\n\n';
+const whyNoDraft = (reason: string) =>
+  `> [!NOTE]\n> This fix is under suspicion and would be a draft, but ${reason}.\n\n`;
 
 /** Opens the issue's pull request, or replaces the commit and the text of the one that is open. */
 export function githubPublisher(
@@ -53,12 +54,24 @@ function upsertPullRequest(
   return call('open the pull request', async (octokit) => {
     const { pulls } = octokit.rest;
     const open = await findOpenPullRequest(octokit, at, branches.head);
-    if (open) return (await pulls.update({ ...at, pull_number: open.number, base: branches.base, title, body })).data;
+    if (open) {
+      // The REST API cannot turn a pull request into a draft.
+      const note = isDraft && !open.draft ? whyNoDraft('the pull request was open already') : '';
+      const text = { title, body: note + body };
+      return (await pulls.update({ ...at, pull_number: open.number, base: branches.base, ...text })).data;
+    }
     try {
       return (await pulls.create({ ...at, ...branches, title, body, draft: isDraft })).data;
     } catch (error) {
       if (!isDraft || !isRequestError(error, 422) || !/draft pull request/i.test(error.message)) throw error;
-      return (await pulls.create({ ...at, ...branches, title, body: NOT_A_DRAFT + body })).data;
+      return (
+        await pulls.create({
+          ...at,
+          ...branches,
+          title,
+          body: whyNoDraft('the repository does not offer drafts') + body,
+        })
+      ).data;
     }
   });
 }
