@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { findRetryCommand } from '../../src/app/commands.js';
+import { findCommand } from '../../src/app/commands.js';
 
 it.each([
   ['/patchpilot retry', null],
@@ -11,7 +11,11 @@ it.each([
   ['> /patchpilot retry old\n\n/patchpilot retry new', 'new'],
   ['/patchpilot retry\n```diff\n-a\n+b\n```', '```diff\n-a\n+b\n```'],
 ])('finds the command in %j, with the hint %j', (comment, hint) => {
-  expect(findRetryCommand(comment)).toEqual({ hint });
+  expect(findCommand(comment)).toEqual({ name: 'retry', words: hint });
+});
+
+it('finds the command to verify', () => {
+  expect(findCommand('Thanks.\n/PatchPilot Verify')).toEqual({ name: 'verify', words: null });
 });
 
 it.each([
@@ -27,7 +31,9 @@ it.each([
   'Try /patchpilot retry',
   '/patchpilot retrying',
   '/patchpilot retry-later',
+  '/patchpilot verifying',
+  '> /patchpilot verify',
   '',
 ])('finds no command in %j', (comment) => {
-  expect(findRetryCommand(comment)).toBeNull();
+  expect(findCommand(comment)).toBeNull();
 });

@@ -23,7 +23,14 @@ export async function patchpilot(cwd: string, args: string[], session: Session =
   let stdout = '';
   let stderr = '';
   const status = await main(args, {
-    env: { PATH, HOME, PATCHPILOT_SANDBOX: 'local', DOCKER_HOST: `unix://${join(cwd, 'none.sock')}`, ...env },
+    env: {
+      PATH,
+      HOME,
+      PATCHPILOT_SANDBOX: 'local',
+      PATCHPILOT_MUTATION_BUDGET: '0',
+      DOCKER_HOST: `unix://${join(cwd, 'none.sock')}`,
+      ...env,
+    },
     cwd,
     signal,
     stdin: onQuestion ? keyboard : Readable.from([Buffer.from(stdin)]),

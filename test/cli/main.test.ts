@@ -1,3 +1,5 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { folderOf } from '../support/trees.js';
 import { patchpilot, patchpilotJson } from './command-line.js';
@@ -6,6 +8,7 @@ import { RIGHT, SUM } from './sum.js';
 let folder: string;
 beforeAll(async () => {
   folder = await folderOf({ ...SUM, 'fix.patch': RIGHT });
+  await mkdir(join(folder, 'empty'));
 });
 
 it.each([
@@ -39,6 +42,10 @@ describe('a mistake found before the start', () => {
     [['bug', '--test-command', ' '], '--test-command is empty'],
     [['bug', '--patch-file', 'nowhere/fix.patch'], 'No file can be written'],
     [['bug', '--patch-file', 'test'], 'No file can be written'],
+    [['bug', '--audit', ''], '--audit is empty'],
+    [['bug', '--audit', 'nowhere'], 'There is no folder at'],
+    [['bug', '--audit', 'empty'], 'holds no files'],
+    [['bug', '--audit', '.'], 'holds the whole repository'],
     [['bug', '--sandbox', 'chroot'], 'no sandbox named "chroot"'],
     [['bug', '--provider', 'acme'], 'no provider named "acme"'],
     [['bug', '--model', 'large'], 'no key is set'],
@@ -48,6 +55,12 @@ describe('a mistake found before the start', () => {
     expect(status).toBe(2);
     expect(json).toEqual({
       outcome: 'error',
+      reason: json.error.message,
+      remedy: json.error.remedy,
+      questions: [],
+      written: false,
+      warnings: [],
+      receipt: null,
       patch: null,
       hypotheses: [],
       confidence: null,
@@ -65,7 +78,12 @@ describe('a mistake found before the start', () => {
     [['--patch', 'gone.patch'], 'There is no file at'],
     [['--patch', 'fix.patch', '--test-command', ''], '--test-command is empty'],
     [['--base', 'a', '--head', 'b'], 'is not in a git repository'],
-    [['fix.patch'], 'too many arguments'],
+    [['fix.patch'], 'not the address of a pull request'],
+    [['a', 'b'], 'too many arguments'],
+    [['--receipt', 'fix.patch', '--patch', 'fix.patch'], 'not clear which change'],
+    [['--receipt', 'fix.patch'], 'The receipt is not JSON'],
+    [['--patch', 'fix.patch', '--audit', 'nowhere'], 'There is no folder at'],
+    [['--patch', 'fix.patch', '--audit', 'empty'], 'holds no files'],
   ])('in verify %j still gives every promised field', async (args, words) => {
     const { status, json } = await patchpilotJson(folder, ['verify', ...args]);
 
@@ -77,9 +95,22 @@ describe('a mistake found before the start', () => {
       failToPass: [],
       passToFail: [],
       confidence: null,
+      differences: null,
+      receipt: null,
+      trace: null,
       error: errorSaying(words),
     });
   });
+});
+
+it.each([
+  ['run', 'bug'],
+  ['verify', '--patch=-'],
+])('gives an error of %s the fields of a result', async (...args) => {
+  const result = await patchpilotJson(folder, args);
+  const failure = await patchpilotJson(folder, [...args, '--frobnicate']);
+
+  expect(Object.keys(failure.json).sort()).toEqual([...Object.keys(result.json), 'error'].sort());
 });
 
 it('lets nothing in a message steer the terminal', async () => {

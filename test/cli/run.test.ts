@@ -149,7 +149,8 @@ describe('the model', () => {
 
     const { json } = await patchpilotJson(await folderOf(SUM), args, { env });
 
-    expect(json).toMatchObject({ outcome: 'verified', usage: { calls: 2 } });
+    expect(json).toMatchObject({ outcome: 'verified', usage: { calls: 3 } });
+    expect(requests.map(({ tools }) => tools.includes('submit_edge_cases'))).toEqual([false, false, true]);
     expect(json.usage.inputTokens).toBeGreaterThan(0);
     expect(requests[0]?.rawBody).toMatch(/two and three.*Look at the sign\./);
     expect(JSON.parse(requests[0]?.rawBody ?? '').model).toBe('from-the-flag');

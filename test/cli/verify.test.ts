@@ -9,7 +9,7 @@ const finding = (code: string) => ({ code, message: expect.any(String) });
 const PIPED = ['verify', '--patch', '-'];
 
 describe('verify --patch', () => {
-  it('proves a file, with progress on standard error, and writes nothing', async () => {
+  it('proves a file, with progress on standard error, and writes nothing but its trace', async () => {
     const folder = await folderOf({ ...SUM, 'fix.patch': RIGHT });
     const disk = stateOfDisk(folder);
 
@@ -17,8 +17,10 @@ describe('verify --patch', () => {
 
     expect(status).toBe(0);
     expect(stdout).toMatch(/^verified\n.*warning, exit_code_only: .*confidence 0\.\d\d/s);
-    expect(stderr).toMatch(/baseline +sh test\/run\.sh: exit 0.*before .*exit 1.*after .*exit 0/s);
-    expect(stateOfDisk(folder)).toEqual(disk);
+    expect(stderr).toMatch(
+      /^The given patch, on the folder as it is.*baseline +sh test\/run\.sh: exit 0.*before .*exit 1.*after .*exit 0/ms,
+    );
+    expect(stateOfDisk(folder)).toEqual({ ...disk, '.patchpilot': { traces: expect.any(Object) } });
   });
 
   it.each([

@@ -1,6 +1,6 @@
 import type { NewEvent } from '../../src/core/events.js';
 import { type RunState, replay } from '../../src/core/run-state.js';
-import type { Candidate } from '../../src/core/task.js';
+import { type Candidate, newTask } from '../../src/core/task.js';
 import type { Verdict } from '../../src/core/verdict.js';
 
 /** Every text of a run that comes from an issue, a repository or a model. */
@@ -18,7 +18,7 @@ const USUAL = {
 export type Texts = typeof USUAL;
 
 /** A run on issue 7, up to its proved fix. It has `amount` each of failed hypotheses, files, tests and warnings. */
-export function provedRun(texts: Partial<Texts> = {}, amount = 1): RunState {
+export function provedRun(texts: Partial<Texts> = {}, amount = 1, isSuspect = false): RunState {
   const { title, cause, change, path, line, test, reason, warning, output } = { ...USUAL, ...texts };
   const many = <T>(item: T): T[] => Array(amount).fill(item);
   const file = { path, before: null, after: { mode: '100644' as const, bytes: Buffer.from(`${line}\n`) } };
@@ -37,31 +37,45 @@ export function provedRun(texts: Partial<Texts> = {}, amount = 1): RunState {
     warnings: [
       ...many({ code: 'changed_expectation' as const, message: warning }),
       ...many({ code: 'flaky_elsewhere' as const, message: warning }),
+      ...(isSuspect ? many({ code: 'audit_disagrees' as const, message: warning }) : []),
     ],
     failToPass: many(test),
     passToFail: [],
     reproduces: many(test),
     outputBefore: output,
-    outputAfter: output,
+    outputAfter: isSuspect ? output : '',
     suite: { passed: 24, skipped: 1, alreadyFailing: many(test) },
+    tests: many({ test, baseline: 'absent', before: 'failed', after: 'passed' }),
+    linted: [],
+    audit: null,
+    secondOpinion: null,
+    mutants: null,
   };
   const rejected: Verdict = {
     ...verified,
     verdict: 'rejected',
+    outputAfter: output,
     reasons: many({ code: 'regression', message: reason }),
   };
   const confidence = { score: 0.85, reasons: ['the failure was seen before the fix and not after it'] };
   const base = { tree: '', commit: 'c0ffee0', branch: 'main', description: 'main at c0ffee0', notes: [] };
   const issue = { number: 7, title, body: '', comments: [] };
-  const inherited = { parentRun: null, earlierHypotheses: [], earlierFix: null };
   const baseline = { command: 'npm test', run: { exitCode: 0, output: '', durationMs: 1, tests: null } };
 
   const events: NewEvent[] = [
     {
       type: 'run_started',
       run: 'run',
-      task: { goal: 'fix', issue, hint: null, base, givenCheck: null, ...inherited },
-      limits: { attempts: 3, steps: 1, tokens: 1, commandTimeoutMs: 1, runTimeoutMs: 1 },
+      task: newTask({ goal: 'fix', issue, base }),
+      limits: {
+        attempts: 3,
+        steps: 1,
+        tokens: 1,
+        commandTimeoutMs: 1,
+        runTimeoutMs: 1,
+        suiteBudgetMs: 1,
+        mutationBudgetMs: 0,
+      },
       model: 'scripted',
       sandbox: 'docker',
     },

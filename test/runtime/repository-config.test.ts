@@ -27,9 +27,13 @@ describe('settingsFor', () => {
     });
   });
 
+  it('reads the lint command', async () => {
+    expect((await settingsOf('lint: make lint\n')).settings.lintCommand).toBe('make lint');
+  });
+
   it.each(['', '# Nothing yet.\n', 'image:\ntest:\nprotected:\nattempts:\n'])('sets nothing for %j', async (config) => {
     expect(await settingsOf(config)).toEqual({
-      settings: { image: null, testCommand: null, protectedPaths: [] },
+      settings: { image: null, testCommand: null, lintCommand: null, protectedPaths: [] },
       limits: readSettings({}, '/').limits,
     });
   });

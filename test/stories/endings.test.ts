@@ -77,7 +77,7 @@ describe('a proved fix', () => {
 
   it('is published by a retry, with no model call, if GitHub failed to open its pull request', async () => {
     const repo = await greeter();
-    const asked = world.script([writesTest, spells('Hello')]);
+    world.script([writesTest, spells('Hello')]);
     const lift = world.github.fail({ method: 'POST', path: /\/pulls$/, status: 500, times: Infinity });
     const issue = await run(repo).finally(lift);
     expect(world.botComments(issue)).toEqual([
@@ -85,10 +85,11 @@ describe('a proved fix', () => {
     ]);
     expect(repo.pullRequests()).toEqual([]);
 
+    const asked = world.script([]);
     await issue.comment('/patchpilot retry');
     await world.runUntilIdle();
 
-    expect(asked()).toHaveLength(2);
+    expect(asked()).toEqual([]);
     expect(repo.pullRequests()).toMatchObject([{ title: 'Say Hello', head: 'patchpilot/issue-1' }]);
     expect(world.botComments(issue)[1]).toContain('Opened #2');
   });

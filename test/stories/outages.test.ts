@@ -104,7 +104,8 @@ it('resumes a run after a restart: on its own commit, with its comments, and wit
     expect.stringContaining('Opened #2'),
     expect.stringContaining('Failed hypothesis 1'),
   ]);
-  expect(asked()).toHaveLength(4);
+  // The four turns, and the auditor's one.
+  expect(asked()).toHaveLength(5);
   expect(await repo.git('rev-parse', 'patchpilot/issue-1^')).toBe(base);
 });
 

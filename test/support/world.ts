@@ -59,6 +59,7 @@ export async function startWorld(options: WorldOptions = {}, stops = stopsOfTest
     HOME,
     DOCKER_HOST,
     PATCHPILOT_SANDBOX: 'local',
+    PATCHPILOT_MUTATION_BUDGET: '0',
     ...appEnvironment(github, home),
     ...(options.model && model),
     ...options.env,

@@ -3,24 +3,32 @@ import { cloneSource } from '../../../src/adapters/git/clone.js';
 import { githubPublisher } from '../../../src/adapters/github/publisher.js';
 import type { Proposal } from '../../../src/core/ports/publisher.js';
 import type { VerifiedPatch } from '../../../src/core/verdict.js';
-import type { RepositoryOptions } from '../../support/github/index.js';
+import type { GitHubOptions, RepositoryOptions } from '../../support/github/index.js';
 import { patchOf, type TestFile, treeFrom } from '../../support/trees.js';
 import { connect } from './connect.js';
 
 const BRANCH = 'patchpilot/issue-7';
+const PROPOSAL: Omit<Proposal, 'patch'> = {
+  title: 'Fix',
+  body: () => 'Why',
+  commitMessage: 'Fix',
+  isDraft: false,
+  check: (commit) => ({ conclusion: 'success', title: 'Verified', summary: `On ${commit}`, details: 'Receipt' }),
+};
 
-async function openPublisher(options: RepositoryOptions = {}) {
+async function openPublisher(options: GitHubOptions & RepositoryOptions = {}) {
   const { github, repo, client, stopping } = await connect(options);
   const cloneOf = (branch: string) =>
     treeFrom(cloneSource({ url: repo.cloneUrl, ref: `refs/heads/${branch}`, token: repo.issueToken() }));
   const tree = await cloneOf(repo.defaultBranch);
+  const errors: unknown[] = [];
   async function publish(files: Record<string, TestFile | null> = { 'a.txt': 'b\n' }, text = {}, base = tree) {
     const patch = (await patchOf(base, files)) as VerifiedPatch;
-    const proposal: Proposal = { patch, title: 'Fix', body: 'Why', commitMessage: 'Fix', isDraft: false, ...text };
-    return githubPublisher(client, 7, base)(proposal, stopping.signal);
+    const proposal: Proposal = { ...PROPOSAL, patch, ...text };
+    return githubPublisher(client, 7, base, (error) => errors.push(error))(proposal, stopping.signal);
   }
   const shaOf = async (revision: string) => (await repo.git('rev-parse', revision)).trim();
-  return { github, repo, tree, cloneOf, publish, shaOf };
+  return { github, repo, tree, cloneOf, publish, shaOf, errors };
 }
 
 describe('the commit', () => {
@@ -143,6 +151,18 @@ describe('the pull request', () => {
     expect(repo.pullRequests()).toMatchObject([expected]);
   });
 
+  it.each([
+    [true, 'Why'],
+    [false, expect.stringMatching(/^> \[!NOTE\]\n> This fix is under suspicion.*open already.*Why$/s)],
+  ])('says why it is no draft when a suspect fix updates it (was a draft: %s)', async (isDraft, body) => {
+    const { repo, publish } = await openPublisher();
+    await publish(undefined, { isDraft });
+
+    await publish({ 'a.txt': 'c\n' }, { isDraft: true });
+
+    expect(repo.pullRequests()).toMatchObject([{ draft: isDraft, body }]);
+  });
+
   it('does not take another 422 for a lack of drafts', async () => {
     const { github, repo, publish } = await openPublisher();
     const body = { message: 'Validation Failed', errors: [{ message: 'No commits between next-draft and x' }] };
@@ -150,5 +170,28 @@ describe('the pull request', () => {
 
     await expect(publish(undefined, { isDraft: true })).rejects.toThrow('No commits between');
     expect(repo.pullRequests()).toEqual([]);
+  });
+});
+
+describe('the check', () => {
+  it('is posted once on the commit, though GitHub makes it and answers 502', async () => {
+    const { github, repo, publish, shaOf } = await openPublisher();
+    github.fail({ method: 'POST', path: /\/check-runs$/, status: 502, afterActing: true });
+
+    await publish();
+
+    const headSha = await shaOf(BRANCH);
+    expect(repo.checkRuns()).toMatchObject([
+      { name: 'PatchPilot proof', headSha, conclusion: 'success', summary: `On ${headSha}`, text: 'Receipt' },
+    ]);
+  });
+
+  it('is left out if the installation has not granted it, and the pull request still opens', async () => {
+    const permissions = { metadata: 'read', contents: 'write', pull_requests: 'write' } as const;
+    const { repo, publish, errors } = await openPublisher({ permissions });
+
+    expect(await publish()).toMatchObject({ kind: 'pull_request', number: 1 });
+    expect(repo.checkRuns()).toEqual([]);
+    expect(errors).toMatchObject([{ message: expect.stringContaining('post the check (403') }]);
   });
 });
