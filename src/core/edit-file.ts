@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { replaceText, type Unit } from './replace-text.js';
 import { isBinary } from './text.js';
 
-export type FileEdit = { kind: 'edited'; bytes: Buffer; line: number } | { kind: 'refused'; reason: string };
+export type FileEdit = { kind: 'edited'; bytes: Buffer } | { kind: 'refused'; reason: string };
 
 /** Latin-1 maps every byte to one character and back, so a file in any other 8-bit encoding survives an edit. */
 export function encodingOf(bytes: Buffer): 'utf8' | 'latin1' {
@@ -22,5 +22,5 @@ export function editBytes(bytes: Buffer, oldText: string, newText: string, unit?
   }
   const result = replaceText(bytes.toString(encoding), oldText, newText, unit);
   if (result.kind === 'refused') return result;
-  return { kind: 'edited', bytes: Buffer.from(result.text, encoding), line: result.line };
+  return { kind: 'edited', bytes: Buffer.from(result.text, encoding) };
 }

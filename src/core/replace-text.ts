@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
 
-export type Replacement = { kind: 'replaced'; text: string; line: number } | { kind: 'refused'; reason: string };
+export type Replacement = { kind: 'replaced'; text: string } | { kind: 'refused'; reason: string };
 
 /** With `lines`, the old text never matches only a part of a line. */
 export type Unit = 'characters' | 'lines';
@@ -32,12 +32,7 @@ export function replaceText(text: string, oldText: string, newText: string, unit
 
   const quotesLineEnd = oldText.endsWith('\n');
   const exact = exactMatches(text, oldLines, unit);
-  // One line quoted without its indentation, and again so further down: the whole new text is written at the margin.
-  const [only] = exact;
-  const isAtMargin = oldLines.length === 1 && newLines.indexOf(oldText) > 0 && exact.length === 1;
-  const wholeLine = isAtMargin && only && indentBefore(text, only.start) > 0 ? looseMatches(text, oldLines) : [];
-  if (wholeLine.length > 0) return replaceOnly(text, wholeLine, oldLines, newLines);
-  if (exact.length > 0) {
+  if (exact.length > 0 && !isWrittenAtMargin(text, exact, oldLines, newLines)) {
     // A deleted line takes its indentation along, which would otherwise be added to that of the next.
     const withIndent = ({ start, end }: Match) => ({ start: start - indentBefore(text, start), end });
     return replaceOnly(text, quotesLineEnd && newText === '' ? exact.map(withIndent) : exact, oldLines, newLines);
@@ -49,6 +44,14 @@ export function replaceText(text: string, oldText: string, newText: string, unit
     if (newLines.at(-1) === '') newLines.pop();
   }
   return replaceOnly(text, oldText.trim() ? looseMatches(text, oldLines) : [], oldLines, newLines);
+}
+
+/** One whole line is quoted without its indentation, and again so further down: the new text lacks it too. */
+function isWrittenAtMargin(text: string, [match, second]: Match[], oldLines: string[], newLines: string[]): boolean {
+  const [line = '', ...rest] = oldLines;
+  if (!match || second || rest.length > 1 || rest[0] || newLines.indexOf(line) < 1) return false;
+  const endsItsLine = /^[ \t]*(\r?\n|$)/.test(text.slice(match.start + line.length));
+  return endsItsLine && indentBefore(text, match.start) > 0;
 }
 
 /** How many characters stand before this offset in its line, if they are only indentation; otherwise 0. */
@@ -71,7 +74,7 @@ function replaceOnly(text: string, matches: Match[], oldLines: string[], newLine
   const pieces = rewrite(text.slice(match.start, end), oldLines, newLines, usualEnd);
   const replaced = text.slice(0, match.start) + (lastEnd ? pieces : pieces.slice(0, -1)).join('') + text.slice(end);
   if (replaced === text) return refuse('The file already reads like the new text.');
-  return { kind: 'replaced', text: replaced, line: lineAt(text, match.start) };
+  return { kind: 'replaced', text: replaced };
 }
 
 function exactMatches(text: string, oldLines: string[], unit: Unit): Match[] {

@@ -11,10 +11,27 @@ const latin1 = (text: string) => Buffer.from(text, 'latin1');
 describe('edit_files', () => {
   it('gives a diff of one line for a CRLF file, which applies to the base', async () => {
     const { use, workspace, tree } = await deskWith({ a: 'x=1\r\ny=2\r\nz=3\r\n' });
-    expect(await use('edit_files', { edits: [edit('a', 'x=1\ny=2', 'x=1\ny=5')] })).toBe('Edited a at line 1.');
+    expect(await use('edit_files', { edits: [edit('a', 'x=1\ny=2', 'x=1\ny=5')] })).toBe(
+      'Edited a:\n1|x=1\n2|y=5\n3|z=3',
+    );
     const { patch } = await workspace.changes();
     expect(diffStat(patch)).toEqual([{ path: 'a', added: 1, removed: 1 }]);
     expect(await tree.applyDiff(renderDiff(patch))).toEqual(await patchOf(tree, { a: 'x=1\r\ny=5\r\nz=3\r\n' }));
+  });
+
+  it('shows each edited place as it reads after all the edits, with three lines around it', async () => {
+    const { use } = await deskWith({ a: [...'abcdefghijklmnop', ''].join('\n'), b: 'x\ny\n' });
+    const edits = [edit('a', 'l\n', ''), edit('b', 'y', 'z'), edit('a', 'a', 'A\nA')];
+    expect((await use('edit_files', { edits })).split('\n').join(' ')).toBe(
+      'Edited a: 1|A 2|A 3|b 4|c 5|d -- 10|i 11|j 12|k 13|m 14|n 15|o Edited b: 1|x 2|z',
+    );
+  });
+
+  it('shows only the start of a long edit, and still shows the next file', async () => {
+    const { use } = await deskWith({ a: 'x\n', b: 'x\n' });
+    const text = await use('edit_files', { edits: [edit('a', 'x', 'long\n'.repeat(2000)), edit('b', 'x', 'y')] });
+    expect(text).toMatch(/^Edited a:\n1\|long\n.*\|long\n\[\.\.\. 1,\d+ more lines]\nEdited b:\n1\|y$/s);
+    expect(text.length).toBeLessThan(4000);
   });
 
   it('makes edits to one file in turn, through links too, and the link stays a link', async () => {

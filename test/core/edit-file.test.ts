@@ -8,7 +8,6 @@ it('edits a Latin-1 file in its own encoding', () => {
   expect(editBytes(latin1('# Größe\ncafé = 1\n'), 'café', 'thé')).toEqual({
     kind: 'edited',
     bytes: latin1('# Größe\nthé = 1\n'),
-    line: 2,
   });
 });
 

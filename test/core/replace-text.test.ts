@@ -38,6 +38,18 @@ describe('replaceText', () => {
     ['tabs for spaces', '    a\n', '\ta', '\tif b:\n\t\ta', '    if b:\n        a\n'],
     ['two spaces for four', 'f:\n    a\n', 'f:\n  a', 'f:\n  if b:\n    a', 'f:\n    if b:\n        a\n'],
     ['no indentation', '    a\n    b\n', 'a\nb', 'a\nif c:\n    b', '    a\n    if c:\n        b\n'],
+    [
+      'one line at the margin, repeated below a guard',
+      '    a\n',
+      'a',
+      'if b:\n    c\na',
+      '    if b:\n        c\n    a\n',
+    ],
+    ['one line at the margin, with its line end', '  a\nz\n', 'a\n', 'b\n\na\n', '  b\n\n  a\nz\n'],
+    ['one line at the margin, for tabs and CRLF', '\ta\r\n', 'a', 'if b:\n    c\na', '\tif b:\r\n\t\tc\r\n\ta\r\n'],
+    ['one line at the margin, repeated at its real depth', '    a\n', 'a', 'b\n    a', '    b\n    a\n'],
+    ['only the start of a line, repeated', '  a, b\n', 'a', 'c\na', '  c\na, b\n'],
+    ['only the start of a line that another line equals', '  a b\n  a\n', 'a ', 'c\na ', '  c\na b\n  a\n'],
     ['too much indentation', 'a\n', '    a', '    a\n\n    b', 'a\n\nb\n'],
     ['part of the indentation', '    a\n', '  a', '  a\n  b', '    a\n    b\n'],
     [
@@ -76,7 +88,7 @@ describe('replaceText', () => {
   });
 
   it('lets indentation tell two places apart', () => {
-    expect(replaceText('  a\n    a\n', '    a', '    b')).toEqual({ kind: 'replaced', text: '  a\n    b\n', line: 2 });
+    expect(replaceText('  a\n    a\n', '    a', '    b')).toEqual({ kind: 'replaced', text: '  a\n    b\n' });
   });
 
   it.each([

@@ -21,6 +21,9 @@ const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
 const GIT_HEADER = /^((old|new|deleted file|new file) mode|(rename|copy) (from|to)|(dis)?similarity index|index) /;
 /** A changed line; not the start of the next file, nor the `-- ` above a mail's signature. */
 const CHANGED_LINE = /^(\+|-(?!--( |$)|- ?$))/;
+const CONTEXT_LINE = /^( |\r?$)/;
+/** Context that lost its space. Below a blank line it may as well be prose, with a list. */
+const UNSIGNED_LINE = /^[^-+@\r]/;
 const CONTEXT_LINES = 3;
 
 export function invalidDiff(reason: string): PatchPilotError {
@@ -65,9 +68,11 @@ function endOfHeader(lines: readonly string[], start: number): number {
 
 /** Git would drop the changes that a hunk's header leaves uncounted, without a word. */
 function hasStrayChange(lines: readonly string[], afterHunk: number): boolean {
-  let at = afterHunk;
-  while (/^( |\r?$)/.test(lines[at] ?? 'end')) at++;
-  return CHANGED_LINE.test(lines[at] ?? '');
+  return [CONTEXT_LINE, UNSIGNED_LINE].some((between) => {
+    let at = afterHunk;
+    while (at < lines.length && between.test(lines[at] ?? '')) at++;
+    return CHANGED_LINE.test(lines[at] ?? '');
+  });
 }
 
 function readOtherLine(line: string): string {

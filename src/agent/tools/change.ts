@@ -3,33 +3,45 @@ import { editBytes, encodingOf, fitsLatin1 } from '../../core/edit-file.js';
 import { type FileState, MAX_PATCH_BYTES } from '../../core/patch.js';
 import { count, cutMiddle, isBinary } from '../../core/text.js';
 import type { Workspace } from '../workspace.js';
+import { changedLines, firstLines } from './lines.js';
 import { defineTool, Refusal } from './tool.js';
 
 const MAX_COMMAND_OUTPUT = 8000;
+const MAX_EDITED_LENGTH = 4000;
 const DEFAULT_TIMEOUT_SECONDS = 120;
 
 interface Context {
   workspace: Workspace;
 }
 
+type EditedFile = FileState & { original: Buffer };
+
 export const editFiles = defineTool(
   'edit_files',
-  'Replaces text in files. Each `old_text` must stand in exactly one place; quote whole lines, with their indentation. If any edit fails, none is made.',
+  'Replaces text in files. Each `old_text` must stand in exactly one place; quote whole lines, with their indentation. If any edit fails, none is made. Shows the lines as they then read.',
   z.object({ edits: z.array(z.object({ path: z.string(), old_text: z.string(), new_text: z.string() })).min(1) }),
   async ({ edits }, { workspace }: Context) => {
-    const edited = new Map<string, FileState>();
-    const places: string[] = [];
+    const edited = new Map<string, EditedFile>();
     for (const edit of edits) {
       const { path, file } = await workspace.read(edit.path);
       const result = editBytes((edited.get(path) ?? file).bytes, edit.old_text, edit.new_text);
       if (result.kind === 'refused') throw new Refusal(`${path}: ${result.reason} No file was changed.`);
-      edited.set(path, { mode: file.mode, bytes: result.bytes });
-      places.push(`${path} at line ${result.line}`);
+      edited.set(path, { mode: file.mode, bytes: result.bytes, original: file.bytes });
     }
     await workspace.write(edited);
-    return { text: `Edited ${places.join(', ')}.` };
+    return { text: describeEdits(edited) };
   },
 );
+
+function describeEdits(edited: ReadonlyMap<string, EditedFile>): string {
+  const parts = [...edited].flatMap(([path, { original, bytes }]) => {
+    const lines = changedLines(original, bytes);
+    const shown = firstLines(lines, MAX_EDITED_LENGTH / edited.size);
+    const note = shown.length < lines.length ? [`[... ${count(lines.length - shown.length, 'more line')}]`] : [];
+    return [`Edited ${path}:`, ...shown, ...note];
+  });
+  return parts.join('\n');
+}
 
 export const writeFile = defineTool(
   'write_file',

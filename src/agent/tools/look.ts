@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import { encodingOf } from '../../core/edit-file.js';
 import { GENERATED_FOLDERS } from '../../core/paths.js';
 import { count, isBinary, shellQuote } from '../../core/text.js';
 import { listPaths } from '../list-paths.js';
 import type { Workspace } from '../workspace.js';
+import { firstLines, linesOf, numbered } from './lines.js';
 import { defineTool, Refusal } from './tool.js';
 
 const MAX_PAGE_LENGTH = 16_000;
-const MAX_LINE_LENGTH = 1000;
 const MAX_MATCH_LINES = 150;
 
 interface Context {
@@ -28,19 +27,6 @@ function namedLike(glob: string): string {
   const [, head = '', choices, tail = ''] = /^(.*)\{(.*)\}(.*)$/.exec(name) ?? [];
   const names = choices?.split(',').map((choice) => head + choice + tail) ?? [name];
   return `\\( ${names.map((one) => `-name ${shellQuote(one)}`).join(' -o ')} \\)`;
-}
-
-/** Numbers lines from `first`, as `12|text`. */
-function numbered(lines: readonly string[], first: number): string[] {
-  return lines.map(
-    (line, index) =>
-      `${first + index}|${line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH).toWellFormed()}[... cut]` : line}`,
-  );
-}
-
-function linesOf(bytes: Buffer): string[] {
-  const text = bytes.toString(encodingOf(bytes)).replace(/^\ufeff/, '');
-  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
 }
 
 export const listFiles = defineTool(
@@ -67,11 +53,7 @@ export const readFile = defineTool(
     if (isBinary(file.bytes)) throw new Refusal(`${path} is a binary file of ${count(file.bytes.length, 'byte')}.`);
     const lines = linesOf(file.bytes);
     const first = Math.floor(start_line);
-    let length = 0;
-    const page = numbered(lines.slice(first - 1, end_line), first).filter((line) => {
-      length += line.length + 1;
-      return length <= MAX_PAGE_LENGTH;
-    });
+    const page = firstLines(numbered(lines.slice(first - 1, end_line), first), MAX_PAGE_LENGTH);
     if (page.length === 0) return { text: `Nothing to show: ${path} has ${count(lines.length, 'line')}.` };
     const note = page.length < lines.length ? [`[lines ${first}-${first + page.length - 1} of ${lines.length}]`] : [];
     return { text: [...page, ...note].join('\n') };

@@ -107,6 +107,18 @@ describe('plain diffs', () => {
   });
 });
 
+it.each([
+  ['a signature', '-- \n2.39.5\n'],
+  ['a signature that lost its space', '--\n2.39.5\n'],
+  ['uncounted context', ' more\n\n'],
+  ['words', '\nThanks!\n'],
+  ['the next mail, with a list', '-- \n2.39.5\n\nSubject: More\n\n- one\n+ two\n'],
+])('takes no change from %s below the last hunk, with either line end', async (_, tail) => {
+  const diff = `--- a/x.js\n+++ b/x.js\n${EDIT}${tail}`;
+  const expected = await patchOf(tree, { 'x.js': 'new\n' });
+  expect([await apply(diff), await apply(diff.replaceAll('\n', '\r\n'))]).toEqual([expected, expected]);
+});
+
 describe('a diff that was saved carelessly', () => {
   const withCrlf = (diff: string) => diff.replace(/\r?\n/g, '\r\n');
   const utf16 = (diff: string) => Buffer.from(`\ufeff${diff}`, 'utf16le');
@@ -149,6 +161,29 @@ describe('a diff that is refused', () => {
     ['a missing file with a namesake', `--- lib/x.js\n+++ lib/x.js\n${EDIT}`, 'lib/x.js: does not exist'],
     ['a new file that exists', `--- /dev/null\n+++ b/x.js\n${ADD}`, 'x.js: already exists'],
     ['more lines than it counts', `--- /dev/null\n+++ b/new.js\n${ADD}+more\n`, 'line 3 of the diff'],
+    ['an uncounted addition below context', plain('lines.txt', '@@ -1,2 +1,2 @@\n-1\n+I\n 2\n 3\n\n+x\n'), 'line 3 of'],
+    [
+      'an uncounted removal',
+      plain('lines.txt', '@@ -1,2 +1,2 @@\n-1\n+I\n 2\n-3\n') + plain('x.js', EDIT),
+      'line 3 of',
+    ],
+    [
+      'a later hunk without numbers',
+      plain('lines.txt', '@@ -1,2 +1,2 @@\n-1\n+I\n 2\n@@\n-7\n+x\n'),
+      'no line numbers',
+    ],
+    ['a later file without numbers', plain('x.js', EDIT) + plain('src/x.js', '@@\n-old\n+new\n'), 'no @@ line'],
+    ['a later file without an @@ line', plain('x.js', EDIT) + plain('src/x.js', '-old\n+new\n'), 'no @@ line'],
+    [
+      'a later git file without an @@ line',
+      `${plain('x.js', EDIT)}diff --git a/run.sh b/run.sh\n${plain('run.sh', '-old\n+new\n')}`,
+      'not apply',
+    ],
+    [
+      'an uncounted change below context that lost its space',
+      plain('lines.txt', '@@ -1,2 +1,2 @@\n-1\n+I\n 2\n3\n-4\n+IV\n'),
+      'line 3 of',
+    ],
     ['fewer lines than it counts', plain('x.js', '@@ -1 +1,3 @@\n-old\n+new\n'), 'line 3 of the diff'],
     ['a binary file without data', `${plain('x.js', EDIT)}Binary files a/p and b/p differ\n`, 'binary file'],
     [
