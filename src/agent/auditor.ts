@@ -26,6 +26,7 @@ const submitEdgeCases = defineTool(
       const { path, file } = await workspace.find(given);
       if (file) throw new Refusal(`${path} exists. Choose a new name.`);
       if (!isTestSide(path)) throw new Refusal(`${path} is not named or placed as a test.`);
+      await workspace.checkRoomFor(path);
       tests.push({ path, before: null, after: { mode: '100644', bytes: Buffer.from(content) } });
     }
     // Writing them shows that each path can be written.

@@ -1,14 +1,23 @@
 import { readFileSync } from 'node:fs';
 import { assetUrl } from '../core/assets.js';
 import { readableDiff } from '../core/diff.js';
-import { allHypotheses, failedHypotheses, sentBackCandidate, suspicionsOf } from '../core/findings.js';
+import { allHypotheses, failedHypotheses, mayTidyTest, sentBackCandidate, suspicionsOf } from '../core/findings.js';
 import { pathsOf } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import type { Hypothesis, Issue, Task } from '../core/task.js';
 import { cutMiddle, listSome } from '../core/text.js';
 
 type PromptName =
-  'triage' | 'fixer' | 'reproduce' | 'draft' | 'fix' | 'fix-again' | 'rewrite-test' | 'suspicion' | 'auditor';
+  | 'triage'
+  | 'fixer'
+  | 'reproduce'
+  | 'draft'
+  | 'fix'
+  | 'fix-again'
+  | 'rewrite-test'
+  | 'tidy-test'
+  | 'suspicion'
+  | 'auditor';
 
 const MAX_BODY_LENGTH = 24_000;
 const MAX_COMMENTS_LENGTH = 40_000;
@@ -77,17 +86,19 @@ export function fixPrompt(state: RunState, isNewConversation: boolean): string {
   const isDraftKept = state.isReproductionNew && draft.length > 0;
   const kept = isDraftKept ? `, with your changes to ${listSome(pathsOf(draft))}` : '';
   const fix = prompt('fix', { ...values, kept, failure: tagged('output', output) });
+  const tidying = test.length > 0 && mayTidyTest(state) && prompt('tidy-test');
   if (isNewConversation) {
     return paragraphs(
       briefing(state),
       test.length > 0 && tagged('test', cutMiddle(readableDiff(test), MAX_DIFF_LENGTH)),
       fix,
       describeSuspicions(state, values),
+      tidying,
     );
   }
   const news = failedHypotheses(state).filter(({ number }) => number > state.candidatesSeen);
   const next = state.isReproductionNew ? fix : (describeSuspicions(state, values) ?? prompt('fix-again', values));
-  return paragraphs(...news.map(describeHypothesis), next);
+  return paragraphs(...news.map(describeHypothesis), next, tidying);
 }
 
 function describeSuspicions(state: RunState, values: Record<string, number>): string | undefined {

@@ -1,6 +1,7 @@
 import { readableDiff } from './diff.js';
+import type { Patch } from './patch.js';
 import type { RunState, TriedCandidate } from './run-state.js';
-import type { Hypothesis, Task } from './task.js';
+import type { Candidate, Hypothesis, Task } from './task.js';
 import { cutMiddle } from './text.js';
 import { type Confidence, isSuspicion, type Verdict } from './verdict.js';
 
@@ -16,9 +17,17 @@ export function provedCandidate({ candidates }: RunState): ProvedCandidate | und
   return verified.sort((a, b) => suspicionsOf(b).length - suspicionsOf(a).length).at(-1);
 }
 
-/** The model's latest fix, if it was verified: the run has gone on only because of a suspicion. */
-export function sentBackCandidate({ candidates }: RunState): TriedCandidate | undefined {
-  const last = candidates.at(-1);
+/** Since the last withdrawal of a test. */
+const currentCandidates = ({ candidates, candidatesOutdated }: RunState) => candidates.slice(candidatesOutdated);
+
+/** Nothing but an edit to the frozen test could satisfy a linter that objects to it. It must still fail before the fix. */
+export function mayTidyTest(state: RunState): boolean {
+  return currentCandidates(state).some(({ verdict }) => verdict?.reasons.some(({ code }) => code === 'lint_failed'));
+}
+
+/** The model's latest fix, if it was verified and its test stands: the run has gone on only because of a suspicion. */
+export function sentBackCandidate(state: RunState): TriedCandidate | undefined {
+  const last = currentCandidates(state).at(-1);
   return last?.source === 'model' && last.verdict?.verdict === 'verified' ? last : undefined;
 }
 
@@ -56,6 +65,12 @@ export function allHypotheses(state: RunState): Hypothesis[] {
   return [...state.started.task.earlierHypotheses, ...failedHypotheses(state).map(({ number, ...rest }) => rest)];
 }
 
+/** The independent tests that a candidate is held to. They follow a fix into later runs, and so does their doubt. */
+export function secondOpinionOn({ source }: Candidate, { started, secondOpinion }: RunState): Patch | undefined {
+  if (source === 'earlier_run') return started.task.earlierFix?.secondOpinion;
+  return source === 'model' ? (secondOpinion ?? undefined) : undefined;
+}
+
 /** What the next run on an issue inherits from the one before. */
 export function inheritance(parent: RunState): Pick<Task, 'parentRun' | 'earlierHypotheses' | 'earlierFix'> {
   const { run, task } = parent.started;
@@ -63,9 +78,10 @@ export function inheritance(parent: RunState): Pick<Task, 'parentRun' | 'earlier
   const wasPublished = parent.publication?.kind === 'pull_request';
   const isRefuted = failedHypotheses(parent).some(({ source }) => source === 'earlier_run');
   const inherited = isRefuted ? null : task.earlierFix;
+  const secondOpinion = proved && secondOpinionOn(proved, parent);
   return {
     parentRun: run,
     earlierHypotheses: allHypotheses(parent),
-    earlierFix: proved ? { candidate: proved, tree: task.base.tree, wasPublished } : inherited,
+    earlierFix: proved ? { candidate: proved, tree: task.base.tree, wasPublished, secondOpinion } : inherited,
   };
 }

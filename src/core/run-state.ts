@@ -34,6 +34,8 @@ export interface RunState {
   candidates: readonly TriedCandidate[];
   /** How many of them had been tried when the model last replied. */
   candidatesSeen: number;
+  /** How many of them had been tried when a test was last withdrawn. */
+  candidatesOutdated: number;
   /** The verified candidate that is handed over. */
   chosen: number | null;
   /** Tests by a conversation that saw no fix. */
@@ -63,6 +65,7 @@ function initialState(started: EventOf<'run_started'>): RunState {
     setbacks: [],
     candidates: [],
     candidatesSeen: 0,
+    candidatesOutdated: 0,
     chosen: null,
     secondOpinion: null,
     messages: [],
@@ -107,7 +110,12 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'reproduced':
       return { reproduction: event, isReproductionNew: true };
     case 'test_withdrawn':
-      return { reproduction: null, isAttempting: false, setbacks: [...state.setbacks, event.reason] };
+      return {
+        reproduction: null,
+        candidatesOutdated: state.candidates.length,
+        isAttempting: false,
+        setbacks: [...state.setbacks, event.reason],
+      };
     case 'attempt_started':
       return { attempts: event.attempt, isAttempting: true, stepsUsed: 0 };
     case 'attempt_abandoned':

@@ -61,7 +61,14 @@ export const taskSchema = z.object({
   /** From every earlier run on this issue. */
   earlierHypotheses: z.array(hypothesisSchema),
   /** The latest fix that an earlier run proved. */
-  earlierFix: z.object({ candidate: candidateSchema, tree: z.string(), wasPublished: z.boolean() }).nullable(),
+  earlierFix: z
+    .object({
+      candidate: candidateSchema,
+      tree: z.string(),
+      wasPublished: z.boolean(),
+      secondOpinion: patchSchema.optional(),
+    })
+    .nullable(),
 });
 export type Task = z.infer<typeof taskSchema>;
 

@@ -10,9 +10,10 @@ export function decide(state: RunState): Step | Ending {
   if (!understood) return 'understand';
   if (started.task.goal === 'verify') return decideVerification(state);
   if (!prepared) return 'prepare';
-  if (candidates.some(({ verdict }) => !verdict)) return 'verify';
+  // A run that fell back on an earlier fix may leave its last candidate unjudged.
   if (state.publication) return verified(state);
   if (state.chosen !== null || isReadyToSubmit(state)) return 'submit';
+  if (candidates.some(({ verdict }) => !verdict)) return 'verify';
 
   // A change that no test can show needs no working tests. An uncertain problem may be the very bug that a lead mends.
   const problem = understood.kind === 'testable' ? prepared.problem : null;

@@ -6,7 +6,7 @@ import type { Patch } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import type { Limits } from '../core/task.js';
 import { count, cutMiddle } from '../core/text.js';
-import { isSuspicion, type SetupProblem, type Verdict } from '../core/verdict.js';
+import { isSuspicion, type SetupProblem, type Verdict, type Warning } from '../core/verdict.js';
 import type { Baseline } from '../verify/baseline.js';
 
 const SET_A_KEY = 'set OPENAI_API_KEY or ANTHROPIC_API_KEY where PatchPilot runs, so that a model can';
@@ -17,8 +17,6 @@ const USUAL_QUESTIONS = [
   'What happened, and what did you expect?',
 ];
 
-const PROVED = 'A test fails before the fix and passes after it.';
-
 export function verified(state: RunState): Ending {
   if (state.publication?.kind === 'withheld') {
     return {
@@ -27,13 +25,17 @@ export function verified(state: RunState): Ending {
       remedy: 'Close that pull request to get a new one.',
     };
   }
-  const suspicions = provedCandidate(state)?.verdict.warnings.filter(isSuspicion) ?? [];
-  const doubt = suspicions.length > 0 ? ` But look closely: ${suspicions.map(({ message }) => message).join(' ')}` : '';
-  return { outcome: 'verified', reason: PROVED + doubt };
+  return proved(provedCandidate(state)?.verdict.warnings ?? []);
 }
 
-export function judged({ verdict, reasons }: Verdict): Ending {
-  if (verdict === 'verified') return { outcome: 'verified', reason: PROVED };
+function proved(warnings: readonly Warning[]): Ending {
+  const suspicions = warnings.filter(isSuspicion);
+  const doubt = suspicions.length > 0 ? ` But look closely: ${suspicions.map(({ message }) => message).join(' ')}` : '';
+  return { outcome: 'verified', reason: `A test fails before the fix and passes after it.${doubt}` };
+}
+
+export function judged({ verdict, reasons, warnings }: Verdict): Ending {
+  if (verdict === 'verified') return proved(warnings);
   return {
     outcome: verdict === 'rejected' ? 'unresolved' : 'setup_failed',
     reason: reasons.map(({ message }) => message).join(' '),

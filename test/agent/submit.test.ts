@@ -1,19 +1,25 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import type { Prover, Reproduction } from '../../src/verify/prover.js';
+import type { AgentContext } from '../../src/agent/tools/submit.js';
+import type { Reproduction } from '../../src/verify/prover.js';
+import { splitSides } from '../../src/verify/sides.js';
+import { verdictWithoutRuns } from '../../src/verify/verdicts.js';
 import { reproduced, stateAfter } from '../engine/states.js';
 import { patchOf } from '../support/trees.js';
 import { type Desk, deskWith } from './desk.js';
 
 const FIX = { cause: 'Why.', title: 'Mend\nit', change: 'How.' };
 const REASON = { reason: 'Because.' };
-const proverThat = (result: Reproduction): Prover => ({ reproduce: async () => result, prove: () => Promise.reject() });
+const proverThat = (result: Reproduction): AgentContext['prover'] => ({
+  reproduce: async () => result,
+  split: splitSides,
+});
+const prover = proverThat({ kind: 'fails', failing: ['t'], output: 'boom' });
 
 describe('with nothing changed', () => {
   const [open, frozen] = [stateAfter([]), stateAfter([reproduced()])];
 
   it.each([
     ['submit_test', 'The test is frozen', frozen],
-    ['submit_test', 'The tests of this repository cannot be run', open],
     ['submit_fix', 'A failing test comes first', open],
     ['submit_fix', 'No source file has changed', frozen],
     ['withdraw_test', 'No test is frozen', open],
@@ -22,7 +28,12 @@ describe('with nothing changed', () => {
     ['submit_untestable', 'No file has changed', open],
   ])('%s is refused: %s', async (name, reason, state) => {
     const { call } = await deskWith({ a: '' });
-    expect((await call(name, { ...FIX, ...REASON }, { state })).text).toContain(`Error: ${reason}`);
+    expect((await call(name, { ...FIX, ...REASON }, { state, prover })).text).toContain(`Error: ${reason}`);
+  });
+
+  it('submit_test is refused where no test can run', async () => {
+    const { call } = await deskWith({ a: '' });
+    expect((await call('submit_test', {})).text).toContain('Error: The tests of this repository cannot be run');
   });
 
   it('give_up passes on three questions at most', async () => {
@@ -40,7 +51,6 @@ describe('with a test and a source file changed', () => {
   });
 
   it('submit_test freezes the test side, and keeps the rest as a draft', async () => {
-    const prover = proverThat({ kind: 'fails', failing: ['t'], output: 'boom' });
     expect(await desk.call('submit_test', {}, { prover })).toEqual({
       text: 'Accepted. Left out as ignored or generated: blob.',
       conclusion: {
@@ -60,7 +70,7 @@ describe('with a test and a source file changed', () => {
     );
   });
 
-  it('submit_fix hands in the source with the frozen test, and refuses the same patch a second time', async () => {
+  it('submit_fix hands in the source with the frozen test, and refuses a patch that has been rejected', async () => {
     const frozen = reproduced(await patchOf(desk.tree, { 'a.test.js': 'frozen', 'b.test.js': 'deleted since' }));
     const patch = await patchOf(desk.tree, { 'a.js': 'new', 'a.test.js': 'frozen', 'b.test.js': 'deleted since' });
     const candidate = {
@@ -72,11 +82,16 @@ describe('with a test and a source file changed', () => {
       quoted: null,
     } as const;
 
-    const { text, conclusion } = await desk.call('submit_fix', FIX, { state: stateAfter([frozen]) });
+    const { text, conclusion } = await desk.call('submit_fix', FIX, { state: stateAfter([frozen]), prover });
     expect(conclusion).toEqual({ kind: 'fix', candidate });
     expect(text).toContain('frozen: your changes to a.test.js');
 
-    const state = stateAfter([frozen, { type: 'candidate_proposed', number: 1, candidate }]);
-    expect((await desk.call('submit_fix', FIX, { state })).text).toContain('has been tried');
+    const verdict = verdictWithoutRuns('rejected', patch, [{ code: 'still_failing', message: '' }]);
+    const state = stateAfter([
+      frozen,
+      { type: 'candidate_proposed', number: 1, candidate },
+      { type: 'candidate_judged', number: 1, verdict, confidence: null },
+    ]);
+    expect((await desk.call('submit_fix', FIX, { state, prover })).text).toContain('has been tried');
   });
 });

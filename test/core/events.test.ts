@@ -20,7 +20,13 @@ it('stores any bytes and any text on one line, and reads them back', () => {
 it("keeps a provider's own form of a reply as it came", () => {
   const raw = [{ type: 'thinking', signature: 'c2ln', unknown: { nested: [null, 1.5] } }];
   const reply = { text: '', calls: [], ending: 'complete' as const, usage: { inputTokens: 1, outputTokens: 2 }, raw };
-  const event: RunEvent = { ...STAMP, type: 'message_added', conversation: 'c', message: { role: 'assistant', reply } };
+  const event: RunEvent = {
+    ...STAMP,
+    type: 'message_added',
+    conversation: 'fixer',
+    model: 'm',
+    message: { role: 'assistant', reply },
+  };
   expect(parseEvent(serializeEvent(event))).toEqual(event);
 });
 

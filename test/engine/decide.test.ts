@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
-import type { Lead, NewEvent } from '../../src/core/events.js';
-import type { Candidate } from '../../src/core/task.js';
+import type { NewEvent } from '../../src/core/events.js';
+import type { Candidate, Lead } from '../../src/core/task.js';
 import type { Reason } from '../../src/core/verdict.js';
 import { decide } from '../../src/engine/decide.js';
 import { verdictWithoutRuns } from '../../src/verify/verdicts.js';

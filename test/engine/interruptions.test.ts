@@ -203,7 +203,7 @@ describe('a run that goes on from its log', () => {
   });
 
   it('briefs another model afresh', async () => {
-    const model = scriptedModel([roundsUp], 'another/model');
+    const model = scriptedModel([roundsUp], { name: 'another/model' });
     const { ending } = await play({ model, store: logUpTo(({ type }) => type === 'candidate_judged') });
     expect(ending.outcome).toBe('verified');
     expect(model.requests[0]?.messages.map(textOf)).toEqual([

@@ -40,7 +40,7 @@ describe('with a model', () => {
     expect(ending.outcome).toBe('verified');
     expect(proposals.map(({ patch }) => contentsOf(patch))).toEqual([FIXED_AND_TESTED]);
     expect(failedHypotheses(state)).toMatchObject([{ number: 1, source: 'model' }]);
-    expect(state.usage).toEqual({ calls: 4, inputTokens: 400, outputTokens: 40 });
+    expect(state.usage).toEqual({ calls: 5, inputTokens: 500, outputTokens: 50 });
     expect(snapshots).toEqual({ made: 1, disposed: 1 });
   });
 

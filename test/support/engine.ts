@@ -1,14 +1,13 @@
 import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
 import { PatchPilotError } from '../../src/core/errors.js';
 import { parseEvent, type RunEvent, serializeEvent } from '../../src/core/events.js';
-import { inheritance } from '../../src/core/findings.js';
 import type { FileState, Patch } from '../../src/core/patch.js';
 import type { Message, Model, ModelReply, ModelRequest } from '../../src/core/ports/model.js';
 import type { Proposal } from '../../src/core/ports/publisher.js';
 import type { SandboxProvider } from '../../src/core/ports/sandbox.js';
 import type { BaseTree } from '../../src/core/ports/source.js';
 import type { Store } from '../../src/core/ports/store.js';
-import type { Limits, Task } from '../../src/core/task.js';
+import { type Limits, newTask, type Task } from '../../src/core/task.js';
 import type { RunSetup } from '../../src/engine/run.js';
 import { runTask } from '../../src/engine/run-task.js';
 import { type TestFile, treeOf } from './trees.js';
@@ -23,16 +22,32 @@ export const uses = (name: string, args: unknown = {}): Reply => ({ calls: [{ na
 export const together = (...replies: Reply[]): Reply => ({ calls: replies.flatMap(({ calls = [] }) => calls) });
 export const textOf = (message?: Message) => (message?.role === 'assistant' ? message.reply.text : message?.text) ?? '';
 
-/** Plays the turns in order. Like a provider, it refuses a history in which calls and results do not pair up. */
-export function scriptedModel(turns: readonly Turn[], name = 'scripted/model'): Model & { requests: ModelRequest[] } {
+export const handsInEdgeCases = (files: Record<string, string>) =>
+  uses('submit_edge_cases', { files: Object.entries(files).map(([path, content]) => ({ path, content })) });
+
+/**
+ * Plays the turns in order. The auditor has turns of its own; without them it hands in no tests. Like a provider, the
+ * model refuses a history in which calls and results do not pair up.
+ */
+export function scriptedModel(
+  turns: readonly Turn[],
+  { name = 'scripted/model', auditorTurns }: { name?: string; auditorTurns?: readonly Turn[] } = {},
+): Model & Record<'requests' | 'auditorRequests', ModelRequest[]> {
   const requests: ModelRequest[] = [];
+  const auditorRequests: ModelRequest[] = [];
+  function turnFor(request: ModelRequest): Turn | undefined {
+    if (!request.tools.some((tool) => tool.name === 'submit_edge_cases')) return turns[requests.push(request) - 1];
+    auditorRequests.push(request);
+    return auditorTurns ? auditorTurns[auditorRequests.length - 1] : handsInEdgeCases({});
+  }
   return {
     name,
     requests,
+    auditorRequests,
     async complete(request, signal) {
       signal.throwIfAborted();
       checkHistory(request.messages);
-      const turn = turns[requests.push(request) - 1];
+      const turn = turnFor(request);
       if (!turn) throw new Error(`The script has no more turns. The last message: ${textOf(request.messages.at(-1))}`);
       const { calls = [], ...rest } = typeof turn === 'function' ? await turn(request, signal) : turn;
       return {
@@ -103,7 +118,15 @@ export const fixDiff = (expression: string) =>
   `--- a/src/pages.sh\n+++ b/src/pages.sh\n@@ -1,3 +1,3 @@\n pages() {\n-  echo $((${BUGGY}))\n+  echo $((${expression}))\n }\n`;
 export const fenced = (...diffs: string[]) => diffs.map((diff) => `\`\`\`diff\n${diff}\`\`\`\n`).join('\n');
 
-export const LIMITS: Limits = { attempts: 3, steps: 10, tokens: 1e6, commandTimeoutMs: 60_000, runTimeoutMs: 170_000 };
+export const LIMITS: Limits = {
+  attempts: 3,
+  steps: 10,
+  tokens: 1e6,
+  commandTimeoutMs: 60_000,
+  runTimeoutMs: 170_000,
+  suiteBudgetMs: 60_000,
+  mutationBudgetMs: 0,
+};
 
 export type TaskParts = Partial<Omit<Task, 'issue'> & Task['issue']>;
 
@@ -111,7 +134,7 @@ export function taskOf(parts: TaskParts = {}): Task {
   const { number = 1, title = 'The last page is missing', body = '`pages 3 2` is 1.', comments = [], ...rest } = parts;
   const base = { tree: 'tree', commit: null, branch: null, description: 'the working tree', notes: [] };
   const issue = { number, title, body, comments };
-  return { goal: 'fix', issue, hint: null, base, givenCheck: null, ...inheritance(null), ...rest };
+  return newTask({ goal: 'fix', issue, base, ...rest });
 }
 
 export interface Scene extends Partial<Omit<RunSetup, 'task' | 'limits' | 'settings'>> {
@@ -120,17 +143,24 @@ export interface Scene extends Partial<Omit<RunSetup, 'task' | 'limits' | 'setti
   files?: Record<string, TestFile>;
   /** Without them, the run has no model. */
   turns?: readonly Turn[];
+  auditorTurns?: readonly Turn[];
   limits?: Partial<Limits>;
   settings?: Partial<RunSetup['settings']>;
 }
 
-let pagerTree: Promise<BaseTree> | undefined;
+const trees = new Map<Scene['files'], Promise<BaseTree>>();
+
+/** Scenes that share their `files` share a tree. */
+export function pagerWith(files?: Scene['files']): Promise<BaseTree> {
+  const tree = trees.get(files) ?? treeOf({ ...SHELL_PAGER, ...files }).then(inMemory);
+  trees.set(files, tree);
+  return tree;
+}
 
 /** Runs a task on the shell pager, in local sandboxes. An error that is no PatchPilotError fails the test. */
-export async function play({ task, files, turns, limits, settings, ...overrides }: Scene = {}) {
-  pagerTree ??= treeOf(SHELL_PAGER).then(inMemory);
-  const tree = await (files ? treeOf({ ...SHELL_PAGER, ...files }) : pagerTree);
-  const model = turns ? scriptedModel(turns) : null;
+export async function play({ task, files, turns, auditorTurns, limits, settings, ...overrides }: Scene = {}) {
+  const tree = await pagerWith(files);
+  const model = turns ? scriptedModel(turns, { auditorTurns }) : null;
   const { store = memoryStore() } = overrides;
   const proposals: Proposal[] = [];
   const errors: unknown[] = [];
@@ -139,7 +169,13 @@ export async function play({ task, files, turns, limits, settings, ...overrides 
     id: 'run-1',
     task: taskOf({ base: tree.base, ...task }),
     tree,
-    settings: { image: null, testCommand: task?.givenCheck ?? 'sh test/run.sh', protectedPaths: [], ...settings },
+    settings: {
+      image: null,
+      testCommand: task?.givenCheck ?? 'sh test/run.sh',
+      lintCommand: null,
+      protectedPaths: [],
+      ...settings,
+    },
     limits: { ...LIMITS, ...limits },
     model,
     sandboxes: counting(localSandboxes({ env: process.env }), snapshots),
@@ -165,6 +201,7 @@ export async function play({ task, files, turns, limits, settings, ...overrides 
     errors,
     snapshots,
     requests,
+    auditorRequests: model?.auditorRequests ?? [],
     /** All that the model was told between its previous reply and the one with this index. */
     toldBefore(index: number): string {
       const messages = requests[index]?.messages ?? [];

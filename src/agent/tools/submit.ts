@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mayTidyTest } from '../../core/findings.js';
 import { hashPatch, type Patch, pathsOf } from '../../core/patch.js';
 import type { RunState } from '../../core/run-state.js';
 import type { Candidate } from '../../core/task.js';
@@ -19,7 +20,7 @@ export interface AgentContext {
   workspace: Workspace;
   state: RunState;
   /** `null` where the repository's tests cannot run. */
-  prover: Prover | null;
+  prover: Pick<Prover, 'split' | 'reproduce'> | null;
 }
 
 type Result = Promise<ToolResult<Conclusion>>;
@@ -78,9 +79,9 @@ export const submitFix = defineTool(
       throw new Refusal('A failing test comes first: call submit_test. Your changes to source files are kept.');
     const changes = await workspace.changes(input.include);
     const { test, source } = prover.split(changes.patch);
-    // Nothing but an edit to the test could satisfy a linter that objects to it. It must still fail before the fix.
-    const mayEditTest = state.candidates.at(-1)?.verdict?.reasons.some(({ code }) => code === 'lint_failed');
-    const kept = frozen.map((change) => (mayEditTest && test.find(({ path }) => path === change.path)) || change);
+    const kept = frozen.map(
+      (change) => (mayTidyTest(state) && test.find(({ path }) => path === change.path)) || change,
+    );
     const dropped = test.filter((change) => !kept.some((other) => hashPatch([other]) === hashPatch([change])));
     const note = noteOn(changes.leftOut, pathsOf(dropped));
     if (source.length === 0) throw new Refusal(`No source file has changed, so there is no fix to try.${note}`);

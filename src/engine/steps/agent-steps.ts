@@ -43,9 +43,8 @@ export const execute: StepFunction = async (run) => {
   return conclude(run, await letAgentWork(run, start, fixPrompt));
 };
 
-/** Edge-case tests from a conversation that sees only the issue and the base. They are written once in a run. */
-export async function secondOpinion(run: Run): Promise<Patch> {
-  if (run.state.secondOpinion) return run.state.secondOpinion;
+/** Edge-case tests from a conversation that sees only the issue and the base. */
+export async function askSecondOpinion(run: Run): Promise<Patch> {
   const writing = withWorkspace(run, [], (workspace) =>
     writeEdgeCases(conversationOf(run, 'auditor'), run.state, workspace),
   );

@@ -1,5 +1,5 @@
 import { hasCode } from '../../core/errors.js';
-import { provedCandidate } from '../../core/findings.js';
+import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
 import type { Candidate } from '../../core/task.js';
 import { proposalText } from '../../report/pull-request.js';
 import { rateConfidence } from '../../verify/confidence.js';
@@ -8,7 +8,7 @@ import { joinSides, splitSides } from '../../verify/sides.js';
 import { certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.js';
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
-import { secondOpinion } from './agent-steps.js';
+import { askSecondOpinion } from './agent-steps.js';
 
 export async function prepare(run: Run): Promise<undefined> {
   await run.record({ type: 'prepared', ...(await run.lab.prepare()) });
@@ -43,7 +43,8 @@ export async function verify(run: Run): Promise<undefined> {
   await record({ type: 'candidate_judged', number, verdict, confidence });
 }
 
-async function proofOf(run: Run, { patch, source, quoted }: Candidate): Promise<Proof> {
+async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
+  const { patch, source, quoted } = candidate;
   const { understood, prepared } = run.state;
   const refusal = understood?.leads.find((lead) => lead.source === source && lead.quoted === quoted)?.refusal;
   if (refusal) return { verdict: refusal };
@@ -51,8 +52,12 @@ async function proofOf(run: Run, { patch, source, quoted }: Candidate): Promise<
   if (problem?.isCertain) return { verdict: inconclusive(patch, problem, baseline?.run.output) };
   if (!baseline) throw new Error('A proof needs a baseline.');
 
-  const ownPatch = { mayTrim: true, secondOpinion: () => secondOpinion(run) };
-  return (await run.lab.prover(baseline)).prove(patch, { audit: run.setup.audit, ...(source === 'model' && ownPatch) });
+  const isOwn = source === 'model';
+  return (await run.lab.prover(baseline)).prove(patch, {
+    audit: run.setup.audit,
+    mayTrim: isOwn,
+    secondOpinion: async () => secondOpinionOn(candidate, run.state) ?? (isOwn ? askSecondOpinion(run) : []),
+  });
 }
 
 /** Git takes names and links that no file system does. That is the candidate's fault, and must not end the run. */
