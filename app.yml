@@ -1,7 +1,7 @@
 # The manifest that the set-up page registers. GitHub reads it once: change an existing App in its settings.
 name: PatchPilot
 description: Turns a labelled issue into a pull request, but only with a test that fails before the fix and passes after it.
-url: https://docs.github.com/apps
+url: https://github.com/apps # GitHub requires a home page; put your own here
 public: false
 
 default_events:

@@ -17,16 +17,17 @@ export async function changeAtUrl(text: string, env: Environment, signal: AbortS
     );
   }
   const apiUrl = readApiUrl(env);
-  const site = (name: string) =>
-    name
-      .toLowerCase()
-      .replace(/^(www|api)\./, '')
-      .replace(/^(localhost|127\.0\.0\.1)\b/, '');
-  if (![site(new URL(apiUrl).host), 'github.com'].includes(site(host))) {
+  const site = (name: string) => name.toLowerCase().replace(/^(www|api)\./, '');
+  const api = new URL(apiUrl);
+  // An API on this machine may be a proxy for github.com. Any other has its own repositories of the same names.
+  const sites = /^(localhost|127\.0\.0\.1)$/.test(api.hostname) ? [api.host, 'github.com'] : [site(api.host)];
+  if (!sites.includes(site(host))) {
     throw new PatchPilotError(
       'usage',
       `${host} is not the GitHub that PatchPilot is set to use.`,
-      `Set GITHUB_API_URL, for example to https://${host}/api/v3.`,
+      site(host) === 'github.com'
+        ? 'Unset GITHUB_API_URL.'
+        : `Set GITHUB_API_URL, for example to https://${host}/api/v3.`,
     );
   }
   const access = userAccess({ apiUrl, token: env.GITHUB_TOKEN ?? env.GH_TOKEN }, { owner, repo }, signal);

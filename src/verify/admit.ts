@@ -15,7 +15,7 @@ export function whyProtected(path: string, { tree, protectedPaths }: Bounds): st
   if (submodule) return `${path} belongs to the submodule ${submodule}.`;
   // A file or link named `.github` would replace the folder, and everything protected in it.
   if (path.toLowerCase() === '.github' || ignore().add(ALWAYS_PROTECTED).ignores(path)) {
-    return `${path} is protected: PatchPilot never changes workflows or its own configuration.`;
+    return `${path} is protected: no proof covers a change to workflows or to PatchPilot's own configuration.`;
   }
   return ignore().add(protectedPaths).ignores(path)
     ? `${path} is listed under \`protected\` in .github/patchpilot.yml.`
