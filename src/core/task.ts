@@ -55,7 +55,7 @@ export const taskSchema = z.object({
   givenPatch: leadSchema.nullable(),
   /** The head of the pull request that it comes from. */
   givenCommit: z.string().nullable(),
-  /** `hashPatch` of the user's hidden tests. They are never stored. */
+  /** `hashPatch` of the user's hidden tests. Their files are not stored. */
   auditHash: z.string().nullable(),
   parentRun: z.string().nullable(),
   /** From every earlier run on this issue. */

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { type Patch, pathsOf, toPatch } from '../core/patch.js';
 import type { TestResult, TestRun } from '../core/test-run.js';
-import { cutMiddle } from '../core/text.js';
-import { commandForFiles, holdsTests } from '../toolchains/index.js';
+import { cutMiddle, listSome } from '../core/text.js';
+import { commandForFiles, holdsTests, showsMistakeIn } from '../toolchains/index.js';
 import type { Subject } from './before-and-after.js';
-import { findingAbout } from './phase.js';
+import { findingAbout, gistOf } from './phase.js';
 import type { Suite } from './suite.js';
 import type { Addition } from './verdicts.js';
 
@@ -105,7 +105,7 @@ async function tryOnce(
   const under = suite.baseline.run.tests ? sides.source : patch;
   const run = await suite.once(toPatch([...under, ...files]), purpose, { command, only: pathsOf(files) });
   if (run.tests) return run.tests.filter(({ status }) => status !== 'skipped');
-  if (run.exitCode !== 0) return [wholeRun(run)];
+  if (run.exitCode !== 0) return [wholeRun(run, files)];
 
   // An exit status of 0 says nothing unless the command fails when these files are garbage.
   const garbage = files.map((file) => ({
@@ -113,13 +113,13 @@ async function tryOnce(
     after: file.after && { ...file.after, bytes: Buffer.from(')(\n') },
   }));
   const control = await suite.once(toPatch([...under, ...garbage]), `${purpose} control`, { command });
-  return control.exitCode === 0 ? [] : [wholeRun(run)];
+  return control.exitCode === 0 ? [] : [wholeRun(run, files)];
 }
 
-function wholeRun({ exitCode, output }: TestRun): TestResult {
-  const whole = { id: 'the hidden tests', file: '', name: 'the hidden tests' };
-  if (exitCode === 0) return { ...whole, status: 'passed' };
-  return { ...whole, status: 'failed', failure: { message: output.slice(-3000), isOwnMistake: false } };
+function wholeRun({ exitCode, output }: TestRun, files: Patch): TestResult {
+  const name = listSome(testFilesOf(files));
+  const failure = { message: gistOf(output).slice(-3000), isOwnMistake: showsMistakeIn(output, pathsOf(files)) };
+  return { id: name, file: '', name, ...(exitCode === 0 ? { status: 'passed' } : { status: 'failed', failure }) };
 }
 
 function describe(failed: readonly TestResult[], censor: (message: string) => string): string {

@@ -14,7 +14,7 @@ import { runMutants } from './mutation.js';
 import { idsOf } from './phase.js';
 import { joinSides, type Sides, splitSides } from './sides.js';
 import type { Suite } from './suite.js';
-import { amend, verdictWithoutRuns } from './verdicts.js';
+import { type Addition, amend, verdictWithoutRuns } from './verdicts.js';
 
 export type Reproduction =
   { kind: 'fails'; failing: string[]; output: string } | { kind: 'refused'; reasons: Reason[]; output: string };
@@ -100,8 +100,7 @@ export class Prover {
     if (options.audit) verdict = amend(verdict, await runAudit(suite, subject, options.audit));
     if (verdict.verdict !== 'verified') return { verdict };
 
-    if (options.secondOpinion)
-      verdict = amend(verdict, await runSecondOpinion(suite, subject, await options.secondOpinion()));
+    if (options.secondOpinion) verdict = amend(verdict, await this.weigh(await options.secondOpinion(), subject));
     return {
       verdict: amend(
         verdict,
@@ -113,6 +112,12 @@ export class Prover {
         ),
       ),
     };
+  }
+
+  /** An exit status cannot tell a test that disagrees from a test script that objects to its style. */
+  private async weigh(opinion: Patch, subject: Subject): Promise<Addition> {
+    const { reasons = [] } = opinion.length > 0 && !this.suite.baseline.run.tests ? await this.lint(opinion) : {};
+    return reasons.length > 0 ? {} : runSecondOpinion(this.suite, subject, opinion);
   }
 
   /** A frozen test cannot be tidied, and a test script that lints would fail on it for the wrong reason. */

@@ -122,6 +122,24 @@ describe('with a command that gives only an exit status', () => {
   });
 });
 
+describe('a second opinion under an exit status', () => {
+  it.each([
+    ['disagrees', 'assert.equal(half(-7), -3);', ' audit_disagrees'],
+    ['has a mistake of its own', 'assert.equal(halve(7), 3);', ''],
+    ['fails only the linter in the test script', 'var unused;', ''],
+  ])('that %s', async (_, body, warning) => {
+    const lintCommand = '! grep -r var test';
+    const testCommand = `${lintCommand} && node -e "for (const file of fs.readdirSync('test')) require('./test/' + file)"`;
+    const { prove, tree } = await labOf(
+      { 'src/half.js': BUGGY, 'test/even.js': script(EVEN) },
+      { testCommand, lintCommand },
+    );
+    const secondOpinion = () => patchOf(tree, { 'test/second.js': script(body) });
+    const verdict = await prove({ 'src/half.js': FIXED, 'test/odd.js': script(ODD) }, { secondOpinion });
+    expect(gist(verdict)).toBe(`verified exit_code_only${warning}`);
+  });
+});
+
 describe('with node:test', () => {
   const tests = (name: string, body: string) => script(`require('node:test')('${name}', () => {\n  ${body}\n});`);
   const base = { 'src/half.js': BUGGY, 'test/even.test.js': tests('even', EVEN) };
