@@ -10,7 +10,7 @@ import { isSuspicion, type SetupProblem, type Verdict, type Warning } from '../c
 import type { Baseline } from '../verify/baseline.js';
 
 const SET_A_KEY = 'set OPENAI_API_KEY or ANTHROPIC_API_KEY where PatchPilot runs, so that a model can';
-const GIVE_A_HINT = 'A hint would help: where to look, or what the rejected ideas missed.';
+const GIVE_A_HINT = 'A hint on where to look, or on what the rejected ideas missed.';
 
 const USUAL_QUESTIONS = [
   'What exactly did you run or call, and with which input?',

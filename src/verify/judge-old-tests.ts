@@ -56,12 +56,12 @@ export function judgeOldTests(
   return {
     passToFail,
     reasons: [
-      ...findingAbout(passToFail, 'regression', 'Passed before the patch, and no longer does'),
+      ...findingAbout(passToFail, 'regression', 'Passes on the base, and not with the patch'),
       ...findingAbout(weakened, 'test_weakened', 'The patch deletes, skips, loosens or masks an existing test'),
       ...findingAbout(
         gone.filter((test) => !renamed.has(test)),
         'tests_missing',
-        'Ran before the patch, and no longer runs',
+        'Runs on the base, and not with the patch',
       ),
     ],
     warnings: [
