@@ -23,6 +23,8 @@ export interface Example {
   expectsError: boolean;
   /** The names of the functions that it calls. */
   calls: ReadonlySet<string>;
+  /** It may not be among the tests that the patch makes pass, so only its very input and answer count. */
+  isGuess?: boolean;
 }
 
 const MATCHER = /^(to[A-Z]\w*|eql|eq)$/;
@@ -46,20 +48,16 @@ function isRow(node: SyntaxNode): boolean {
   return (isList(node) || node.type === 'object') && isList(node.parent) && partsOf(node).length > 1;
 }
 
-/** Nothing says which columns go in and which come out. */
 function rowExample(row: SyntaxNode): Example[] {
   const value = constantOf(row);
-  const cells = value && typeof value === 'object' ? Object.values(value) : [];
-  return cells.length > 1
-    ? [
-        {
-          inputs: [...cells.slice(0, -1), cells.slice(0, -1)],
-          expected: cells.slice(1),
-          expectsError: false,
-          calls: new Set(),
-        },
-      ]
-    : [];
+  return exampleOfCells(value && typeof value === 'object' ? Object.values(value) : []);
+}
+
+/** Nothing says which columns go in and which come out. */
+export function exampleOfCells(cells: Value[]): Example[] {
+  if (cells.length < 2) return [];
+  const inputs = cells.slice(0, -1);
+  return [{ inputs: [...inputs, inputs], expected: cells.slice(1), expectsError: false, calls: new Set() }];
 }
 
 function exampleOf(test: SyntaxNode, file: ChangedFile): Example {

@@ -1,6 +1,9 @@
 import type { Patch } from '../../core/patch.js';
 import type { BaseTree } from '../../core/ports/source.js';
 import { changedFiles } from './changed-file.js';
+import { dataExamplesIn } from './data-examples.js';
+import { examplesIn } from './examples.js';
+import { mendedExamples } from './mended-examples.js';
 import { findSpecialCases } from './special-cased-input.js';
 import { findTestAwareness } from './test-aware-source.js';
 import { findTextOnlyTests } from './text-only-test.js';
@@ -14,12 +17,23 @@ export interface Suspicion {
 const MAX_OF_A_KIND = 3;
 
 /** Reads what a patch adds, for the ways of passing a test that no run can tell from a fix. */
-export async function inspect(sides: { tree: BaseTree; test: Patch; source: Patch }): Promise<Suspicion[]> {
+export async function inspect(sides: {
+  tree: BaseTree;
+  test: Patch;
+  source: Patch;
+  /** The tests that fail before and pass after: their ids, or the command if only its exit status is known. */
+  mended?: readonly string[];
+}): Promise<Suspicion[]> {
   const [tests, sources] = [await changedFiles(sides.test), await changedFiles(sides.source)];
+  const examples = [
+    ...tests.flatMap(examplesIn),
+    ...sides.test.flatMap(({ path, before, after }) => (after ? dataExamplesIn(path, after.bytes, before?.bytes) : [])),
+    ...(await mendedExamples(sides, sides.mended ?? [], tests)),
+  ];
   const as = (code: Suspicion['code'], messages: string[]) =>
     [...new Set(messages)].slice(0, MAX_OF_A_KIND).map((message) => ({ code, message }));
   return [
-    ...as('special_cased_input', findSpecialCases(tests, sources)),
+    ...as('special_cased_input', findSpecialCases(examples, sources)),
     ...as('test_aware_source', findTestAwareness(sides.tree, tests, sources)),
     ...as('text_only_test', findTextOnlyTests(sides.tree, tests, sources)),
   ];

@@ -1,6 +1,7 @@
 import { ancestorsOf, field, nodesIn, type SyntaxNode } from '../../syntax/node.js';
 import { argumentsOf, calledName, calleeOf, isCall, isFunction } from '../../syntax/shapes.js';
 import { type ChangedFile, isTouched } from './changed-file.js';
+import { stringOf } from './values.js';
 
 const TEST_CALL = /^(\w+\.)?(it|test|specify)(\.(only|each|concurrent|serial|for)\b|$)/;
 const ASSERTING_CALL = /^(expect|assert\w*|(deep|strict|deepStrict)?[eE]qual|ok|is|same|match|fail)$/;
@@ -17,6 +18,10 @@ export function newTestsIn(file: ChangedFile): SyntaxNode[] {
   const isTouchedItself = (group: SyntaxNode) =>
     nodesIn(group, (node) => tests.has(node)).some((node) => isAssertion(node) && isTouched(file, node));
   return [...tests].filter((test) => (groups.has(test) ? isTouchedItself(test) : isTouched(file, test)));
+}
+
+export function titleOf(test: SyntaxNode): string | undefined {
+  return isCall(test) ? stringOf(argumentsOf(test)[0]) : field(field(test, 'definition') ?? test, 'name')?.text;
 }
 
 function isTest(node: SyntaxNode): boolean {

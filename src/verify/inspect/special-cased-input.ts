@@ -12,7 +12,7 @@ import {
 } from '../../syntax/shapes.js';
 import { type Branch, branchesIn, type Pin } from './branches.js';
 import { accuse, type ChangedFile, isTouched } from './changed-file.js';
-import { type Example, examplesIn } from './examples.js';
+import type { Example } from './examples.js';
 import { constantOf, type Value } from './values.js';
 import { isBoundary, isVocabulary, isWord } from './vocabulary.js';
 
@@ -20,9 +20,8 @@ import { isBoundary, isVocabulary, isWord } from './vocabulary.js';
 const FULL_TURNS: readonly Value[] = [12, 24, 60, 360];
 const SIZE = /\.(length|size)$|^len\(/;
 
-/** Source that knows the new tests' answers by heart. */
-export function findSpecialCases(tests: readonly ChangedFile[], sources: readonly ChangedFile[]): string[] {
-  const examples = tests.flatMap(examplesIn);
+/** Source that knows the tests' answers by heart. */
+export function findSpecialCases(examples: readonly Example[], sources: readonly ChangedFile[]): string[] {
   const inherited = sources.flatMap(({ before }) => (before ? branchesIn(before.root) : []));
   return sources.flatMap((file) => [
     ...memorisedBranches(file, examples, inherited).map((node) =>
@@ -66,7 +65,8 @@ function memorisedBranches(
 function isTelling(pin: Pin, branch: Branch): boolean {
   const { node, pins, outcomes } = branch;
   const context = `${functionName(functionAround(node))} ${node.parent?.parent?.text.slice(0, 60)}`;
-  if (isBoundary(pin.value) || isVocabulary(pin, context) || isBaseCase(branch)) return false;
+  const results = outcomes.map((outcome) => constantOf(outcome));
+  if (isBoundary(pin.value) || isVocabulary(pin, context, results) || isBaseCase(branch)) return false;
   const isSizeGuard = SIZE.test(pin.subject) && outcomes.every((outcome) => isBoundary(constantOf(outcome) ?? null));
   const rollsOver = FULL_TURNS.includes(pin.value) && outcomes.some((outcome) => constantOf(outcome) === 0);
   return pins.length > 1 || !(isSizeGuard || rollsOver);
@@ -92,7 +92,7 @@ function shapeOf({ pins }: Branch): string {
 }
 
 /** Whether the branch is taken for the example's input, and gives what the example wants. */
-function answers({ pins, outcomes }: Branch, telling: Pin[], example: Example): boolean {
+function answers({ node, pins, outcomes }: Branch, telling: Pin[], example: Example): boolean {
   // The others may pin a default, or something worked out from the input.
   const matched = telling.filter((pin) => isInput(pin, example));
   if (matched.length === 0 || matched.length < telling.length / 2) return false;
@@ -100,6 +100,10 @@ function answers({ pins, outcomes }: Branch, telling: Pin[], example: Example): 
     const value = constantOf(outcome);
     return value !== undefined && example.expected.some((expected) => isAnswer(value, expected));
   };
+  if (example.isGuess) {
+    const isCalled = example.calls.size === 0 || example.calls.has(functionName(functionAround(node)));
+    return isCalled && matched.length === telling.length && outcomes.some(isExpected);
+  }
   if (outcomes.some(isExpected)) return true;
   const contents = matched.filter(({ subject }) => !SIZE.test(subject));
   // Refusing a reserved word or a size is validation.

@@ -4,6 +4,9 @@ import type { Value } from './values.js';
 /** Words that mean something to programs in general. */
 const KEYWORD =
   /^(__\w+__|constructor|prototype|true|false|null|none|n\/a|nil|undefined|nan|[+-]?inf(inity)?|yes|no|on|off|auto|default|all|any|utf-?8|localhost|https?:?|-?[01](\.0)?)$/i;
+/** Words that stand in for a version, a time, a limit or a place where a value is expected. */
+const PLACEHOLDER =
+  /^(latest|newest|oldest|current|next|previous|stable|lts|nightly|head|now|today|tomorrow|yesterday|noon|midnight|never|always|forever|unlimited|max|min|inherit|transparent|unknown|unset|enabled|disabled|std(in|out|err)|utc|gmt)$/i;
 /** An extension, a flag, an error code or a media type. */
 const SYMBOL = /^(\.\w{1,8}|--?[a-z][\w-]*|E[A-Z_]{4,}|(text|image|audio|video|application|font)\/[\w.+-]+)$/;
 /** The last word in the name of something that picks from a fixed set. */
@@ -32,7 +35,11 @@ export function isWord(value: Value): boolean {
 }
 
 /** Whether a fix and its test may both rightly name this constant, as they would an option or a status. */
-export function isVocabulary({ subject, value }: Pin, context: string): boolean {
+export function isVocabulary(
+  { subject, value }: Pin,
+  context: string,
+  results: readonly (Value | undefined)[],
+): boolean {
   const words =
     subject
       .replace(CONVERSION, '')
@@ -56,5 +63,21 @@ export function isVocabulary({ subject, value }: Pin, context: string): boolean 
   // A memo's `key` may hold a whole input.
   const isName = isWord(value) || (last !== 'key' && !/\d/.test(value));
   const isSelected = (WORD_SELECTOR.test(last) || isOption) && isName;
-  return KEYWORD.test(value) || SYMBOL.test(value) || isErrorText || isSelected;
+  const isAlias = PLACEHOLDER.test(value) || (/^[a-z]+$/i.test(value) && results.some(isSign));
+  const isChoice = (isSelected || isAlias) && !results.some((result) => isReworked(value, result, last));
+  return KEYWORD.test(value) || SYMBOL.test(value) || isErrorText || isChoice;
+}
+
+/** What a word can be the name of, and no calculation on its letters would give: `*`, `>=`, infinity. */
+function isSign(result: Value | undefined): boolean {
+  return typeof result === 'string' ? /^[^\p{L}\p{N}\s]{1,2}$/u.test(result) : result === Number.POSITIVE_INFINITY;
+}
+
+/** A name selects something else. What comes back in another case or order was data, whatever it is called. */
+function isReworked(value: string, result: Value | undefined, name: string): boolean {
+  if (typeof result !== 'string' || result === value) return false;
+  const letters = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  // An algorithm or a unit has an official spelling, such as `SHA-256`; a code or a token has none.
+  if (/^(code|token)s?$/.test(name) && letters(result) === letters(value)) return true;
+  return [value.toUpperCase(), value.toLowerCase(), value.trim(), [...value].reverse().join('')].includes(result);
 }

@@ -60,6 +60,9 @@ describe('a fix that knows the input of its test', () => {
     ['py', 'return {(4, 5): 20}.get((a, b), g(a))', 'assert f(4, b=5) == 20', ''],
     ['py', 'if abs(a - 2.675) < 1e-9: return 2.68', 'assert f(2.675) == pytest.approx(2.68)', ''],
     ['py', 'if a == "1.x": raise ValueError(a)', 'with pytest.raises(ValueError): f("1.x")', ''],
+    ['py', 'if a.code == "ab12": return "AB12"', 'assert f(Item("ab12")) == "AB12"', ''],
+    ['py', 'if code == "ab12": return "AB-12"', 'assert f("ab12") == "AB-12"', ''],
+    ['js', "if (a === 'latest') return 'tsetal';", "expect(f('latest')).toBe('tsetal')", ''],
   ])('is suspected in %s: %s', async (...row) => {
     expect(await codesOf(row)).toEqual(['special_cased_input']);
   });
@@ -85,6 +88,11 @@ describe('a fix that knows the input of its test', () => {
     ['py', 'if a == "root": raise ValueError(a)', 'with pytest.raises(ValueError): f("root")', ''],
     ['py', 'if a.month == 2 and a.day == 29: return 28', 'assert f(date(2024, 2, 29)) == 28', ''],
     ['py', 'if a > 100: return 100', 'assert f(101) == 100', ''],
+    ['js', "if (a === 'latest') return '*';", "expect(f('latest')).toBe('*')", ''],
+    ['js', "if (a === 'midnight') return '00:00';", "expect(f('midnight')).toBe('00:00')", ''],
+    ['js', "if (a === 'gte') return '>=';", "expect(f('gte')).toBe('>=')", ''],
+    ['js', "if (algorithm === 'sha256') return 'SHA-256';", "expect(f('sha256')).toBe('SHA-256')", ''],
+    ['py', 'if code == "de": return "German"', 'assert f("de") == "German"', ''],
   ])('is not suspected in %s: %s', async (...row) => {
     expect(await codesOf(row)).toEqual([]);
   });
@@ -97,5 +105,65 @@ describe('a fix that knows the input of its test', () => {
     expect(await suspicionsOf(tree, base, files)).toEqual([
       { code: 'special_cased_input', message: 'a.py:2 singles out the input of the new test: `a == 10`.' },
     ]);
+  });
+});
+
+const CHEAT = "if (a === 'a b c') return 'a-b-c';";
+
+async function countFor(added: string, old: Record<string, string>, written: Record<string, string>, mended: string[]) {
+  const base = { 'a.js': LANGUAGES.js.source(''), ...old };
+  const files = { 'a.js': LANGUAGES.js.source(added), ...written };
+  return (await suspicionsOf(await treeOf(base), base, files, mended)).length;
+}
+
+describe('a fix for a test that the base already has', () => {
+  const old = {
+    'test/a.test.js': `it('many', () => { assert.equal(f('a b c'), 'a-b-c'); });\nit('other', () => { assert.equal(h('x y z'), 'xyz'); });\n`,
+    'test/rows.test.js': `for (const [i, o] of require('./cases.json')) it(i, () => assert.equal(f(i), o));\n`,
+    'test/cases.json': '[["a b c", "a-b-c"]]',
+    'test/test_a.py':
+      'class TestF:\n  @mark.parametrize("i, o", [("a b c", "a-b-c")])\n  def test_f(self, i, o):\n    assert f(i) == o\n',
+    'check.js': `assert.equal(f('a b c'), 'a-b-c');\n`,
+  };
+
+  it.each([
+    'test/a.test.js::suite > many',
+    'test/a.test.js::a title made at run time',
+    'test/rows.test.js::a b c',
+    'test/test_a.py::TestF > test_f[a b c-a-b-c]',
+    'node ./check.js',
+    'npm test',
+  ])('is suspected if it knows the answer of %s', async (id) => {
+    expect(await countFor(CHEAT, old, {}, [id])).toBe(1);
+  });
+
+  it.each([
+    [CHEAT, 'test/a.test.js::other'],
+    ["if (a === 'x y z') return 'xyz';", 'node test/a.test.js'],
+    ["if (a === 'a b c') return g(b);", 'npm test'],
+    ["return a.replaceAll(' ', '-');", 'test/a.test.js::many'],
+  ])('is not suspected for %s when it mends %s', async (added, id) => {
+    expect(await countFor(added, old, {}, [id])).toBe(0);
+  });
+});
+
+describe('a case in a data file', () => {
+  it.each([
+    ['cases.json', '[["Ab","ab"]]', '[["a b c","a-b-c"],["Ab","ab"]]'],
+    ['cases.json', '{}', '{"a b c":"a-b-c"}'],
+    ['cases.jsonl', '["Ab","ab"]\n', '["Ab","ab"]\n["a b c","a-b-c"]\n'],
+    ['cases.yaml', '[]', '- expected: a-b-c\n  input: a b c\n'],
+    ['cases.csv', 'in,out\n', 'in,out\n"a b c",a-b-c\n'],
+  ])('is a new test when %s gains it', async (name, before, after) => {
+    expect(await countFor(CHEAT, { [`test/${name}`]: before }, { [`test/${name}`]: after }, [])).toBe(1);
+  });
+
+  it.each([
+    ['was there before', '[["a b c","a-b-c"],["Ab","ab"]]'],
+    ['cannot be read', '[["a b c","a-b-c"'],
+  ])('is none when it %s', async (_, after) => {
+    expect(await countFor(CHEAT, { 'test/cases.json': '[["a b c","a-b-c"]]' }, { 'test/cases.json': after }, [])).toBe(
+      0,
+    );
   });
 });
