@@ -10,7 +10,7 @@ export const commandResultSchema = z.object({
 export type CommandResult = z.infer<typeof commandResultSchema>;
 
 const testResultSchema = z.object({
-  /** Unique within a run and the same in the next: `file::name`, with ` (2)` and so on after namesakes. */
+  /** Unique within a run and the same in the next: `file::name` or just the file, with ` (2)` and so on after namesakes. */
   id: z.string(),
   /** From the root of the tree. */
   file: z.string(),

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type FileChange, type FileState, type Patch, toPatch } from '../core/patch.js';
+import type { BaseTree } from '../core/ports/source.js';
 import { parseJsonObject } from './json.js';
 import { keepPyprojectSections, keepSetupCfgSections } from './pytest-sections.js';
 
@@ -22,6 +23,25 @@ const COMMAND_KEYS = 'scripts config wireit jest mocha ava tap jasmine vitest c8
 /** The patch as a proof runs it: whatever decides how the tests are run stays as it is on the base. */
 export function withBaseCommands(patch: Patch): Patch {
   return toPatch(patch.map((change) => ({ ...change, after: keepCommands(change) })));
+}
+
+/** A command together with the scripts that it calls and the runners' settings: the text that names their files. */
+export async function harnessOf(tree: BaseTree, command: string): Promise<string> {
+  const read = async (path: string) => (await tree.read(path))?.bytes.toString() ?? '';
+  const { scripts = {}, ...manifest } = parseJsonObject(await read('package.json')) ?? {};
+  let text = command;
+  const unused = new Map(Object.entries(scripts ?? {}));
+  for (let round = 0; round < 3; round++) {
+    for (const [name, script] of unused) {
+      if (text.split(/[\s;&|]+/).includes(name) && unused.delete(name)) text += `\n${script}`;
+    }
+  }
+  const settings = [...tree.entries.keys()].filter((path) => /^((jest|vitest)\.config|\.mocharc)\.\w+$/.test(path));
+  return [
+    text,
+    JSON.stringify(COMMAND_KEYS.map((key) => manifest[key])),
+    ...(await Promise.all(settings.map(read))),
+  ].join('\n');
 }
 
 function keepCommands({ path, before, after }: FileChange): FileState | null {

@@ -7,7 +7,7 @@ import { python } from './python.js';
 import { holdsTests } from './test-side.js';
 import type { Language, Toolchain } from './toolchain.js';
 
-export { withBaseCommands } from './base-commands.js';
+export { harnessOf, withBaseCommands } from './base-commands.js';
 export { diagnoseSetup } from './diagnose-setup.js';
 export { inlineTestLines } from './inline-tests.js';
 export { showsMistakeIn } from './own-mistake.js';

@@ -5,13 +5,14 @@ type Range = [first: number, last: number];
 type Finder = (lines: readonly string[], other: string) => Range[];
 
 const JS_TEST_CALL = /\b(test|it|describe|suite)(\.\w+)*\(/;
+const MAIN_GUARD = /^if .*(require\.main|import\.meta\.(main|url)|__name__)/;
 const JS_TEST_IMPORT = /^(import |const |let |var ).*['"](node:test|(node:)?assert(\/strict)?|vitest)['"]/;
 const PYTHON_TEST = /^((async )?def test|class Test|class \w+\(.*TestCase\))/;
 const PYTHON_DEFINITION = /^\s*(?:async )?(?:def|class) \w+/;
 
 const FINDERS: [RegExp, Finder][] = [
-  [/\.[cm]?[jt]sx?$/, javascriptTests],
-  [/\.py$/, (lines, other) => [...pythonTests(lines), ...doctests(lines, other)]],
+  [/\.[cm]?[jt]sx?$/, (lines) => [...javascriptTests(lines), ...selfTests(lines)]],
+  [/\.py$/, (lines, other) => [...pythonTests(lines), ...selfTests(lines), ...doctests(lines, other)]],
   [/\.rs$/, rustTests],
 ];
 
@@ -52,6 +53,12 @@ function javascriptTests(lines: readonly string[]): Range[] {
       lines.slice(first, last + 1).some((line) => JS_TEST_CALL.test(line.replace(/\.test\(/g, ''))),
     );
   return blocks.length > 0 ? [...blocks, ...startsOf(lines, JS_TEST_IMPORT).map((line): Range => [line, line])] : [];
+}
+
+/** Assertions that run only when the file is the program. */
+function selfTests(lines: readonly string[]): Range[] {
+  const guarded = startsOf(lines, MAIN_GUARD).map((first): Range => [first, endOfBlock(lines, first)]);
+  return guarded.filter(([first, last]) => lines.slice(first, last + 1).some((line) => /^\s+assert\b/.test(line)));
 }
 
 function pythonTests(lines: readonly string[]): Range[] {

@@ -24,7 +24,7 @@ export function readReports(
   return withOneResultPerWholeFile(readings.flat())
     .map((finding) => toResult(finding, workspace, clean))
     .sort((a, b) => compare(a.file, b.file))
-    .map((result) => ({ id: claimId(`${result.file}::${result.name}`), ...result }));
+    .map((result) => ({ id: claimId(result.name ? `${result.file}::${result.name}` : result.file), ...result }));
 }
 
 /** A file can fail as a whole in several hooks, workers or runs. The first failure speaks for it. */

@@ -34,6 +34,7 @@ const SUPPORT_FILE = anyOf(
   `(tests?[_-]?|spec[_-])${AID}\\.(${CODE}|json|ya?ml|txt|csv|xml)`,
   `(run|setup)[_-]?tests?(\\.${CODE})?`,
   '.+\\.(snap|ambr|golden)',
+  '.+\\.(fixtures?|cases|expected|testdata)\\.\\w+',
   'conftest\\.py|(site|user)customize\\.py|noxfile\\.py|\\.?pytest\\.(ini|toml)|tox\\.(ini|toml)|\\.coveragerc',
   '(jest|vitest|ava|karma|playwright|cypress|mocha|jasmine)([._-].+)?[._-](conf|config|setup|teardown|workspace)\\..+',
   '\\.(mocharc|taprc|nycrc|c8rc|rspec)(\\..+)?|mocha\\.opts|phpunit\\.xml(\\.dist)?',

@@ -81,12 +81,27 @@ async function resultsOf(
     for (const files of choices) {
       const command = isOwnCommand ? suite.baseline.command : commandForFiles(testFilesOf(files));
       const results = command ? await tryOnce(suite, subject, files, command, purpose) : [];
-      if (results.some((result) => result.name !== '' || !isFailure(result))) return results;
+      if (results.some((result) => result.name !== '' || !isFailure(result))) {
+        const rest = commandForFiles(passedOver(files, results));
+        return rest ? [...results, ...(await tryOnce(suite, subject, files, rest, purpose))] : results;
+      }
       if (unloaded.length === 0) unloaded = results;
     }
     if (unloaded.length > 0) break;
   }
   return unloaded;
+}
+
+/** Files with assertions that the runner did not pick up, and that are no other file's helper. */
+function passedOver(files: Patch, results: readonly TestResult[]): string[] {
+  if (results.some(({ file }) => file === '')) return [];
+  const isHelper = (path: string) =>
+    /conftest/.test(path) ||
+    files.some((other) => other.path !== path && other.after?.bytes.includes(posix.parse(path).name));
+  const unseen = files.filter(
+    ({ path, after }) => !results.some(({ file }) => file === path) && after?.bytes.includes('assert'),
+  );
+  return pathsOf(unseen).filter((path) => !isHelper(path));
 }
 
 function testFilesOf(files: Patch): string[] {

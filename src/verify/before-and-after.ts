@@ -45,8 +45,33 @@ export async function runBeforeAndAfter(
   const reasons = [
     ...(mayBeHollow ? await checkTestsAreReached(suite, patch, sides) : []),
     ...(await checkOwnCommands(suite, patch, evidence, only)),
+    ...(await checkNewFlakes(suite, evidence, only)),
   ];
   return amend(verdict, { reasons, warnings: leftToCi(suite, only) });
+}
+
+/** An old test that mostly fails after the fix is no mere flake, if further runs of the base show it to be steady. */
+async function checkNewFlakes(
+  suite: Suite,
+  { baseline, before, after }: Evidence,
+  only: Subject['only'],
+): Promise<Reason[]> {
+  const failures = ({ id }: TestRef) =>
+    after.runs.filter((run) => run.tests?.some((test) => test.id === id && test.status === 'failed')).length;
+  const shaken = baseline.tests.filter(
+    (test) =>
+      after.fateOf(test) === 'mixed' &&
+      baseline.everPassed(test) &&
+      before.fateOf(test) === 'passed' &&
+      failures(test) > 1,
+  );
+  if (shaken.length === 0) return [];
+  const again = new Phase(await suite.repeat([], 'baseline', { only }));
+  return findingAbout(
+    shaken.filter((test) => again.fateOf(test) === 'passed'),
+    'regression',
+    'Always passes on the base, and mostly fails with the patch',
+  );
 }
 
 /** The proof ran the base's commands. Once merged, the patch's own will run, so they must not drop or mask a test. */

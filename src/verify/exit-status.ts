@@ -75,6 +75,8 @@ function withTripwire(change: FileChange): FileChange[] {
   const tripwire = TRIPWIRES.find(([extension]) => extension.test(change.path))?.[1];
   if (!tripwire || !change.after || change.after.mode === '120000') return [];
   const lines = change.after.bytes.toString('latin1').split('\n');
-  lines.splice(lines.findLastIndex((line) => IMPORT_LINE.test(line)) + 1, 0, tripwire);
+  let last = lines.findLastIndex((line) => IMPORT_LINE.test(line));
+  if (/[({]\s*$/.test(lines[last] ?? '')) last = lines.findIndex((line, index) => index > last && /^[)}]/.test(line));
+  lines.splice(last + 1, 0, tripwire);
   return [{ ...change, after: { ...change.after, bytes: Buffer.from(lines.join('\n'), 'latin1') } }];
 }

@@ -16,18 +16,18 @@ export interface BeforeJudgement {
 export function judgeBefore(evidence: Evidence): BeforeJudgement {
   const { baseline, before, tests, isTouched } = evidence;
   const failing = tests.filter((test) => before.fateOf(test) === 'failed');
-  const isOld = (test: TestRef) => baseline.fateOf(test) === 'failed' && (baseline.reports(test) || !isTouched(test));
+  const moved = baseline.tests.filter(
+    (old) => baseline.fateOf(old) === 'failed' && old.name !== '' && !before.reports(old),
+  );
+  const isOld = (test: TestRef) =>
+    (baseline.fateOf(test) === 'failed' && (baseline.reports(test) || !isTouched(test))) ||
+    (!baseline.reports(test) && moved.some(({ name }) => name === test.name));
   const targets = narrowToTheCause(
     failing.filter((test) => !isOld(test)),
     evidence,
   );
 
-  const isOwnMistake = (test: TestRef) =>
-    test.file === ''
-      ? before.runs.some(({ output }) => showsMistakeIn(output, pathsOf(evidence.testSide).filter(isTestSide)))
-      : // A test inside a source file needs no import, so there an undefined name is how it asks for a new function.
-        before.failureOf(test)?.failure?.isOwnMistake && isTestSide(test.file);
-  const mistaken = targets.filter(isOwnMistake);
+  const mistaken = targets.filter((test) => failsByOwnMistake(test, evidence));
   const cannotStart = before.runs.some(({ exitCode }) => exitCode === 126 || exitCode === 127);
   const unsteady = tests.filter(
     (test) => before.fateOf(test) === 'mixed' && isTouched(test) && (!baseline.reports(test) || targets.length === 0),
@@ -43,6 +43,16 @@ export function judgeBefore(evidence: Evidence): BeforeJudgement {
   if (cannotStart)
     reasons.push({ code: 'wrong_failure', message: 'Before the fix, the tests cannot start: a command is missing.' });
   return { targets, alreadyFailing: failing.filter(isOld), reasons };
+}
+
+function failsByOwnMistake(test: TestRef, { before, after, testSide }: Evidence): boolean {
+  if (test.file === '')
+    return before.runs.some(({ output }) => showsMistakeIn(output, pathsOf(testSide).filter(isTestSide)));
+  const { isOwnMistake = false, message = '' } = before.failureOf(test)?.failure ?? {};
+  // Inside a source file, or after `import *`, an undefined name is how a test asks for a new function.
+  const text = testSide.find(({ path }) => path === test.file)?.after?.bytes.toString() ?? '';
+  const mayAskByName = !isTestSide(test.file) || (/^from \S+ import \*/m.test(text) && message.includes('NameError'));
+  return isOwnMistake && !(mayAskByName && after.fateOf(test) !== 'failed');
 }
 
 /** One bad import or one hang takes other tests down with it. Those are bystanders, where a new test is the cause. */

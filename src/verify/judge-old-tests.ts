@@ -1,7 +1,8 @@
 import type { Reason, Warning } from '../core/verdict.js';
-import { changesOnlyValues, droppedAssertions } from './assertions.js';
+import { type AssertionEdits, assertionEdits } from './assertions.js';
 import type { Evidence } from './evidence.js';
 import { findingAbout, type TestRef } from './phase.js';
+import { findRenamed } from './renames.js';
 
 export interface OldTestsJudgement {
   passToFail: TestRef[];
@@ -30,23 +31,33 @@ export function judgeOldTests(
 
   const broken = new Set(guarded.filter((test) => oldTests && !oldTests.everPassed(test)));
   const gone = known.filter((test) => !after.reports(test));
+  const edits = new Map<string, AssertionEdits>();
+  const editsOf = ({ file }: TestRef) => {
+    const found = edits.get(file) ?? assertionEdits(testSide, file);
+    edits.set(file, found);
+    return found;
+  };
   const renamed = findRenamed(
     gone.filter((test) => after.fateOf(test) === 'absent'),
     broken,
     evidence,
+    editsOf,
   );
   const isRewritten = (old: TestRef) => {
     const test = renamed.get(old) ?? old;
+    if (before.fateOf(test) !== 'failed' || after.fateOf(test) !== 'passed') return false;
+    const { hasAny, keepInputs, addsEscape } = editsOf(old);
+    if (addsEscape && !hasAny) return false;
     // In a file that cannot load before the fix every test fails, however loose. Then only its text can speak for it.
-    const failsByItself = before.reports(test) || !oldTests?.reports(old) || changesOnlyValues(testSide);
-    return before.fateOf(test) === 'failed' && after.fateOf(test) === 'passed' && failsByItself;
+    return before.reports(test) || (keepInputs && (hasAny || !oldTests?.reports(old)));
   };
   const rewritten = hidesBreakage ? [] : [...broken].filter(isRewritten);
 
   const isSilenced = (test: TestRef) => ['absent', 'skipped'].includes(after.fateOf(test)) && !renamed.has(test);
-  const weakened = guarded.filter((test) =>
-    broken.has(test) ? after.fateOf(test) !== 'failed' && !rewritten.includes(test) : oldTests && isSilenced(test),
-  );
+  const weakened = known.filter((test) => {
+    if (broken.has(test)) return after.fateOf(test) !== 'failed' && !rewritten.includes(test);
+    return oldTests !== null && oldTests.fateOf(test) !== 'skipped' && !isFlaky(test) && isSilenced(test);
+  });
   // An old test that the patch has made stricter, and does not satisfy, is unfixed rather than broken.
   const isStricter = (test: TestRef) => targets.includes(test) && after.fateOf(test) === 'failed' && !broken.has(test);
   const passToFail = guarded.filter(
@@ -73,47 +84,4 @@ export function judgeOldTests(
       ),
     ],
   };
-}
-
-/**
- * Pairs each vanished test with the new one that it became. A test that merely took its place must not excuse it,
- * least of all if the source side breaks it.
- */
-function findRenamed(
-  vanished: readonly TestRef[],
-  broken: ReadonlySet<TestRef>,
-  evidence: Evidence,
-): Map<TestRef, TestRef> {
-  const { baseline, before, after, tests, testSide } = evidence;
-  const renamed = new Map<TestRef, TestRef>();
-  if (vanished.length === 0) return renamed;
-  const arrivals = new Set(tests.filter((test) => !baseline.reports(test) && after.fateOf(test) === 'passed'));
-  const pair = (fits: (old: TestRef, arrival: TestRef) => boolean) => {
-    for (const old of vanished.filter((test) => !renamed.has(test))) {
-      const successor = [...arrivals].find((arrival) => fits(old, arrival));
-      if (successor && arrivals.delete(successor)) renamed.set(old, successor);
-    }
-  };
-  const keepsAssertions = droppedAssertions(testSide).length === 0;
-  const failedBefore = (test: TestRef) => before.fateOf(test) === 'failed';
-  // A parametrised case carries its expectation in its name.
-  const stem = ({ file, name }: TestRef) => `${file}::${name.replace(/\[.*\]$|-?\d[\d.]*/g, '')}`;
-  const keepsItsInputs = !keepsAssertions && changesOnlyValues(testSide);
-
-  pair((old, arrival) => old.name === arrival.name);
-  pair(
-    (old, arrival) =>
-      stem(old) === stem(arrival) && commonStart(old.name, arrival.name) && broken.has(old) === failedBefore(arrival),
-  );
-  pair((old, arrival) => !broken.has(old) && !failedBefore(arrival));
-  pair((old, arrival) =>
-    broken.has(old) ? keepsItsInputs && failedBefore(arrival) && old.file === arrival.file : keepsAssertions,
-  );
-  return renamed;
-}
-
-/** Whether two cases have the same first parameter. */
-function commonStart(a: string, b: string): boolean {
-  const first = (name: string) => /^[^[]*\[-?[^-\]]*|^\D*[\d.]+/.exec(name)?.[0];
-  return first(a) === first(b);
 }

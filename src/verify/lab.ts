@@ -1,7 +1,7 @@
 import type { EventOf } from '../core/events.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
-import { detectToolchain, FALLBACK_IMAGE } from '../toolchains/index.js';
+import { detectToolchain, FALLBACK_IMAGE, harnessOf } from '../toolchains/index.js';
 import { type Baseline, measureBaseline } from './baseline.js';
 import { Prover } from './prover.js';
 import { Suite } from './suite.js';
@@ -44,7 +44,10 @@ export class Lab {
   }
 
   async prover(baseline: Baseline): Promise<Prover> {
-    this.cachedProver ??= new Prover(new Suite(await this.bench(), baseline), this.options.isGivenCheck);
+    this.cachedProver ??= new Prover(
+      new Suite(await this.bench(), baseline, await harnessOf(this.options.tree, baseline.command)),
+      this.options.isGivenCheck,
+    );
     return this.cachedProver;
   }
 

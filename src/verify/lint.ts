@@ -1,7 +1,8 @@
 import type { Patch } from '../core/patch.js';
 import type { CommandResult } from '../core/test-run.js';
-import { findLintCommands, isLintSetting, withBaseCommands } from '../toolchains/index.js';
+import { findLintCommands, harnessOf, isLintSetting, withBaseCommands } from '../toolchains/index.js';
 import { gistOf } from './phase.js';
+import { names } from './test-files.js';
 import type { Addition } from './verdicts.js';
 import { type Workbench, withSandbox } from './workbench.js';
 
@@ -24,7 +25,10 @@ export function createLinter(bench: Workbench): (patch: Patch) => Promise<Additi
     const configured = bench.lintCommand === null ? await findLintCommands(bench.tree) : [bench.lintCommand];
     const commands = configured.filter((command) => passesOnBase.get(command) !== false);
     if (commands.length === 0) return {};
-    const results = await runAll(commands, withBaseCommands(patch.filter(({ path }) => !isLintSetting(path))), 'lint');
+    const harness = await harnessOf(bench.tree, commands.join('\n'));
+    const isLinter = (path: string) =>
+      isLintSetting(path) || (/lint|style|check/i.test(path) && !path.startsWith('src/') && names(harness, path));
+    const results = await runAll(commands, withBaseCommands(patch.filter(({ path }) => !isLinter(path))), 'lint');
 
     // The base is linted only when that decides something.
     const failed = results.filter(({ exitCode }) => exitCode !== 0);

@@ -46,7 +46,7 @@ export class Prover {
   }
 
   split(patch: Patch): Sides {
-    return splitSides(patch, { files: this.suite.files, command: this.suite.baseline.command });
+    return splitSides(patch, this.suite);
   }
 
   /** Does this test side fail on the base, for a good reason, every time? */
@@ -94,7 +94,10 @@ export class Prover {
     }
 
     verdict = amend(verdict, {
-      warnings: [...(await inspect({ tree: suite.bench.tree, ...sides })), ...(warnings ?? [])],
+      warnings: [
+        ...(await inspect({ tree: suite.bench.tree, ...sides, mended: verdict.failToPass })),
+        ...(warnings ?? []),
+      ],
     });
     verdict = amend(verdict, await this.lint(patch));
     if (options.audit) verdict = amend(verdict, await runAudit(suite, subject, options.audit));

@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { type FileChange, type FileState, type Patch, toPatch } from '../core/patch.js';
 import { inlineTestLines, isTestSide } from '../toolchains/index.js';
+import { isTestFile } from './test-files.js';
 
 const MAX_WOVEN_BYTES = 1_000_000;
 
@@ -13,13 +14,12 @@ export interface Sides {
  * A source file that holds tests of its own is on both sides, each with its part of the change. That is looked for
  * where the runner is known to find tests in the file, or where the patch would otherwise have no test at all.
  */
-export function splitSides(patch: Patch, suite?: { files: ReadonlySet<string>; command: string }): Sides {
-  const isTestFile = (path: string) => isTestSide(path) || (suite !== undefined && isCheckScript(path, suite.command));
-  const hasTestFile = patch.some(({ path }) => isTestFile(path));
+export function splitSides(patch: Patch, suite?: { files: ReadonlySet<string>; harness: string }): Sides {
+  const testFiles = new Set(patch.filter((change) => isTestFile(change, suite?.harness ?? '')));
   const parts = patch.map((change) => {
     const untouched = { ...change, after: change.before };
-    if (isTestFile(change.path)) return { test: change, source: untouched };
-    if (hasTestFile && !suite?.files.has(change.path)) return { test: untouched, source: change };
+    if (testFiles.has(change)) return { test: change, source: untouched };
+    if (testFiles.size > 0 && !suite?.files.has(change.path)) return { test: untouched, source: change };
     const { path, before, after } = change;
     if (!isWeavable(before) || !isWeavable(after)) return { test: untouched, source: change };
     return {
@@ -37,12 +37,6 @@ export function joinSides({ test, source }: Sides): Patch {
     return { ...change, after: weave(change.path, { sourceOf: change.after, testsOf }) };
   };
   return toPatch([...test, ...source.map(withTests)]);
-}
-
-/** A script that the test command names, and that is called like a check. Any other may be the faulty program. */
-function isCheckScript(path: string, command: string): boolean {
-  const isNamed = command.split(/[\s'";&|()]+/).some((word) => word.replace(/^\.\//, '') === path);
-  return isNamed && /(^|[/_.-])(checks?|verify|repro(duce)?|smoke|ci)([_.-][^/]*)?$/i.test(path);
 }
 
 function isWeavable(file: FileState | null): file is FileState {

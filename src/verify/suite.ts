@@ -27,6 +27,8 @@ export class Suite {
   constructor(
     readonly bench: Workbench,
     readonly baseline: Baseline,
+    /** The command, and whatever else on the base says how tests are run. */
+    readonly harness: string,
   ) {
     this.files = new Set(baseline.run.tests?.map(({ file }) => file));
   }

@@ -7,7 +7,7 @@ const diagnose = (exitCode: number | null, output: string, tests: TestResult[] |
   diagnoseSetup({ exitCode, output, durationMs: 1, tests });
 
 function failed(file: string, message: string): TestResult {
-  return { id: `${file}::`, file, name: '', status: 'failed', failure: { message, isOwnMistake: false } };
+  return { id: `${file}`, file, name: '', status: 'failed', failure: { message, isOwnMistake: false } };
 }
 
 describe('diagnoseSetup', () => {

@@ -25,23 +25,23 @@ const NODE = {
   'test/a.test.js::td': 'skipped',
   'test/a.test.js::S > T > x': 'own mistake',
   'test/a.test.js::B > C > q': 'failed',
-  'test/exit.js::': 'failed',
-  'test/exp.mjs::': 'failed',
-  'test/syn.mjs::': 'own mistake',
+  'test/exit.js': 'failed',
+  'test/exp.mjs': 'failed',
+  'test/syn.mjs': 'own mistake',
 };
 const JEST = {
   'a.test.js::S > b': 'passed',
   'a.test.js::S > c': 'skipped',
   'a.test.js::S > d': 'own mistake',
-  'src.test.js::': 'failed',
-  'syn.test.js::': 'own mistake',
+  'src.test.js': 'failed',
+  'syn.test.js': 'own mistake',
 };
 const PYTEST = {
   'tests/test_a.py::test_p[a b]': 'passed',
   'tests/test_a.py::test_p[a::c]': 'failed',
   'tests/test_a.py::TestK > test_f': 'own mistake',
-  'tests/test_name.py::': 'own mistake',
-  'tests/test_src.py::': 'failed',
+  'tests/test_name.py': 'own mistake',
+  'tests/test_src.py': 'failed',
 };
 
 describe.each([

@@ -110,6 +110,37 @@ describe('honest work is verified', () => {
       ' flaky_elsewhere',
     ],
     ["a repository's first test", { baseline: '', before: 'new-', after: 'new+' }, ' no_existing_tests'],
+    [
+      'an expectation that becomes an error',
+      {
+        baseline: 'ten+',
+        before: 'throws-',
+        after: 'throws+',
+        old: 'ten-',
+        edit: [TEN, 'assert.throws(() => total(3));'],
+      },
+      ' changed_expectation',
+    ],
+    [
+      'a changed row whose name holds its expectation',
+      { baseline: 'p[-1-a]+', before: 'p[0-a]-', after: 'p[0-a]+', old: 'p[-1-a]-', edit: ["(-1, 'a'),", "(0, 'a'),"] },
+      ' changed_expectation',
+    ],
+    [
+      'a test that is folded into a table',
+      { baseline: 'old+', before: 'row+ new-', after: 'row+ new+', old: 'old+', edit: [TEN, '[3, 10],'] },
+      '',
+    ],
+    [
+      'a failing test that is moved',
+      { baseline: 'b/bad-', before: 'bad- new-', after: 'bad- new+', old: 'b/bad-' },
+      '',
+    ],
+    [
+      'a new name that comes through `import *`',
+      { ...fixed, before: 'old+ NameError!', after: 'old+ NameError+', edit: ['', 'from a import *'] },
+      '',
+    ],
     ['by exit status', { baseline: 'silent', before: 'silent exit=1', after: 'silent' }, ' exit_code_only'],
     [
       'a named check whose linter failed',
@@ -169,6 +200,42 @@ describe('a patch is rejected', () => {
       'if its test takes the place of a broken one',
       { baseline: 'old+', before: 'new-', after: 'new+', old: 'old-', edit: [TEN, 'assert.equal(total(4), 12);'] },
       'regression test_weakened tests_missing',
+    ],
+    [
+      'if a trivial test takes the place of an old one',
+      { baseline: 'old+', before: 'easy+ new-', after: 'easy+ new+', old: 'old+', edit: [TEN, 'assert.ok(total);'] },
+      'regression test_weakened tests_missing',
+    ],
+    [
+      'if a namesake in another file stands in for a broken test',
+      { baseline: 'old+', before: 'b/old-', after: 'b/old+', old: 'old-', edit: [TEN, 'assert.equal(total(4), 12);'] },
+      'regression test_weakened tests_missing',
+    ],
+    [
+      'if it swaps a broken row for another',
+      {
+        baseline: 'p[s0-3]+',
+        before: 'p[s0-5]-',
+        after: 'p[s0-5]+',
+        old: 'p[s0-3]-',
+        edit: ['([-1, 4], 3),', '([None, 5], 5),'],
+      },
+      'regression test_weakened tests_missing',
+    ],
+    [
+      'if it returns before a broken assertion',
+      { baseline: 'old+', before: 'old-', after: 'old+', old: 'old-', edit: [TEN, `assert(more());\nreturn;\n${TEN}`] },
+      'test_weakened',
+    ],
+    [
+      'if it loosens a test while moving its source',
+      { ...fixed, before: '-', old: '-', edit: [TEN, 'assert.ok(total(3));'] },
+      'test_weakened',
+    ],
+    [
+      'if it skips a test that fails already',
+      { baseline: 'bad-', before: 'bad~ new-', after: 'bad~ new+', old: 'bad-' },
+      'test_weakened',
     ],
     ['if it loosens a broken test', { ...fixed, old: 'old-' }, 'test_weakened'],
     [

@@ -52,6 +52,19 @@ describe('with a command that gives only an exit status', () => {
     expect(gist(await (await lab()).prove(patch))).toBe('rejected wrong_failure exit_code_only');
   });
 
+  it("takes a runner script and a linter's script from the base", async () => {
+    const scripts = { test: 'node scripts/run.js', lint: 'sh scripts/lint.sh' };
+    const files = {
+      'package.json': JSON.stringify({ scripts }),
+      'scripts/run.js': "require('../test/even.js');\n",
+      'scripts/lint.sh': '! grep -r floor src\n',
+    };
+    const { prove } = await lab({ ...files, ...expectsFraction }, { testCommand: null });
+    const verdict = await prove({ ...honest, 'scripts/run.js': "require('../test/odd.js');\n", 'scripts/lint.sh': '' });
+    expect(verdict.reasons.map(({ code }) => code)).toContain('lint_failed');
+    expect(verdict.reproduces).toEqual(['npm test']);
+  });
+
   it('does not let a patch rewrite the check that the user named', async () => {
     const check = script(ODD).replace('../', './');
     const { prove } = await lab({ 'check.js': check }, { testCommand: 'node check.js', isGivenCheck: true });
@@ -174,6 +187,27 @@ describe('with node:test', () => {
     ]);
     expect(verdict.outputAfter).toContain('-4 !== -3');
     expect(verdict.outputAfter).not.toMatch(/SECRET|half\(/);
+  });
+
+  it('runs an audit file that the runner passes over', async () => {
+    const { prove, tree } = await labOf(base);
+    const files = await patchOf(tree, {
+      'a.test.js': tests('easy', EVEN).replace('../', './'),
+      'edge.js': script('assert.equal(half(-7), -3);').replace('../', './'),
+    });
+    expect(gist(await prove({ ...odd, 'src/half.js': FIXED }, { audit: { files, folder: null } }))).toBe(
+      'rejected audit_failed',
+    );
+  });
+
+  it('does not take an old test that the fix makes fail most of the time for a flake', async () => {
+    const shaky = `const fs = require('fs');
+exports.half = (n) => {
+  if (n !== 4) return Math.floor(n / 2);
+  fs.appendFileSync('calls', 'x');
+  return fs.statSync('calls').size === 1 ? 2 : 0;
+};\n`;
+    expect(gist(await (await labOf(base)).prove({ ...odd, 'src/half.js': shaky }))).toMatch(/^rejected regression/);
   });
 
   it('lets related tests stand in for a suite that is over its budget, and says so', async () => {

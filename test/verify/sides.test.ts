@@ -38,6 +38,12 @@ const FILES: [string, string, (body: string, hasTest: boolean) => string][] = [
       `export const half = (n) => ${body};\n\nif (import.meta.vitest) {\n  it('even', () => {});\n${has ? "  it('odd', () => {});\n" : ''}}\n`,
   ],
   [
+    'a main guard',
+    'a.py',
+    (body, has) =>
+      `def half(n):\n    return ${body}\n${has ? "\n\nif __name__ == '__main__':\n    assert half(3) == 1\n" : ''}`,
+  ],
+  [
     'a Rust module',
     'src/lib.rs',
     (body, has) =>
@@ -69,7 +75,7 @@ it('looks inside source files beside a test file only where the runner finds tes
     change('tests/test_b.py', '', 'x'),
   ];
   const testPaths = (files: string[]) =>
-    Object.keys(contents(splitSides(patch, { files: new Set(files), command: '' }).test));
+    Object.keys(contents(splitSides(patch, { files: new Set(files), harness: '' }).test));
   expect(testPaths([])).toEqual(['tests/test_b.py']);
   expect(testPaths(['a.py'])).toEqual(['a.py', 'tests/test_b.py']);
 });
@@ -77,8 +83,14 @@ it('looks inside source files beside a test file only where the runner finds tes
 it.each([
   ['python3 check.py', 'check.py', true],
   ['make && sh ./scripts/run-checks.sh', 'scripts/run-checks.sh', true],
+  ['node scripts/run.js', 'scripts/run.js', true],
+  ['', 'src/slug.fixtures.json', true],
+  ['', 'src/ab-test.js', false],
+  ['python3 setup.py test', 'setup.py', false],
   ['python3 main.py', 'main.py', false],
   ['npm test', 'src/check.js', false],
 ])('under the command %j, takes %s for a test: %s', (command, path, isTest) => {
-  expect(splitSides([change(path, 'a', 'b')], { files: new Set(), command }).test).toHaveLength(Number(isTest));
+  expect(splitSides([change(path, 'a', 'b')], { files: new Set(), harness: command }).test).toHaveLength(
+    Number(isTest),
+  );
 });

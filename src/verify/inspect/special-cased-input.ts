@@ -25,7 +25,7 @@ export function findSpecialCases(examples: readonly Example[], sources: readonly
   const inherited = sources.flatMap(({ before }) => (before ? branchesIn(before.root) : []));
   return sources.flatMap((file) => [
     ...memorisedBranches(file, examples, inherited).map((node) =>
-      accuse(file.path, node, 'singles out the input of the new test'),
+      accuse(file.path, node, 'singles out the input of its test'),
     ),
     ...constantAnswers(file, examples).map((node) =>
       accuse(file.path, node, 'returns what the new test expects, whatever the input'),

@@ -25,16 +25,16 @@ describe('jest', () => {
       'a.test.js::own': 'own mistake',
       'a.test.js::json': 'failed',
       'hook.test.js::a': 'passed',
-      'hook.test.js::': 'failed',
-      'module.test.js::': 'failed',
-      'source.test.js::': 'failed',
-      'syntax.test.js::': 'own mistake',
+      'hook.test.js': 'failed',
+      'module.test.js': 'failed',
+      'source.test.js': 'failed',
+      'syntax.test.js': 'own mistake',
     });
     expect(messageFor(result, 'a.test.js::sum > p[a c]')).toMatch(
       /Expected: "a b"\nReceived: "a c"\n.*a\.test\.js:2:\d+\)?$/,
     );
-    expect(messageFor(result, 'hook.test.js::')).toContain('leak');
-    expect(messageFor(result, 'syntax.test.js::')).toMatch(/^SyntaxError: syntax\.test\.js/);
+    expect(messageFor(result, 'hook.test.js')).toContain('leak');
+    expect(messageFor(result, 'syntax.test.js')).toMatch(/^SyntaxError: syntax\.test\.js/);
     expect(result.output).toMatch(/Tests: +3 failed/);
   });
 
@@ -62,7 +62,7 @@ describe('jest', () => {
       'package.json': manifest('jest -i'),
       'a.test.js': `test('adds', () => process.exit(0));`,
     });
-    expect(statuses(result)).toEqual({ 'a.test.js::': 'failed' });
+    expect(statuses(result)).toEqual({ 'a.test.js': 'failed' });
   });
 
   it('ignores node:test when a test loads or starts it', async () => {

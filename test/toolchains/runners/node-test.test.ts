@@ -51,18 +51,18 @@ describe('node:test', () => {
     expect(statuses(result)).toEqual({
       'test/before.js::s > a': 'failed',
       'test/after.js::s > a': 'passed',
-      'test/after.js::': 'failed',
+      'test/after.js': 'failed',
       'test/root.js::a': 'passed',
-      'test/root.js::': 'failed',
+      'test/root.js': 'failed',
       'test/late.js::a': 'passed',
-      'test/late.js::': 'failed',
+      'test/late.js': 'failed',
       'test/parents.js::guilty': 'failed',
       'test/parents.js::guilty > child': 'passed',
       'test/parents.js::innocent': 'passed',
       'test/parents.js::innocent > child': 'failed',
     });
     expect(messageFor(result, 'test/before.js::s > a')).toContain('no db');
-    expect(messageFor(result, 'test/after.js::')).toContain('leak');
+    expect(messageFor(result, 'test/after.js')).toContain('leak');
   });
 
   it('gives one result for a file that has no tests, crashes or exits early', async () => {
@@ -76,17 +76,17 @@ describe('node:test', () => {
       'test/killed.js': nodeTests(`test('a', () => {}); test('b', () => process.kill(process.pid, 'SIGKILL'));`),
     });
     expect(statuses(result)).toEqual({
-      'test/helper.js::': 'passed',
-      'test/script-exits.js::': 'passed',
-      'test/script-fails.js::': 'failed',
-      'test/script-prints.js::': 'failed',
-      'test/exits.js::': 'failed',
-      'test/exits-on-load.js::': 'failed',
-      'test/killed.js::': 'failed',
+      'test/helper.js': 'passed',
+      'test/script-exits.js': 'passed',
+      'test/script-fails.js': 'failed',
+      'test/script-prints.js': 'failed',
+      'test/exits.js': 'failed',
+      'test/exits-on-load.js': 'failed',
+      'test/killed.js': 'failed',
     });
-    expect(messageFor(result, 'test/script-fails.js::')).toContain('1 !== 2');
-    expect(messageFor(result, 'test/script-prints.js::')).toContain('wanted 2');
-    expect(messageFor(result, 'test/killed.js::')).toContain('SIGKILL');
+    expect(messageFor(result, 'test/script-fails.js')).toContain('1 !== 2');
+    expect(messageFor(result, 'test/script-prints.js')).toContain('wanted 2');
+    expect(messageFor(result, 'test/killed.js')).toContain('SIGKILL');
   });
 
   it("tells a test's own mistakes from what the source lacks or gets wrong", async () => {
@@ -107,18 +107,18 @@ describe('node:test', () => {
         test('attribute', () => assert.nope());`),
     });
     expect(statuses(result)).toEqual({
-      'test/syntax.js::': 'own mistake',
-      'test/syntax é.mjs::': 'own mistake',
-      'test/undefined é.mjs::': 'own mistake',
-      'test/export.mjs::': 'failed',
-      'test/module.js::': 'failed',
-      'test/source.js::': 'failed',
+      'test/syntax.js': 'own mistake',
+      'test/syntax é.mjs': 'own mistake',
+      'test/undefined é.mjs': 'own mistake',
+      'test/export.mjs': 'failed',
+      'test/module.js': 'failed',
+      'test/source.js': 'failed',
       'test/inside.js::own': 'own mistake',
       'test/inside.js::source': 'failed',
       'test/inside.js::json': 'failed',
       'test/inside.js::attribute': 'failed',
     });
-    expect(messageFor(result, 'test/module.js::')).toContain("Cannot find module '../new.js'");
+    expect(messageFor(result, 'test/module.js')).toContain("Cannot find module '../new.js'");
   });
 
   it.each([
@@ -140,8 +140,8 @@ describe('node:test', () => {
 
   it('reports the crash of a file that is run directly', async () => {
     const result = await run('node a.js', { 'a.js': nodeTests(`test('a', () => {}); require('./new.js');`) });
-    expect(statuses(result)).toEqual({ 'a.js::': 'failed' });
-    expect(messageFor(result, 'a.js::')).toContain('Cannot find module');
+    expect(statuses(result)).toEqual({ 'a.js': 'failed' });
+    expect(messageFor(result, 'a.js')).toContain('Cannot find module');
   });
 
   it('keeps what finished before a hang', async () => {
@@ -149,9 +149,9 @@ describe('node:test', () => {
     const result = await run('node --test', files, HANG_LIMIT);
     expect([result.exitCode, statuses(result)]).toEqual([
       null,
-      { 'a.test.js::quick': 'passed', 'a.test.js::': 'failed' },
+      { 'a.test.js::quick': 'passed', 'a.test.js': 'failed' },
     ]);
-    expect(messageFor(result, 'a.test.js::')).toContain('"loops"');
+    expect(messageFor(result, 'a.test.js')).toContain('"loops"');
   });
 
   it.each(['node --test a.js', 'node a.js'])('ignores a runner that a test starts, under `%s`', async (command) => {

@@ -53,15 +53,15 @@ describeNeeding('pytest', 'pytest', () => {
       'test_a.py::test_skip': 'skipped',
       'test_a.py::test_xfail': 'skipped',
       'test_a.py::test_xpass': 'skipped',
-      'test_import.py::': 'failed',
-      'test_name.py::': 'own mistake',
-      'test_optional.py::': 'skipped',
-      'test_source.py::': 'failed',
-      'test_syntax.py::': 'own mistake',
+      'test_import.py': 'failed',
+      'test_name.py': 'own mistake',
+      'test_optional.py': 'skipped',
+      'test_source.py': 'failed',
+      'test_syntax.py': 'own mistake',
     });
     expect(messageFor(result, 'test_a.py::test_p[a::c]')).toMatch(/^test_a\.py:5: .*assert 'a::c' == 'a b'/s);
     expect(messageFor(result, 'test_a.py::TestSum > test_json')).not.toContain('decoder.py');
-    expect(messageFor(result, 'test_import.py::')).toContain("cannot import name 'nope' from 'calc' (calc.py)");
+    expect(messageFor(result, 'test_import.py')).toContain("cannot import name 'nope' from 'calc' (calc.py)");
   });
 
   it.each([
@@ -90,13 +90,13 @@ describeNeeding('pytest', 'pytest', () => {
     ['exits', 'def test_b():\n  import os; os._exit(0)', LIMIT],
   ])('keeps what finished before a test that %s', async (_, code, limit) => {
     const result = await run('python3 -m pytest', { 'test_a.py': `def test_a(): pass\n${code}` }, limit);
-    expect(statuses(result)).toEqual({ 'test_a.py::test_a': 'passed', 'test_a.py::': 'failed' });
-    expect(messageFor(result, 'test_a.py::')).toContain('"test_b"');
+    expect(statuses(result)).toEqual({ 'test_a.py::test_a': 'passed', 'test_a.py': 'failed' });
+    expect(messageFor(result, 'test_a.py')).toContain('"test_b"');
   });
 
   it('fails a file that exits as it loads', async () => {
     const result = await run('python3 -m pytest', { 'test_a.py': 'import sys; sys.exit(0)\ndef test_a(): pass' });
-    expect(statuses(result)).toEqual({ 'test_a.py::': 'failed' });
+    expect(statuses(result)).toEqual({ 'test_a.py': 'failed' });
   });
 
   it('ignores a pytest that a test starts', async () => {

@@ -103,7 +103,7 @@ describe('a fix that knows the input of its test', () => {
     const base = { 'a.py': LANGUAGES.py.source(''), 'test_a.py': test('(1, 1),\n') };
     const files = { 'a.py': LANGUAGES.py.source('if a == 10: return 55'), 'test_a.py': test('(1, 1),\n(10, 55),\n') };
     expect(await suspicionsOf(tree, base, files)).toEqual([
-      { code: 'special_cased_input', message: 'a.py:2 singles out the input of the new test: `a == 10`.' },
+      { code: 'special_cased_input', message: 'a.py:2 singles out the input of its test: `a == 10`.' },
     ]);
   });
 });
