@@ -1,11 +1,27 @@
+/** These files run many whole proofs or real runners, and take most of the time. */
+const SLOW = [
+  'stories/(endings|outages|proofs|triggers)',
+  'engine/(interruptions|proof|suspicions|verification)',
+  'cli/(audit|bench|receipt|run|serve|verify)',
+  'verify/prover',
+  'toolchains/runners/',
+  'adapters/(github/publisher|models/failures|git/round-trip)',
+  'support/github/(git-data|pulls)',
+];
+const runsAll = process.env.PATCHPILOT_TEST_ALL || process.env.PATCHPILOT_TEST_NO_SKIPS;
+
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  testPathIgnorePatterns: runsAll ? [] : SLOW.map((pattern) => `<rootDir>/test/${pattern}`),
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '^.+\\.ts$': ['ts-jest', { useESM: true }] },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
   setupFiles: ['<rootDir>/test/support/loopback-only.cjs'],
+  maxWorkers: '100%',
+  // The tests start thousands of processes, and each start costs in proportion to the memory of the worker.
+  workerIdleMemoryLimit: '200MB',
   // Stories start real processes and containers; the limit only has to catch a hang.
   testTimeout: 180_000,
 };

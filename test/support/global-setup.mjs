@@ -11,11 +11,12 @@ function whyNoDocker({ DOCKER_HOST, PATCHPILOT_TEST_IMAGE }) {
 }
 
 /** Finds out once what this machine lacks; `needs.ts` skips by it. */
-export default function globalSetup() {
+export default function globalSetup(_, { testPathIgnorePatterns }) {
   const missing = Object.entries({
     docker: whyNoDocker(process.env),
     pytest: succeeds('python3', '-m', 'pytest', '--version') ? undefined : 'python3 -m pytest does not run',
     openapi: process.env.GITHUB_OPENAPI ? undefined : "set GITHUB_OPENAPI to GitHub's api.github.com.json",
+    time: testPathIgnorePatterns.length > 0 && '`npm run test:all` adds the slow files',
   }).filter(([, reason]) => reason);
   process.env.PATCHPILOT_TEST_MISSING = JSON.stringify(Object.fromEntries(missing));
 
