@@ -2,8 +2,10 @@ import { hasCode } from '../core/errors.js';
 import type { Patch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { RunState } from '../core/run-state.js';
-import { detectToolchain, FALLBACK_IMAGE, findTestCommand } from '../toolchains/index.js';
+import { detectToolchain, findTestCommand } from '../toolchains/index.js';
+import { imageFor } from '../verify/lab.js';
 import { splitSides } from '../verify/sides.js';
+import { hangLimitMs } from '../verify/suite.js';
 import { withSandbox } from '../verify/workbench.js';
 import { settingsFor } from './repository-config.js';
 import type { Services } from './services.js';
@@ -20,12 +22,8 @@ export async function passesPlainGate(
   if (patch.length === 0) return false;
   const { settings, limits } = await settingsFor(tree, services.settings, testCommand);
   const toolchain = await detectToolchain(tree);
-  const snapshot = await services.sandboxes.snapshot(
-    tree,
-    settings.image ?? toolchain?.image ?? FALLBACK_IMAGE,
-    signal,
-  );
-  const timeoutMs = Math.min(limits.commandTimeoutMs, 20_000 + 5 * (proof.prepared?.baseline?.run.durationMs ?? 0));
+  const snapshot = await services.sandboxes.snapshot(tree, await imageFor(tree, settings), signal);
+  const timeoutMs = Math.min(limits.commandTimeoutMs, hangLimitMs(proof.prepared?.baseline?.run.durationMs ?? 0));
   try {
     const command =
       settings.testCommand ?? (await withSandbox(snapshot, [], (sandbox) => findTestCommand(toolchain, tree, sandbox)));

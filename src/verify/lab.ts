@@ -15,6 +15,10 @@ export interface RepositorySettings {
   protectedPaths: readonly string[];
 }
 
+export async function imageFor(tree: BaseTree, settings: RepositorySettings): Promise<string> {
+  return settings.image ?? (await detectToolchain(tree))?.image ?? FALLBACK_IMAGE;
+}
+
 interface LabOptions extends Pick<Workbench, 'limits' | 'onCommand'> {
   tree: BaseTree;
   sandboxes: SandboxProvider;
@@ -59,8 +63,7 @@ export class Lab {
 
   private async build(): Promise<Workbench> {
     const { tree, sandboxes, settings, signal, limits, onCommand } = this.options;
-    const image = settings.image ?? (await detectToolchain(tree))?.image ?? FALLBACK_IMAGE;
-    const snapshot = await sandboxes.snapshot(tree, image, signal);
+    const snapshot = await sandboxes.snapshot(tree, await imageFor(tree, settings), signal);
     return {
       tree,
       snapshot,

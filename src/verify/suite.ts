@@ -11,6 +11,9 @@ import { type Workbench, withSandbox } from './workbench.js';
 /** A test must fail this many times before the fix, and pass as many times after it. */
 const REPEATS = 3;
 
+/** A hang is a failure, and must not cost the whole command limit three times over. */
+export const hangLimitMs = (baselineMs: number) => 20_000 + 5 * baselineMs;
+
 interface RunOptions {
   /** `undefined` is the whole suite. */
   only?: readonly string[];
@@ -57,8 +60,7 @@ export class Suite {
   }
 
   async runIn(sandbox: Sandbox, purpose: string, options: RunOptions): Promise<TestRun> {
-    // A hang is a failure, and must not cost the whole command limit three times over.
-    const { only, command = this.baseline.command, timeoutMs = 20_000 + 5 * this.baseline.run.durationMs } = options;
+    const { only, command = this.baseline.command, timeoutMs = hangLimitMs(this.baseline.run.durationMs) } = options;
     const run = await runTests(sandbox, command, {
       only,
       timeoutMs: Math.min(timeoutMs, this.bench.limits.commandTimeoutMs),
