@@ -27,7 +27,7 @@ export async function chooseSandbox(
   const tree = await folderSource(fileURLToPath(new URL('../fixtures/pager/repository', import.meta.url)))(signal);
   try {
     await sandboxes.check();
-    await (await sandboxes.snapshot(tree, image, signal)).dispose();
+    await (await sandboxes.snapshot({ tree, image: { name: image }, services: [], cacheKey: null }, signal)).dispose();
     say(`Tests run in Docker, in ${image}.`);
     return env;
   } catch (error) {

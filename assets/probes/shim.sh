@@ -11,4 +11,8 @@ while [ "${PATH#*:"$patchpilot_bin":}" != "$PATH" ]; do
 done
 PATH=${PATH#:}
 PATH=${PATH%:}
+
+# For runners that no variable can switch on. The script may change the arguments, or run the program itself and exit.
+patchpilot_wrapper=$patchpilot_bin/../wrap/${0##*/}.sh
+if [ -n "${PATCHPILOT_PROBES-}" ] && [ -f "$patchpilot_wrapper" ]; then . "$patchpilot_wrapper"; fi
 exec "${0##*/}" "$@"

@@ -6,6 +6,7 @@ export type ErrorCode =
   | 'source_failed'
   | 'sandbox_unavailable'
   | 'image_unusable'
+  | 'service_failed'
   | 'sandbox_lost'
   | 'model_failed'
   | 'github_failed'

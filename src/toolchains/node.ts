@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { BaseTree } from '../core/ports/source.js';
 import { shellQuote } from '../core/text.js';
 import { parseJsonObject } from './json.js';
+import type { Project } from './project.js';
 import type { Toolchain } from './toolchain.js';
 
 const manifestSchema = z.looseObject({ scripts: z.record(z.string(), z.unknown()).optional() });
@@ -20,20 +20,23 @@ const LINTERS = [
 
 export const node: Toolchain = {
   name: 'node',
-  image: 'node:22-bookworm-slim',
+  image: async () => 'node:22-bookworm',
+  install: async () => ({ commands: [], again: [] }),
+  installInputs: /(^|\/)package\.json$/,
   markerFiles: /^package\.json$/,
   sourceFiles: /\.[cm]?[jt]sx?$/,
-  async findTestCommand(tree) {
-    const script = (await readManifest(tree)).scripts?.test;
+  async findTestCommand(project) {
+    const script = (await readManifest(project)).scripts?.test;
     return typeof script === 'string' && !isPlaceholder(script) ? 'npm test' : 'node --test';
   },
   commandForFiles: (files) => `node --test ${files.map((file) => shellQuote(`./${file}`)).join(' ')}`,
-  async findLintCommands(tree) {
-    const manifest = await readManifest(tree);
+  lint: {
+  async findCommands(project) {
+    const manifest = await readManifest(project);
     const scripts = Object.entries(manifest.scripts ?? {}).filter(([name]) => LINT_SCRIPT.test(name));
     const isConfigured = ({ settings, manifestKey }: (typeof LINTERS)[number]) =>
       (manifestKey !== undefined && manifestKey in manifest) ||
-      [...tree.entries.keys()].some((path) => settings.test(path));
+      project.paths.some((path) => settings.test(path));
     const unscripted = LINTERS.filter(
       (linter) => isConfigured(linter) && !scripts.some(([, text]) => String(text).includes(linter.name)),
     );
@@ -42,13 +45,13 @@ export const node: Toolchain = {
       ...unscripted.map(({ name, args }) => `npm exec --offline --call '${name} ${args}'`),
     ];
   },
-  lintSettings:
+  settings:
     /^(\.(eslint|prettier)(rc(\.\w+)?|ignore)|(eslint|prettier)\.config\.\w+|biome\.jsonc?|\.editorconfig)$/,
+},
 };
 
-async function readManifest(tree: BaseTree): Promise<z.infer<typeof manifestSchema>> {
-  const file = await tree.read('package.json');
-  return manifestSchema.safeParse(file && parseJsonObject(file.bytes.toString())).data ?? {};
+async function readManifest(project: Project): Promise<z.infer<typeof manifestSchema>> {
+  return manifestSchema.safeParse(parseJsonObject(await project.text('package.json'))).data ?? {};
 }
 
 /** A script that only prints and exits, like the one that `npm init` writes. */

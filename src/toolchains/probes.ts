@@ -14,7 +14,7 @@ export async function installProbes(scratch: Folder, folder: string, only?: read
     after: { mode, bytes },
   });
   const copy = async (path: string, mode?: FileMode) => file(path, await readFile(assetUrl(`probes/${path}`)), mode);
-  const switches = RUNNERS.map((runner) => appendOnce(runner.switchOn(root)));
+  const switches = RUNNERS.flatMap((runner) => runner.switchOn?.(root) ?? []).map(appendOnce);
   const programs = new Set(RUNNERS.flatMap((runner) => runner.programs));
   const probes = new Set(RUNNERS.flatMap((runner) => runner.probes));
 

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import { isWithin, parentFolders } from '../core/paths.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
-import type { BaseTree } from '../core/ports/source.js';
-import { decodeText, shellQuote } from '../core/text.js';
-import { ownPaths } from './own-paths.js';
+import { shellQuote } from '../core/text.js';
+import type { Project } from './project.js';
 import type { Toolchain } from './toolchain.js';
 
 const INTERPRETERS = ['python3', 'python'];
@@ -30,34 +29,38 @@ const LINTERS = [
 
 export const python: Toolchain = {
   name: 'python',
-  image: 'python:3.12-slim',
+  image: async () => 'python:3.12',
+  install: async () => ({ commands: [], again: [] }),
+  installInputs: /^pyproject\.toml$/,
   markerFiles: /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|tox\.ini|pytest\.ini)$/,
   sourceFiles: /\.py$/,
-  async findTestCommand(tree, sandbox) {
-    const modules = ownPaths(tree).filter((path) => path.endsWith('.py'));
+  async findTestCommand(project, sandbox) {
+    const modules = project.paths.filter((path) => path.endsWith('.py'));
     const hasSrcLayout = modules.some((path) => isWithin(path, 'src')) && !modules.includes('src/__init__.py');
-    return `${hasSrcLayout ? 'PYTHONPATH=src:$PYTHONPATH ' : ''}${await chooseRunner(modules, tree, sandbox)}`;
+    return `${hasSrcLayout ? 'PYTHONPATH=src:$PYTHONPATH ' : ''}${await chooseRunner(modules, project, sandbox)}`;
   },
   commandForFiles: (files) =>
     `PYTHONPATH=src:$PYTHONPATH python3 -m pytest ${files.map((file) => shellQuote(`./${file}`)).join(' ')}`,
-  async findLintCommands(tree) {
-    const files = await Promise.all(SETTINGS_FILES.map(async (name) => ({ name, file: await tree.read(name) })));
+  lint: {
+  async findCommands(project) {
+    const files = SETTINGS_FILES.filter((name) => project.has(name));
     // A file's name counts as one of its lines: `ruff.toml` configures ruff by being there.
-    const settings = files.flatMap(({ name, file }) => (file ? [name, decodeText(file.bytes)] : [])).join('\n');
+    const settings = [...files, ...(await Promise.all(files.map(project.text)))].join('\n');
     return LINTERS.filter(({ sign }) => sign.test(settings)).map(({ command }) => command);
   },
-  lintSettings: /^(\.?ruff\.toml|\.flake8|\.isort\.cfg)$/,
+  settings: /^(\.?ruff\.toml|\.flake8|\.isort\.cfg)$/,
+  },
 };
 
-async function chooseRunner(modules: readonly string[], tree: BaseTree, sandbox: Sandbox): Promise<string> {
+async function chooseRunner(modules: readonly string[], project: Project, sandbox: Sandbox): Promise<string> {
   const withPytest = await findInterpreter(sandbox, 'pytest');
   if (withPytest) return `${withPytest} -m pytest`;
 
   const interpreter = (await findInterpreter(sandbox, 'unittest')) ?? 'python3';
   const tests = modules.filter((path) => TEST_MODULE.test(path));
   // unittest would find nothing in pytest's tests and say so calmly. The failing command names what is missing.
-  if (await needsPytest(tests, tree)) return `${interpreter} -m pytest`;
-  return [interpreter, '-m', 'unittest', ...discoveryArguments(tests, tree)].map(shellQuote).join(' ');
+  if (await needsPytest(tests, project)) return `${interpreter} -m pytest`;
+  return [interpreter, '-m', 'unittest', ...discoveryArguments(tests, project)].map(shellQuote).join(' ');
 }
 
 async function findInterpreter(sandbox: Sandbox, module: string): Promise<string | null> {
@@ -70,19 +73,18 @@ async function findInterpreter(sandbox: Sandbox, module: string): Promise<string
   return null;
 }
 
-async function needsPytest(tests: readonly string[], tree: BaseTree): Promise<boolean> {
+async function needsPytest(tests: readonly string[], project: Project): Promise<boolean> {
   for (const path of tests) {
-    const file = await tree.read(path);
-    const code = file ? decodeText(file.bytes) : '';
+    const code = await project.text(path);
     if (/^(import pytest|from pytest|(async )?def test|class Test\w*(\((object)?\))?:)/m.test(code)) return true;
   }
   return false;
 }
 
 /** By itself, unittest looks only at `test*.py`, and only in folders that are packages. */
-function discoveryArguments(tests: readonly string[], tree: BaseTree): string[] {
+function discoveryArguments(tests: readonly string[], project: Project): string[] {
   const shared = parentFolders(tests[0] ?? '').filter((folder) => tests.every((path) => isWithin(path, folder)));
-  const start = shared.findLast((folder) => !tree.entries.has(`${folder}/__init__.py`));
+  const start = shared.findLast((folder) => !project.has(`${folder}/__init__.py`));
   const hasOtherNames = tests.some((path) => !posix.basename(path).startsWith('test'));
   const options = [...(start ? ['-s', start] : []), ...(hasOtherNames ? ['-p', '*test*.py'] : [])];
   return options.length > 0 ? ['discover', ...options] : [];

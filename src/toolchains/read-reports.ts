@@ -3,20 +3,20 @@ import { pathToFileURL } from 'node:url';
 import type { TestResult } from '../core/test-run.js';
 import { cutMiddle, printable } from '../core/text.js';
 import { RUNNERS } from './runners/index.js';
-import type { Finding, Report } from './runners/runner.js';
+import type { Finding, ReadingContext, Report } from './runners/runner.js';
 
 const MAX_MESSAGE_LENGTH = 2000;
 
 /** The results in the reports of one run, sorted by file; `null` if no runner left a report that can be read. */
 export function readReports(
   reports: readonly Report[],
-  { workspace, output }: { workspace: string; output: string },
+  { workspace, output, exitCode }: { workspace: string } & Pick<ReadingContext, 'output' | 'exitCode'>,
 ): TestResult[] | null {
   const clean = cleanerFor(workspace);
   const inOrder = reports.toSorted((a, b) => compare(a.name, b.name));
   const readings = RUNNERS.map((runner) => {
     const texts = inOrder.filter(({ name }) => name.startsWith(`${runner.name}.`)).map(({ text }) => text);
-    return runner.read(texts, { clean, output });
+    return runner.read(texts, { clean, output, exitCode });
   }).filter((findings) => findings !== null);
   if (readings.length === 0) return null;
 

@@ -30,7 +30,7 @@ export async function runTests(sandbox: Sandbox, command: string, { timeoutMs, o
   );
   const result = await sandbox.exec(`${activation}; ${command}`, { timeoutMs });
   const reports = await collectReports(sandbox.scratch, `${folder}/reports`);
-  const tests = readReports(reports, { workspace: sandbox.workspace.path, output: result.output });
+  const tests = readReports(reports, { ...result, workspace: sandbox.workspace.path });
   return only ? narrowedTo(only, { ...result, tests }) : { ...result, tests };
 }
 

@@ -1,3 +1,4 @@
+import { blueprintOf } from '../support/blueprint.js';
 import { afterAll } from '@jest/globals';
 import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
 import { type Conversation, converse } from '../../src/agent/conversation.js';
@@ -38,7 +39,7 @@ export async function deskWith(
 ) {
   const { submodules = [], commandTimeoutMs = LIMITS.commandTimeoutMs } = options;
   const tree = { ...(await treeOf(files)), submodules };
-  const snapshot = await localSandboxes({ env: process.env }).snapshot(tree, '', new AbortController().signal);
+  const snapshot = await localSandboxes({ env: process.env }).snapshot(blueprintOf(tree), new AbortController().signal);
   snapshots.push(snapshot);
   const sandbox = await snapshot.open();
   const workspace = new Workspace({

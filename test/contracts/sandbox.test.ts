@@ -1,3 +1,4 @@
+import { blueprintOf } from '../support/blueprint.js';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import { dockerSandboxes } from '../../src/adapters/sandboxes/docker/index.js';
 import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
@@ -43,7 +44,7 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
 
   beforeAll(async () => {
     tree = await treeOf(BASE);
-    snapshot = await provider.snapshot(tree, TEST_IMAGE, new AbortController().signal);
+    snapshot = await provider.snapshot(blueprintOf(tree, TEST_IMAGE), new AbortController().signal);
   });
   afterAll(() => snapshot.dispose());
 
@@ -297,7 +298,7 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
     });
 
     it('closes open and opening sandboxes with their snapshot', async () => {
-      const own = await provider.snapshot(tree, TEST_IMAGE, new AbortController().signal);
+      const own = await provider.snapshot(blueprintOf(tree, TEST_IMAGE), new AbortController().signal);
       const sandbox = await own.open();
       const opening = own.open().catch((error) => error);
       await Promise.all([own.dispose(), own.dispose()]);
@@ -310,7 +311,7 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
     it("ends a running command and all later calls with the signal's reason", async () => {
       const controller = new AbortController();
       const reason = { why: 'cancelled' };
-      const own = await provider.snapshot(tree, TEST_IMAGE, controller.signal);
+      const own = await provider.snapshot(blueprintOf(tree, TEST_IMAGE), controller.signal);
       const sandbox = await own.open();
       const running = sandbox.exec('touch started; sleep 900', { timeoutMs: 900_000 }).catch((error) => error);
       while (!(await sandbox.workspace.read('started', 0)));
@@ -319,7 +320,7 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
       expect(await running).toBe(reason);
       await expectEveryMethodToThrow(sandbox, reason);
       await expect(own.open()).rejects.toBe(reason);
-      await expect(provider.snapshot(tree, TEST_IMAGE, controller.signal)).rejects.toBe(reason);
+      await expect(provider.snapshot(blueprintOf(tree, TEST_IMAGE), controller.signal)).rejects.toBe(reason);
       await sandbox.close();
       await own.dispose();
     });

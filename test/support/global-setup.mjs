@@ -3,6 +3,24 @@ import './loopback-only.cjs';
 
 const succeeds = (file, ...args) => spawnSync(file, args, { stdio: 'ignore', timeout: 20_000 }).status === 0;
 
+/** For each need, shell commands that must all succeed. */
+const TOOLS = {
+  bubblewrap: ['bwrap --unshare-all --ro-bind / / true'],
+  pytest: ['python3 -m pytest --version'],
+  go: ['command -v go'],
+  cargo: ['command -v cargo'],
+  maven: ['command -v mvn', 'command -v javac'],
+  gradle: ['command -v gradle'],
+  cmake: ['command -v cmake', 'command -v make', 'command -v g++'],
+  ruby: ['command -v bundle', 'command -v rake', 'command -v rspec'],
+  php: ['command -v composer', 'command -v phpunit'],
+};
+
+function whyNot(commands) {
+  const failing = commands.find((command) => !succeeds('sh', '-c', command));
+  return failing && `\`${failing}\` fails`;
+}
+
 function whyNoDocker({ DOCKER_HOST, PATCHPILOT_TEST_IMAGE }) {
   if (!DOCKER_HOST || !PATCHPILOT_TEST_IMAGE) return 'set DOCKER_HOST and PATCHPILOT_TEST_IMAGE (docs/development.md)';
   return succeeds('docker', 'image', 'inspect', PATCHPILOT_TEST_IMAGE)
@@ -14,7 +32,7 @@ function whyNoDocker({ DOCKER_HOST, PATCHPILOT_TEST_IMAGE }) {
 export default function globalSetup(_, { testPathIgnorePatterns }) {
   const missing = Object.entries({
     docker: whyNoDocker(process.env),
-    pytest: succeeds('python3', '-m', 'pytest', '--version') ? undefined : 'python3 -m pytest does not run',
+    ...Object.fromEntries(Object.entries(TOOLS).map(([need, commands]) => [need, whyNot(commands)])),
     openapi: process.env.GITHUB_OPENAPI ? undefined : "set GITHUB_OPENAPI to GitHub's api.github.com.json",
     time: testPathIgnorePatterns.length > 0 && '`npm run test:all` adds the slow files',
   }).filter(([, reason]) => reason);

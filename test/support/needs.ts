@@ -1,6 +1,19 @@
 import { describe } from '@jest/globals';
 
-type Need = 'docker' | 'pytest' | 'openapi';
+type Need =
+  | 'docker'
+  | 'bubblewrap'
+  | 'openapi'
+  /** The package registries that this machine's package managers use. */
+  | 'registries'
+  | 'pytest'
+  | 'go'
+  | 'cargo'
+  | 'maven'
+  | 'gradle'
+  | 'cmake'
+  | 'ruby'
+  | 'php';
 
 const missing: Partial<Record<Need, string>> = JSON.parse(process.env.PATCHPILOT_TEST_MISSING ?? '{}');
 
@@ -8,7 +21,8 @@ const missing: Partial<Record<Need, string>> = JSON.parse(process.env.PATCHPILOT
 export const TEST_IMAGE = process.env.PATCHPILOT_TEST_IMAGE ?? '';
 
 /** `describe`, skipped with the reason in its title where the machine lacks something. */
-export function describeNeeding(need: Need, title: string, body: () => void): void {
-  if (missing[need]) describe.skip(`${title} (needs ${need}: ${missing[need]})`, body);
+export function describeNeeding(needs: Need | Need[], title: string, body: () => void): void {
+  const need = [needs].flat().find((some) => missing[some]);
+  if (need) describe.skip(`${title} (needs ${need}: ${missing[need]})`, body);
   else describe(title, body);
 }

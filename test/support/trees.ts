@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -20,11 +21,12 @@ export async function treeFrom(source: Source): Promise<BaseTree> {
   return tree;
 }
 
-/** A real tree of exactly these files: nothing is ignored or left out. */
-export function treeOf(files: Record<string, TestFile>): Promise<BaseTree> {
+/** A real tree of exactly these files: nothing is ignored or left out. Each is another repository's, unless named. */
+export function treeOf(files: Record<string, TestFile>, origin: string = randomUUID()): Promise<BaseTree> {
   const states = Object.entries(files).map(([path, file]) => ({ path, ...stateOf(file) }));
   return treeFrom((signal) =>
     buildTree(signal, async (scratch) => ({
+      origin,
       tree: await importTree(scratch.git(signal), states),
       commit: null,
       branch: null,

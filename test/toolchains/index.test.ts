@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import type { Sandbox } from '../../src/core/ports/sandbox.js';
-import { detectToolchain, findTestCommand } from '../../src/toolchains/index.js';
+import { detectToolchain, projectOf } from '../../src/toolchains/index.js';
 import { runTests } from '../../src/toolchains/run-tests.js';
 import { describeNeeding } from '../support/needs.js';
 import { treeOf } from '../support/trees.js';
@@ -11,7 +11,7 @@ const PYTEST = 'import calc\ndef test_adds(): pass\n';
 
 async function commandFor(files: Files, sandbox: Sandbox): Promise<string | null> {
   const tree = await treeOf(files);
-  return findTestCommand(await detectToolchain(tree), tree, sandbox);
+  return (await detectToolchain(projectOf(tree))?.findTestCommand(projectOf(tree), sandbox)) ?? null;
 }
 
 /** A sandbox whose only programs are these interpreters, each able to import the modules listed. */
@@ -39,7 +39,7 @@ describe('detectToolchain', () => {
     ['README.md', undefined],
   ])('takes %s for %s', async (paths, name) => {
     const tree = await treeOf(Object.fromEntries(paths.split(' ').map((path) => [path, ''])));
-    expect((await detectToolchain(tree))?.name).toBe(name);
+    expect(detectToolchain(projectOf(tree))?.name).toBe(name);
   });
 });
 

@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { findLintCommands } from '../../src/toolchains/index.js';
+import { findLintCommands, projectOf } from '../../src/toolchains/index.js';
 import { treeOf } from '../support/trees.js';
 
 const manifest = (fields: object) => ({ 'package.json': JSON.stringify(fields) });
@@ -21,5 +21,5 @@ it.each<[Record<string, string>, string[]]>([
   [{ 'ruff.toml': '[format]\n' }, ['ruff check --no-fix --no-cache .', 'ruff format --check --no-cache .']],
   [{ 'setup.cfg': '[flake8]\n[isort]\n', 'docs/.eslintrc': '' }, ['flake8', 'isort --check-only .']],
 ])('finds the linters of %j', async (files, commands) => {
-  expect(await findLintCommands(await treeOf(files))).toEqual(commands);
+  expect(await findLintCommands(projectOf(await treeOf(files)))).toEqual(commands);
 });

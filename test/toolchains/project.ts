@@ -1,3 +1,4 @@
+import { blueprintOf } from '../support/blueprint.js';
 import { fileURLToPath } from 'node:url';
 import { afterEach } from '@jest/globals';
 import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
@@ -19,7 +20,7 @@ afterEach(() => Promise.all(snapshots.splice(0).map((snapshot) => snapshot.dispo
 /** A local sandbox with these files and this checkout's jest. */
 export async function sandboxOf(files: Files): Promise<Sandbox> {
   const provider = localSandboxes({ env: process.env, dependenciesFrom: checkout });
-  const snapshot = await provider.snapshot(await treeOf(files), '', new AbortController().signal);
+  const snapshot = await provider.snapshot(blueprintOf(await treeOf(files)), new AbortController().signal);
   snapshots.push(snapshot);
   return snapshot.open();
 }

@@ -8,7 +8,7 @@ import { statuses } from './project.js';
 
 const SEEDED = { seed: 20_260_101, numRuns: 150 };
 
-const read = (reports: Report[]) => readReports(reports, { workspace: '/workspace', output: '' });
+const read = (reports: Report[]) => readReports(reports, { workspace: '/workspace', output: '', exitCode: 1 });
 const reportOf = (runner: string, records: object[]): Report => ({
   name: `${runner}.1.1.jsonl`,
   text: records.map((record) => `${JSON.stringify(record)}\n`).join(''),

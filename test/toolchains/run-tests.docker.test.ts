@@ -1,3 +1,4 @@
+import { blueprintOf } from '../support/blueprint.js';
 import { expect, it } from '@jest/globals';
 import { dockerSandboxes } from '../../src/adapters/sandboxes/docker/index.js';
 import { runTests } from '../../src/toolchains/run-tests.js';
@@ -15,7 +16,7 @@ describeNeeding('docker', 'runTests in a container', () => {
       'test_a.py': 'def test_adds(): nope',
     });
     const provider = dockerSandboxes({ env: process.env, limits, onError: () => {} });
-    const snapshot = await provider.snapshot(tree, TEST_IMAGE, new AbortController().signal);
+    const snapshot = await provider.snapshot(blueprintOf(tree, TEST_IMAGE), new AbortController().signal);
     try {
       const result = await runTests(await snapshot.open(), 'npm test', LIMIT);
       expect(statuses(result)).toEqual({ 'a.test.js::adds': 'passed', 'test_a.py::test_adds': 'own mistake' });

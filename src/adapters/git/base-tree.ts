@@ -11,6 +11,7 @@ import { createScratch, type Scratch } from './scratch.js';
 
 /** What a source knows of the tree that it stored. */
 interface Stored extends Omit<Base, 'notes'> {
+  origin: string;
   notes?: string[];
   /** Other repositories whose files are in the tree. */
   includedSubmodules?: string[];
@@ -55,7 +56,7 @@ export function noteOnUnusable(paths: readonly string[]): string[] {
 }
 
 async function openTree(scratch: Scratch, stored: Stored, signal: AbortSignal): Promise<BaseTree> {
-  const { includedSubmodules = [], notes = [], ...base } = stored;
+  const { origin, includedSubmodules = [], notes = [], ...base } = stored;
   // This is also where git refuses a forged tree, with an entry named `..` or `.git`.
   await scratch.loadIndex(base.tree, signal);
   const { entries, gitlinks, unusable } = sortOut(await listTree(scratch.git(signal), base.tree));
@@ -68,6 +69,7 @@ async function openTree(scratch: Scratch, stored: Stored, signal: AbortSignal): 
 
   const tree: BaseTree = {
     base: { ...base, notes: allNotes },
+    origin,
     entries,
     submodules: [...gitlinks, ...includedSubmodules].sort(),
     async read(path) {

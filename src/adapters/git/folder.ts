@@ -25,6 +25,7 @@ export function folderSource(folder: string, overlay: Overlay = []): Source {
       const listing = await listWorkingFiles(root, repository, { scratchPath: scratch.path, signal });
       const tree = await importTree(scratch.git(signal), readAll(root, listing, overlay), listing.gitlinks);
       return {
+        origin: root,
         tree,
         ...(await describeState(repository, tree, listing)),
         includedSubmodules: listing.nested,

@@ -23,7 +23,7 @@ export function revisionSource(folder: string, revision: string): Source {
       // Copied, not borrowed: the user's next `git gc` must not reach into a run.
       const pack = git.stream(['pack-objects', '--revs', '--stdout', '--quiet', '--window=0'], `${tree}\n`);
       await scratch.git(signal).run(['index-pack', '--stdin'], pack);
-      return { tree, commit: prefix ? null : commit, branch: await branchOf(git, revision), description };
+      return { origin: root, tree, commit: prefix ? null : commit, branch: await branchOf(git, revision), description };
     });
     return refuseEmpty(copy, description);
   };

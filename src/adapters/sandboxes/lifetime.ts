@@ -59,5 +59,5 @@ export function superviseSnapshot({ image, start, remove }: SnapshotParts, signa
   const disposeUnasked = () => void dispose().catch(() => {});
   signal.addEventListener('abort', disposeUnasked);
 
-  return { image, open, dispose };
+  return { image, installRecord: null, notes: { get: async () => null, set: async () => {} }, open, dispose };
 }

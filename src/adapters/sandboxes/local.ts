@@ -37,7 +37,7 @@ export function localSandboxes(options: LocalOptions): SandboxProvider {
           'with your files and your network. Use it only for code and issues that you trust.',
       ];
     },
-    async snapshot(tree, _image, signal) {
+    async snapshot({ tree }, signal) {
       signal.throwIfAborted();
       return superviseSnapshot({ image: null, start: (lifetime) => startSandbox(tree, options, lifetime) }, signal);
     },

@@ -23,6 +23,18 @@ export interface Folder {
   scan(options: { maxBytes: number; skipFolder?: (path: string) => boolean }): AsyncIterable<FoundFile>;
 }
 
+export interface ExecOptions {
+  timeoutMs: number;
+  env?: Record<string, string>;
+}
+
+/** What a command asked of the worker's proxy. A host is a name or an address, with its port unless that is 80 or 443. */
+export interface Traffic {
+  reached: string[];
+  /** `reason` completes the sentence "It was not reached, because ...", and names the setting that would help. */
+  refused: { host: string; reason: string }[];
+}
+
 /** One disposable copy of a snapshot. Methods throw `sandbox_lost` if it disappears, or the signal's reason. */
 export interface Sandbox {
   readonly workspace: Folder;
@@ -32,15 +44,57 @@ export interface Sandbox {
    * Runs a POSIX `sh` command in the workspace, with no terminal, closed input, `CI=true` and none of the worker's
    * secrets. Whatever it started is killed when it ends. Calls must not overlap.
    */
-  exec(command: string, options: { timeoutMs: number; env?: Record<string, string> }): Promise<CommandResult>;
+  exec(command: string, options: ExecOptions): Promise<CommandResult>;
+  /**
+   * Like `exec`, with the worker's proxy for as long as the command runs. It may reach `hosts` and those that the
+   * operator lists; with `null`, whatever the operator allows.
+   */
+  execOnline(
+    command: string,
+    options: ExecOptions & { hosts: readonly string[] | null },
+  ): Promise<CommandResult & { traffic: Traffic }>;
   /** Safe to repeat, and works after the signal has fired. */
   close(): Promise<void>;
+}
+
+/** An image as `docker pull` takes it, or the path in the tree of a Dockerfile, whose context is the whole tree. */
+export type ImageSource = { name: string } | { dockerfile: string };
+
+/** A server that each sandbox gets afresh, on its own localhost. */
+export interface Service {
+  name: string;
+  image: string;
+  env: Record<string, string>;
+  /** A shell command, run beside the server until it succeeds; `null` waits for the image's own health check, if any. */
+  ready: string | null;
+}
+
+export interface Blueprint {
+  tree: BaseTree;
+  /** Ignored where commands run on the host. */
+  image: ImageSource;
+  services: readonly Service[];
+  /**
+   * Where a snapshot with the same key and image was kept, it is used with this tree laid over its own, deletions
+   * included, and `install` is not called. `null` keeps nothing.
+   */
+  cacheKey: string | null;
+  /**
+   * Gets a sandbox with the tree and no services. What it leaves in the workspace and in HOME is in the snapshot; what
+   * it returns is the `installRecord`. If it throws, nothing is kept.
+   */
+  install?(sandbox: Sandbox): Promise<string>;
 }
 
 /** The base tree, ready to run. Every sandbox of a run is opened from it. */
 export interface Snapshot {
   /** The image's name and content hash; `null` where commands run on the host. */
   readonly image: { name: string; id: string } | null;
+  /** What `install` returned, now or when the snapshot was kept; `null` without one. */
+  readonly installRecord: string | null;
+  /** Text that is kept beside the snapshot, and goes with it. Where nothing is kept, nothing is found. */
+  readonly notes: { get(name: string): Promise<string | null>; set(name: string, text: string): Promise<void> };
+  /** The tree's files are never older than what `install` built from other versions of them. Throws `service_failed`. */
   open(): Promise<Sandbox>;
   /** Also closes any sandbox that is still open. Safe to repeat, and works after the signal has fired. */
   dispose(): Promise<void>;
@@ -50,6 +104,9 @@ export interface SandboxProvider {
   readonly name: string;
   /** Throws `sandbox_unavailable` if no sandbox could start. Returns warnings, such as a limit that won't hold. */
   check(): Promise<string[]>;
-  /** Throws `image_unusable` if the image can't be had or can't run commands. The signal covers its sandboxes too. */
-  snapshot(tree: BaseTree, image: string, signal: AbortSignal): Promise<Snapshot>;
+  /**
+   * Throws `image_unusable` if the image can't be had or can't run commands, and `service_failed` if it cannot give
+   * services. The signal covers its sandboxes too.
+   */
+  snapshot(blueprint: Blueprint, signal: AbortSignal): Promise<Snapshot>;
 }

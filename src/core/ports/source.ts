@@ -17,6 +17,8 @@ export type Base = z.infer<typeof baseSchema>;
 /** A private, unchanging copy of the code that a run starts from. */
 export interface BaseTree {
   readonly base: Base;
+  /** Which repository this is: its address, or its folder. Nothing that is cached passes from one to another. */
+  readonly origin: string;
   /** Every file and link, in git's order. */
   readonly entries: ReadonlyMap<string, { mode: FileMode; blobId: string; size: number }>;
   /** Folders that belong to other repositories, whether or not their files are among the entries. */

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { TestResult } from '../../core/test-run.js';
 import { parseJsonObject } from '../json.js';
 
-/** What one process wrote, as JSON Lines. It is named `<runner>.<start time>.<process id>.jsonl`. */
+/** What one process wrote. Its name starts with the runner's and a dot, and sorts in the order of writing. */
 export interface Report {
   name: string;
   text: string;
@@ -18,7 +18,7 @@ export interface Switch {
 export type Failure = NonNullable<TestResult['failure']>;
 
 export interface Finding {
-  /** Absolute, as the runner saw it. */
+  /** Absolute, as the runner saw it, or from the root of the tree. */
   file: string;
   /** From the outermost suite to the test; none for a whole file. */
   titles: string[];
@@ -31,15 +31,17 @@ export interface ReadingContext {
   clean(text: string): string;
   /** What the command printed. It may explain an empty report, but is never a source of results. */
   output: string;
+  /** As in `CommandResult`. */
+  exitCode: number | null;
 }
 
 export interface Runner {
   readonly name: string;
-  /** Files of `assets/probes/`. */
+  /** Files of `assets/probes/`. One named `wrap/<program>.sh` is sourced by that program's shim, with its arguments. */
   readonly probes: readonly string[];
   /** Given the folder that the probes were copied to. */
-  switchOn(folder: string): Switch;
-  /** Programs that start the runner. Each gets a shim, for commands that set the switch's variable themselves. */
+  switchOn?(folder: string): Switch;
+  /** Programs that start the runner. Each gets a shim on PATH, which also restores switches that a command has replaced. */
   readonly programs: readonly string[];
   /** Takes this runner's reports, oldest first. `null` if they do not show that it ran. */
   read(reports: readonly string[], context: ReadingContext): Finding[] | null;

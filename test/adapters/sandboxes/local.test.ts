@@ -1,3 +1,4 @@
+import { blueprintOf } from '../../support/blueprint.js';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -14,7 +15,7 @@ const snapshots: Snapshot[] = [];
 afterEach(() => Promise.all(snapshots.splice(0).map((snapshot) => snapshot.dispose())));
 
 async function open(options: Parameters<typeof localSandboxes>[0], signal = new AbortController().signal) {
-  const snapshot = await localSandboxes(options).snapshot(await treeOf({ 'a.txt': '' }), 'unused', signal);
+  const snapshot = await localSandboxes(options).snapshot(blueprintOf(await treeOf({ 'a.txt': '' })), signal);
   snapshots.push(snapshot);
   return snapshot.open();
 }

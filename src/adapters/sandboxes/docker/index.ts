@@ -29,7 +29,7 @@ export function dockerSandboxes(options: DockerSandboxOptions): SandboxProvider 
       await sweepOrphans(engine);
       return limitWarnings(engine);
     },
-    snapshot: async (tree, image, signal) => takeSnapshot(await connect(options, signal), tree, image, signal),
+    snapshot: async ({ tree, image }, signal) => takeSnapshot(await connect(options, signal), tree, 'name' in image ? image.name : '', signal),
   };
 }
 

@@ -1,3 +1,4 @@
+import { blueprintOf } from '../../../support/blueprint.js';
 import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -46,7 +47,7 @@ async function mockEngine(ownRoutes: Record<string, Route>) {
     onError: ({ message }) => errors.push(message),
   });
   const snapshot = async (image: string, signal = new AbortController().signal) =>
-    provider.snapshot(await treeOf({ a: '' }), image, signal);
+    provider.snapshot(blueprintOf(await treeOf({ a: '' }), image), signal);
   return { provider, snapshot, routes, pulls, errors };
 }
 

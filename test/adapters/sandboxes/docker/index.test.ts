@@ -1,3 +1,4 @@
+import { blueprintOf } from '../../../support/blueprint.js';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
@@ -29,7 +30,7 @@ describeNeeding('docker', 'the Docker sandbox', () => {
     });
 
   async function snapshotOf({ image = TEST_IMAGE, signal = new AbortController().signal, env = process.env } = {}) {
-    const snapshot = await providerAt(env).snapshot(tree, image, signal);
+    const snapshot = await providerAt(env).snapshot(blueprintOf(tree, image), signal);
     cleanups.push(snapshot.dispose);
     return snapshot;
   }
@@ -89,7 +90,7 @@ describeNeeding('docker', 'the Docker sandbox', () => {
     const outputOf = async (command: string) => (await sandbox.exec(command, LIMIT)).output.trim();
 
     beforeAll(async () => {
-      snapshot = await providerAt().snapshot(tree, TEST_IMAGE, new AbortController().signal);
+      snapshot = await providerAt().snapshot(blueprintOf(tree, TEST_IMAGE), new AbortController().signal);
       sandbox = await snapshot.open();
     });
     afterAll(() => snapshot.dispose());
@@ -241,7 +242,7 @@ describeNeeding('docker', 'the Docker sandbox', () => {
         yield* tree.files();
         throw failure;
       }
-      const snapshot = providerAt().snapshot({ ...tree, files }, TEST_IMAGE, new AbortController().signal);
+      const snapshot = providerAt().snapshot(blueprintOf({ ...tree, files }, TEST_IMAGE), new AbortController().signal);
       await expect(snapshot).rejects.toBe(failure);
       expect(await ownedBy()).toEqual(NOTHING);
     });
