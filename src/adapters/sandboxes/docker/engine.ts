@@ -2,6 +2,8 @@ import type Docker from 'dockerode';
 import { z } from 'zod';
 import { messageOf, PatchPilotError } from '../../../core/errors.js';
 import { oneLine } from '../../../core/text.js';
+import type { InstallProxy } from '../../network/passage.js';
+import type { SnapshotCache } from '../cache.js';
 import { endsWithin } from '../command.js';
 import { connectionOptions } from './connection.js';
 
@@ -15,6 +17,10 @@ export interface DockerSandboxOptions {
   env: NodeJS.ProcessEnv;
   /** For each container. */
   limits: { memoryMb: number; cpus: number; processes: number };
+  proxy: InstallProxy;
+  cache: SnapshotCache;
+  /** An image with Node, for the sidecar that carries an install's connections to the proxy. */
+  relayImage: string;
   onPull?: (image: string) => void;
   /** Told of what could not be removed, so that a failed clean-up never hides how a run ended. */
   onError: (error: PatchPilotError) => void;
