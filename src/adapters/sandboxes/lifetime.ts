@@ -18,8 +18,9 @@ function once(action: () => Promise<void>): () => Promise<void> {
   };
 }
 
-interface SnapshotParts {
-  image: Snapshot['image'];
+export const NO_NOTES: Snapshot['notes'] = { get: async () => null, set: async () => {} };
+
+interface SnapshotParts extends Pick<Snapshot, 'image'>, Partial<Pick<Snapshot, 'installRecord' | 'notes'>> {
   /** Leaves nothing behind if it fails. Once `lifetime` fires, it and the sandbox's methods throw the reason. */
   start(lifetime: AbortSignal): Promise<Sandbox>;
   /** Called when the last sandbox has gone. */
@@ -27,7 +28,8 @@ interface SnapshotParts {
 }
 
 /** A snapshot that takes its sandboxes with it, even one still starting, and goes when the signal fires. */
-export function superviseSnapshot({ image, start, remove }: SnapshotParts, signal: AbortSignal): Snapshot {
+export function superviseSnapshot(parts: SnapshotParts, signal: AbortSignal): Snapshot {
+  const { image, installRecord = null, notes = NO_NOTES, start, remove } = parts;
   const closers = new Set<() => Promise<void>>();
   let isDisposed = false;
 
@@ -59,5 +61,5 @@ export function superviseSnapshot({ image, start, remove }: SnapshotParts, signa
   const disposeUnasked = () => void dispose().catch(() => {});
   signal.addEventListener('abort', disposeUnasked);
 
-  return { image, installRecord: null, notes: { get: async () => null, set: async () => {} }, open, dispose };
+  return { image, installRecord, notes, open, dispose };
 }

@@ -1,35 +1,13 @@
 import { createReadStream, type Stats } from 'node:fs';
-import { chmod, lstat, mkdir, readdir, readlink, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir, readlink, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { parentFolders } from '../../core/paths.js';
 import type { Folder, FoundFile } from '../../core/ports/sandbox.js';
+import { ignoreMissing, reach, removeAll } from './disk.js';
 import { bytecodeOf, foundFile, foundLink, isStorablePath, type PlacedFile, sortChanges } from './files.js';
 import { sandboxLost } from './lifetime.js';
 
 type ScanOptions = Parameters<Folder['scan']>[0];
-
-function ignoreMissing(error: NodeJS.ErrnoException): null {
-  if (error.code === 'ENOENT') return null;
-  throw error;
-}
-
-/** Looks at an entry without following it, and takes back any access that a command took from its owner. */
-async function reach(path: string | Buffer): Promise<Stats | null> {
-  const stats = await lstat(path).catch(ignoreMissing);
-  const needed = stats?.isDirectory() ? 0o700 : stats?.isFile() ? 0o400 : 0;
-  if (stats && (stats.mode & needed) !== needed) await chmod(path, stats.mode | needed);
-  return stats;
-}
-
-/** Removes whatever is at a path, read-only folders included. Names are bytes here, as not all are UTF-8. */
-export async function removeAll(path: string | Buffer): Promise<void> {
-  const stats = await reach(path);
-  if (stats?.isDirectory()) {
-    const names = (await readdir(path, 'buffer').catch(ignoreMissing)) ?? [];
-    await Promise.all(names.map((name) => removeAll(Buffer.concat([Buffer.from(path), Buffer.from('/'), name]))));
-    await rmdir(path).catch(ignoreMissing);
-  } else if (stats) await unlink(path).catch(ignoreMissing);
-}
 
 /** A folder on this machine. Its methods throw the signal's reason once that has fired. */
 export class LocalFolder implements Folder {

@@ -6,9 +6,10 @@ import { messageOf, PatchPilotError } from '../../core/errors.js';
 import type { Sandbox, SandboxProvider } from '../../core/ports/sandbox.js';
 import type { BaseTree } from '../../core/ports/source.js';
 import { COMMAND_ENV, refusalOf } from './command.js';
+import { removeAll } from './disk.js';
 import { superviseSnapshot } from './lifetime.js';
 import { toolEnv } from './local-env.js';
-import { LocalFolder, removeAll } from './local-folder.js';
+import { LocalFolder } from './local-folder.js';
 import { runInGroup } from './local-process.js';
 
 interface LocalOptions {
