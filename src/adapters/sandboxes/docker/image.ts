@@ -1,32 +1,21 @@
-import { createInterface } from 'node:readline';
 import type Docker from 'dockerode';
-import { z } from 'zod';
 import { PatchPilotError } from '../../../core/errors.js';
 import { isWithin } from '../../../core/paths.js';
+import type { ImageSource } from '../../../core/ports/sandbox.js';
+import type { BaseTree } from '../../../core/ports/source.js';
 import { oneLine } from '../../../core/text.js';
 import { sandboxLost } from '../lifetime.js';
+import { buildImage } from './build.js';
+import { readDockerfile } from './dockerfile.js';
 import { bounded, type Engine, engineWords, statusOf, TRANSFER_TIMEOUT_MS } from './engine.js';
 import { OWN_FOLDER, WORKSPACE } from './layout.js';
+import { followProgress } from './progress.js';
 
 /** A repository chooses the name, and it becomes part of a request's path. */
 const IMAGE_NAME = /^(?!.*(\.\.|\/\/|\/\.))[a-z\d][\w.:/@-]{0,400}$/i;
 
-const progressSchema = z.object({
-  error: z.string().optional(),
-  errorDetail: z.object({ message: z.string().optional() }).optional(),
-});
-
 export function imageUnusable(name: string, problem: string, remedy: string, cause?: unknown): PatchPilotError {
   return new PatchPilotError('image_unusable', `The image "${oneLine(name, 200)}" ${problem}`, remedy, { cause });
-}
-
-async function pull({ docker }: Engine, name: string, abortSignal: AbortSignal): Promise<void> {
-  const progress = await docker.pull(name, { abortSignal });
-  // The engine answers 200 at once, and reports a failure as one more line.
-  for await (const line of createInterface({ input: progress })) {
-    const { error, errorDetail } = progressSchema.parse(JSON.parse(line || '{}'));
-    if (error || errorDetail) throw new Error(errorDetail?.message ?? error);
-  }
 }
 
 async function inspectOrPull(engine: Engine, name: string, signal: AbortSignal): Promise<Docker.ImageInspectInfo> {
@@ -35,7 +24,10 @@ async function inspectOrPull(engine: Engine, name: string, signal: AbortSignal):
     return await inspect().catch(async (error) => {
       if (statusOf(error) !== 404) throw error;
       engine.onPull?.(name);
-      await bounded((abortSignal) => pull(engine, name, abortSignal), { timeoutMs: TRANSFER_TIMEOUT_MS, signal });
+      await bounded((abortSignal) => engine.docker.pull(name, { abortSignal }).then(followProgress), {
+        timeoutMs: TRANSFER_TIMEOUT_MS,
+        signal,
+      });
       return inspect();
     });
   } catch (cause) {
@@ -55,17 +47,52 @@ export async function assertAnswering({ docker }: Engine, signal: AbortSignal): 
   });
 }
 
-/** The image's content hash. It is pulled if the engine lacks it. */
-export async function obtainImage(engine: Engine, name: string, signal: AbortSignal): Promise<string> {
-  if (!IMAGE_NAME.test(name))
-    throw imageUnusable(name, 'has no valid name.', 'Name an image as `docker pull` takes it.');
-  const { Id, Config } = await inspectOrPull(engine, name, signal);
+/** Inspects an image, after pulling it if the engine lacks it. Throws `image_unusable`. */
+export async function imageNamed(engine: Engine, name: string, signal: AbortSignal): Promise<Docker.ImageInspectInfo> {
+  const remedy = 'Name an image as `docker pull` takes it.';
+  if (!IMAGE_NAME.test(name)) throw imageUnusable(name, 'has no valid name.', remedy);
+  const image = await inspectOrPull(engine, name, signal);
+  // By label and not by name, as the engine also takes the first digits of a hash for a name.
+  if (Object.keys(image.Config?.Labels ?? {}).some((label) => label.startsWith('patchpilot.'))) {
+    throw imageUnusable(name, "was made by PatchPilot, and may hold another repository's files.", remedy);
+  }
+  return image;
+}
+
+async function imageBuilt(
+  engine: Engine,
+  path: string,
+  tree: BaseTree,
+  signal: AbortSignal,
+): Promise<Docker.ImageInspectInfo> {
+  const dockerfile = await readDockerfile(tree, path);
+  for (const name of dockerfile.images) await imageNamed(engine, name, signal);
+  try {
+    const id = await buildImage(engine, { dockerfile, tree }, signal);
+    return await bounded(() => engine.docker.getImage(id).inspect(), { signal });
+  } catch (error) {
+    await assertAnswering(engine, signal);
+    throw error instanceof PatchPilotError ? error : sandboxLost(error);
+  }
+}
+
+/** Pulls or builds the image for a snapshot. `name` is for people; `id` is its content hash. */
+export async function obtainImage(
+  engine: Engine,
+  source: ImageSource,
+  tree: BaseTree,
+  signal: AbortSignal,
+): Promise<{ name: string; id: string }> {
+  const name = 'name' in source ? source.name : `Dockerfile:${source.dockerfile}`;
+  const { Id, Config } = await ('name' in source
+    ? imageNamed(engine, name, signal)
+    : imageBuilt(engine, source.dockerfile, tree, signal));
 
   const overlaps = (a: string, b: string) => isWithin(a, b) || isWithin(b, a);
   const volume = Object.keys(Config?.Volumes ?? {}).find((path) =>
     [WORKSPACE, OWN_FOLDER].some((folder) => overlaps(folder, `/${path.split('/').filter(Boolean).join('/')}`)),
   );
-  if (!volume) return Id;
+  if (!volume) return { name, id: Id };
   throw imageUnusable(
     name,
     `declares the VOLUME ${volume}, and a snapshot cannot keep the files in a volume.`,
