@@ -1,6 +1,4 @@
-import { blueprintOf } from '../support/blueprint.js';
 import { afterAll } from '@jest/globals';
-import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
 import { type Conversation, converse } from '../../src/agent/conversation.js';
 import { AGENT_TOOLS } from '../../src/agent/tools/index.js';
 import type { AgentContext } from '../../src/agent/tools/submit.js';
@@ -9,7 +7,9 @@ import type { Message, Model } from '../../src/core/ports/model.js';
 import type { Snapshot } from '../../src/core/ports/sandbox.js';
 import { whyProtected } from '../../src/verify/admit.js';
 import { stateAfter } from '../engine/states.js';
+import { blueprintOf } from '../support/blueprint.js';
 import { contentsOf, LIMITS, scriptedModel, textOf, uses } from '../support/engine.js';
+import { localProvider } from '../support/sandboxes.js';
 import { type TestFile, treeOf } from '../support/trees.js';
 
 const snapshots: Snapshot[] = [];
@@ -39,13 +39,15 @@ export async function deskWith(
 ) {
   const { submodules = [], commandTimeoutMs = LIMITS.commandTimeoutMs } = options;
   const tree = { ...(await treeOf(files)), submodules };
-  const snapshot = await localSandboxes({ env: process.env }).snapshot(blueprintOf(tree), new AbortController().signal);
+  const snapshot = await localProvider().snapshot(blueprintOf(tree), new AbortController().signal);
   snapshots.push(snapshot);
   const sandbox = await snapshot.open();
   const workspace = new Workspace({
     tree,
     sandbox,
     applied: [],
+    leftovers: [],
+    install: async () => false,
     commandTimeoutMs,
     redact: (text) => text,
     whyProtected: (path) => whyProtected(path, { tree, protectedPaths: [] }),

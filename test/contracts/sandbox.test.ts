@@ -1,11 +1,11 @@
-import { blueprintOf } from '../support/blueprint.js';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import { dockerSandboxes } from '../../src/adapters/sandboxes/docker/index.js';
-import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
 import { blobId, type FileMode } from '../../src/core/patch.js';
 import type { Folder, FoundFile, Sandbox, SandboxProvider, Snapshot } from '../../src/core/ports/sandbox.js';
 import type { BaseTree } from '../../src/core/ports/source.js';
+import { blueprintOf } from '../support/blueprint.js';
 import { describeNeeding, TEST_IMAGE } from '../support/needs.js';
+import { localProvider, testSandboxOptions } from '../support/sandboxes.js';
 import { treeOf } from '../support/trees.js';
 
 const MAX_BYTES = 1024 * 1024;
@@ -328,7 +328,7 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
 }
 
 describe('the local sandbox', () => {
-  sandboxContract(localSandboxes({ env: WORKER_ENV }), (title, body) => describeNeeding('pytest', title, body));
+  sandboxContract(localProvider({ env: WORKER_ENV }), (title, body) => describeNeeding('pytest', title, body));
 });
 
 describeNeeding('docker', 'the Docker sandbox', () => {
@@ -336,5 +336,8 @@ describeNeeding('docker', 'the Docker sandbox', () => {
   const onError = (error: Error) => {
     throw error;
   };
-  sandboxContract(dockerSandboxes({ env: WORKER_ENV, limits, onError }), describe);
+  sandboxContract(
+    dockerSandboxes({ ...testSandboxOptions(), env: WORKER_ENV, relayImage: TEST_IMAGE, limits, onError }),
+    describe,
+  );
 });

@@ -1,10 +1,10 @@
-import { blueprintOf } from '../support/blueprint.js';
 import { fileURLToPath } from 'node:url';
 import { afterEach } from '@jest/globals';
-import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
 import type { Sandbox, Snapshot } from '../../src/core/ports/sandbox.js';
 import type { TestRun } from '../../src/core/test-run.js';
 import { runTests } from '../../src/toolchains/run-tests.js';
+import { blueprintOf } from '../support/blueprint.js';
+import { localProvider } from '../support/sandboxes.js';
 import { type TestFile, treeOf } from '../support/trees.js';
 
 export type Files = Record<string, TestFile>;
@@ -19,7 +19,7 @@ afterEach(() => Promise.all(snapshots.splice(0).map((snapshot) => snapshot.dispo
 
 /** A local sandbox with these files and this checkout's jest. */
 export async function sandboxOf(files: Files): Promise<Sandbox> {
-  const provider = localSandboxes({ env: process.env, dependenciesFrom: checkout });
+  const provider = localProvider({ dependenciesFrom: checkout });
   const snapshot = await provider.snapshot(blueprintOf(await treeOf(files)), new AbortController().signal);
   snapshots.push(snapshot);
   return snapshot.open();

@@ -1,30 +1,34 @@
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, realpath, symlink } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { dir } from 'tmp-promise';
-import { messageOf, PatchPilotError } from '../../core/errors.js';
+import { symlink } from 'node:fs/promises';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { PatchPilotError } from '../../core/errors.js';
 import type { Sandbox, SandboxProvider } from '../../core/ports/sandbox.js';
-import type { BaseTree } from '../../core/ports/source.js';
-import { COMMAND_ENV, refusalOf } from './command.js';
-import { removeAll } from './disk.js';
-import { superviseSnapshot } from './lifetime.js';
-import { toolEnv } from './local-env.js';
-import { LocalFolder } from './local-folder.js';
-import { runInGroup } from './local-process.js';
+import { COMMAND_ENV } from './command.js';
+import { listenFor } from './host/doorway.js';
+import { modulesOf, toolEnv } from './host/env.js';
+import { killProcess, runProcess, type Started } from './host/process.js';
+import type { Root } from './host/root.js';
+import type { Commands, Host, HostOptions } from './host/sandbox.js';
+import { hostSnapshot } from './host/snapshot.js';
 
-interface LocalOptions {
-  /** Commands get only the variables that find tools. */
-  env: NodeJS.ProcessEnv;
-  /** A checkout whose `node_modules` and `.venv` are used where they are. */
-  dependenciesFrom?: string;
-}
-
-const REMOVAL_TRIES = 3;
+/** Leaves a watcher in the group, which kills it if our end of the input closes: that is, if the worker dies. */
+const LAUNCHER = `
+exec 3<&0 </dev/null
+( (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & )
+exec /bin/sh -c -- "$1" 3<&-`;
 
 /** Runs commands on this machine, each sandbox in a temporary folder. It keeps accidents out, not attacks. */
-export function localSandboxes(options: LocalOptions): SandboxProvider {
-  return {
+export function localSandboxes(options: HostOptions): SandboxProvider {
+  const host: Host = {
     name: 'local',
+    fixedPaths: null,
+    owner: null,
+    enter: (root, signal) => enter(root, options, signal),
+  };
+  return {
+    name: host.name,
     async check() {
       if (!existsSync('/bin/sh')) {
         throw new PatchPilotError(
@@ -38,64 +42,44 @@ export function localSandboxes(options: LocalOptions): SandboxProvider {
           'with your files and your network. Use it only for code and issues that you trust.',
       ];
     },
-    async snapshot({ tree }, signal) {
-      signal.throwIfAborted();
-      return superviseSnapshot({ image: null, start: (lifetime) => startSandbox(tree, options, lifetime) }, signal);
-    },
+    snapshot: (blueprint, signal) => hostSnapshot(host, options, blueprint, signal),
   };
 }
 
-async function makeRoot(): Promise<string> {
-  try {
-    // Runners report real paths, and the temporary folder may be behind a link.
-    return await realpath((await dir({ prefix: 'patchpilot', keep: true })).path);
-  } catch (cause) {
-    throw new PatchPilotError(
-      'sandbox_unavailable',
-      `The local sandbox could not make its folder: ${messageOf(cause)}`,
-      'Set TMPDIR to a folder that you can write to.',
-      { cause },
-    );
-  }
+function startInGroup(command: string, cwd: string, env: NodeJS.ProcessEnv, outputFd: number): Started {
+  const child = spawn('/bin/sh', ['-c', LAUNCHER, 'sh', command], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ['pipe', outputFd, outputFd],
+  });
+  return { child, kill: () => child.pid && killProcess(-child.pid) };
 }
 
-/** A process that was killed a moment ago can still add a file, so one pass is not always enough. */
-async function removeRoot(root: string, triesLeft = REMOVAL_TRIES): Promise<void> {
-  await removeAll(root).catch((error) => (triesLeft > 1 ? removeRoot(root, triesLeft - 1) : Promise.reject(error)));
-}
-
-async function startSandbox(tree: BaseTree, options: LocalOptions, signal: AbortSignal): Promise<Sandbox> {
-  const root = await makeRoot();
-  const workspace = new LocalFolder(join(root, 'workspace'), signal);
-  const scratch = new LocalFolder(join(root, 'scratch'), signal);
-  const ownFolders = { HOME: join(root, 'home'), TMPDIR: join(root, 'tmp') };
-  try {
-    for (const folder of [workspace.path, scratch.path, ...Object.values(ownFolders)]) await mkdir(folder);
-    // Node and npm look upward, so the workspace itself stays exactly the tree.
-    const modules = options.dependenciesFrom && resolve(options.dependenciesFrom, 'node_modules');
-    if (modules && existsSync(modules)) await symlink(modules, join(root, 'node_modules'));
-    await workspace.fill(tree.files());
-  } catch (error) {
-    await removeRoot(root);
-    throw error;
-  }
+async function enter(root: Root, options: HostOptions, signal: AbortSignal): Promise<Commands> {
+  // Node and npm look upward, so the workspace itself stays exactly the tree.
+  const modules = modulesOf(options.dependenciesFrom);
+  if (modules) await symlink(modules, join(root.path, 'node_modules'));
 
   const baseEnv = {
     ...toolEnv(options.env, options.dependenciesFrom),
-    ...ownFolders,
     ...COMMAND_ENV,
+    HOME: root.home,
+    TMPDIR: root.tmp,
     // Git looks upward too, and must not find a repository that happens to hold the temporary folder.
-    GIT_CEILING_DIRECTORIES: root,
+    GIT_CEILING_DIRECTORIES: root.path,
   };
-  const place = { cwd: workspace.path, privateFolder: root, signal };
+  const exec: Sandbox['exec'] = (command, { timeoutMs, env }) =>
+    runProcess((outputFd) => startInGroup(command, root.workspace, { ...baseEnv, ...env }, outputFd), {
+      privateFolder: root.path,
+      timeoutMs,
+      signal,
+    });
   return {
-    workspace,
-    scratch,
-    exec: (command, { timeoutMs, env = {} }) =>
-      workspace.use(
-        async () =>
-          refusalOf(command, env) ?? runInGroup(command, { ...place, timeoutMs, env: { ...baseEnv, ...env } }),
-      ),
-    close: () => removeRoot(root),
+    exec,
+    async openDoorway(accept) {
+      const { server, close } = await listenFor(accept, { host: '127.0.0.1', port: 0 });
+      return { port: (server.address() as AddressInfo).port, exec, close };
+    },
   };
 }

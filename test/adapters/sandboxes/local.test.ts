@@ -1,11 +1,11 @@
-import { blueprintOf } from '../../support/blueprint.js';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, it } from '@jest/globals';
-import { localSandboxes } from '../../../src/adapters/sandboxes/local.js';
 import type { Snapshot } from '../../../src/core/ports/sandbox.js';
+import { blueprintOf } from '../../support/blueprint.js';
+import { localProvider } from '../../support/sandboxes.js';
 import { folderOf, treeOf } from '../../support/trees.js';
 import { startWorker, until } from './processes.js';
 
@@ -14,8 +14,8 @@ const { PATH } = process.env;
 const snapshots: Snapshot[] = [];
 afterEach(() => Promise.all(snapshots.splice(0).map((snapshot) => snapshot.dispose())));
 
-async function open(options: Parameters<typeof localSandboxes>[0], signal = new AbortController().signal) {
-  const snapshot = await localSandboxes(options).snapshot(blueprintOf(await treeOf({ 'a.txt': '' })), signal);
+async function open(options: Parameters<typeof localProvider>[0], signal = new AbortController().signal) {
+  const snapshot = await localProvider(options).snapshot(blueprintOf(await treeOf({ 'a.txt': '' })), signal);
   snapshots.push(snapshot);
   return snapshot.open();
 }
@@ -32,7 +32,7 @@ function isRunning(pid: string): boolean {
 }
 
 it('warns that nothing is isolated', async () => {
-  expect(await localSandboxes({ env: {} }).check()).toEqual([expect.stringContaining('unisolated')]);
+  expect(await localProvider({ env: {} }).check()).toEqual([expect.stringContaining('unisolated')]);
 });
 
 it('passes on what finds tools, and nothing else', async () => {

@@ -2,11 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { testSandboxOptions } from '../../support/sandboxes.js';
+import type { Kind } from './worker.js';
 
 /** Starts `worker.ts`, and returns once it has a sandbox. */
-export async function startWorker(kind: 'local' | 'docker', command: string) {
+export async function startWorker(kind: Kind, command: string) {
   const script = fileURLToPath(new URL('worker.ts', import.meta.url));
-  const child = spawn(process.execPath, ['--import', 'tsx', script, kind, command], {
+  const child = spawn(process.execPath, ['--import', 'tsx', script, kind, command, testSandboxOptions().cache.folder], {
     env: process.env,
     stdio: ['ignore', 'pipe', 'inherit'],
   });

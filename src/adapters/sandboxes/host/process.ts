@@ -1,27 +1,25 @@
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, constants, openSync, unlinkSync } from 'node:fs';
+import { closeSync, constants, fchmodSync, openSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as os } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { CommandResult } from '../../core/test-run.js';
-import { endsWithin } from './command.js';
-import { OutputCapture } from './output.js';
+import type { CommandResult } from '../../../core/test-run.js';
+import { endsWithin } from '../command.js';
+import { OutputCapture } from '../output.js';
 
 /** How long to wait for output from a process that left the group and still holds the pipe. */
 const DRAIN_MS = 1000;
 
-/** Leaves a watcher in the group, which kills it if our end of the input closes: that is, if the worker dies. */
-const LAUNCHER = `
-exec 3<&0 </dev/null
-( (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & )
-exec /bin/sh -c -- "$1" 3<&-`;
+export interface Started {
+  child: ChildProcess;
+  /** Ends the child and all that it started. It is also called after the child has ended by itself. */
+  kill(): void;
+}
 
 interface RunOptions {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
   /** Where a file can be made for a moment. */
   privateFolder: string;
   timeoutMs: number;
@@ -35,14 +33,17 @@ async function openPipe(folder: string): Promise<{ reader: Socket; writerFd: num
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const writerFd = openSync(path, constants.O_WRONLY);
   unlinkSync(path);
+  // Opening /dev/stderr checks these permissions, and the command may run as another user.
+  fchmodSync(writerFd, 0o622);
   return { reader: new Socket({ fd, readable: true, writable: false }), writerFd };
 }
 
-function killGroup({ pid }: ChildProcess): void {
+/** A negative id names a process group. */
+export function killProcess(id: number): void {
   try {
-    if (pid) process.kill(-pid, 'SIGKILL');
+    process.kill(id, 'SIGKILL');
   } catch {
-    // The group has already gone.
+    // It has already gone.
   }
 }
 
@@ -50,29 +51,24 @@ function exitCodeOf({ exitCode, signalCode }: ChildProcess): number | null {
   return signalCode ? 128 + os.signals[signalCode] : exitCode;
 }
 
-/** Runs a command in a process group of its own, and kills the group however the command ends. */
-export async function runInGroup(command: string, options: RunOptions): Promise<CommandResult> {
-  const { cwd, env, privateFolder, timeoutMs, signal } = options;
+/** Starts a process with both of its streams on one pipe, collects what it prints, and kills it however it ends. */
+export async function runProcess(start: (outputFd: number) => Started, options: RunOptions): Promise<CommandResult> {
+  const { privateFolder, timeoutMs, signal } = options;
   const { reader, writerFd } = await openPipe(privateFolder);
   const output = new OutputCapture();
   const drained = new Promise((resolve) => reader.on('close', resolve).on('error', resolve));
   reader.on('data', (chunk) => output.write(chunk));
 
   const startedAt = performance.now();
-  let child: ChildProcess;
+  let started: Started;
   try {
     signal.throwIfAborted();
-    child = spawn('/bin/sh', ['-c', LAUNCHER, 'sh', command], {
-      cwd,
-      env,
-      detached: true,
-      stdio: ['pipe', writerFd, writerFd],
-    });
+    started = start(writerFd);
   } finally {
     closeSync(writerFd);
   }
 
-  const kill = () => killGroup(child);
+  const { child, kill } = started;
   signal.addEventListener('abort', kill);
   try {
     const exited = once(child, 'exit');
