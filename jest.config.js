@@ -1,5 +1,6 @@
 /** These files run many whole proofs or real runners, and take most of the time. */
 const SLOW = [
+  '.*\\.real\\.test',
   'stories/(endings|outages|proofs|triggers)',
   'engine/(interruptions|proof|suspicions|verification)',
   'cli/(audit|bench|receipt|run|serve|verify)',

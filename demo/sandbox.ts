@@ -1,10 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import { folderSource } from '../src/adapters/git/folder.js';
+import { installProxy } from '../src/adapters/network/proxy.js';
+import { snapshotCache } from '../src/adapters/sandboxes/cache.js';
 import { dockerSandboxes } from '../src/adapters/sandboxes/docker/index.js';
 import { hasCode, messageOf } from '../src/core/errors.js';
+import { imageNameOf } from '../src/core/ports/sandbox.js';
 import type { Environment } from '../src/runtime/environment.js';
 import { readSettings } from '../src/runtime/settings.js';
-import { node } from '../src/toolchains/node.js';
+import { recipeFor } from '../src/setup/recipe.js';
+import { NO_SETTINGS } from '../src/setup/settings.js';
 
 const PASSED_ON = ['PATH', 'HOME', 'DOCKER_HOST', 'DOCKER_TLS_VERIFY', 'DOCKER_CERT_PATH', 'PATCHPILOT_IMAGE'];
 
@@ -15,19 +19,24 @@ export async function chooseSandbox(
   signal: AbortSignal,
 ): Promise<Environment> {
   const env = Object.fromEntries(PASSED_ON.map((name) => [name, machine[name] || undefined]));
-  const image = env.PATCHPILOT_IMAGE ?? node.image;
+  const settings = readSettings(env, process.cwd());
+  const tree = await folderSource(fileURLToPath(new URL('../fixtures/pager/repository', import.meta.url)))(signal);
+  const source = (await recipeFor(tree, { ...NO_SETTINGS, ...settings.chosen })).image;
+  const image = imageNameOf(source);
   const sandboxes = dockerSandboxes({
     env,
-    limits: readSettings(env, process.cwd()).containerLimits,
+    limits: settings.containerLimits,
+    relayImage: settings.relayImage,
+    proxy: installProxy(settings.network),
+    cache: snapshotCache({ folder: settings.home, maxBytes: 0 }),
     onPull() {
       throw new Error(`the demo downloads nothing. To see it use Docker, first run: docker pull ${image}`);
     },
     onError: (error) => say(messageOf(error)),
   });
-  const tree = await folderSource(fileURLToPath(new URL('../fixtures/pager/repository', import.meta.url)))(signal);
   try {
     await sandboxes.check();
-    await (await sandboxes.snapshot({ tree, image: { name: image }, services: [], cacheKey: null }, signal)).dispose();
+    await (await sandboxes.snapshot({ tree, image: source, services: [], cacheKey: null }, signal)).dispose();
     say(`Tests run in Docker, in ${image}.`);
     return env;
   } catch (error) {

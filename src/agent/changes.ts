@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import { type FileChange, MAX_PATCH_BYTES, type Patch, toPatch } from '../core/patch.js';
-import { GENERATED_FOLDERS, parentFolders } from '../core/paths.js';
+import { GENERATED_FOLDERS, isWithin, parentFolders } from '../core/paths.js';
 import type { Folder, FoundFile } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
 import { isBinary } from '../core/text.js';
@@ -35,14 +35,21 @@ export interface Changes {
   leftOut: string[];
 }
 
-/** Compares a workspace with the base, by content and mode. `written`: the files that the agent made on purpose. */
+/**
+ * Compares a workspace with the base, by content and mode.
+ * @param written the files that the agent made on purpose
+ * @param leftovers the files and folders that the install made
+ */
 export async function collectChanges(
   tree: BaseTree,
   workspace: Folder,
   written: ReadonlySet<string>,
+  leftovers: readonly string[],
 ): Promise<Changes> {
   const baseFolders = new Set([...tree.entries.keys()].flatMap(parentFolders));
-  const isIgnored = await ignoreRulesOf(tree);
+  const isIgnoredByGit = await ignoreRulesOf(tree);
+  const installed = new Set(leftovers.filter((left) => ![...written].some((path) => isWithin(path, left))));
+  const isIgnored = (path: string) => installed.has(path.replace(/\/$/, '')) || isIgnoredByGit(path);
   const artifacts = ignore().add(ARTIFACTS);
   const skipFolder = (path: string) =>
     !baseFolders.has(path) && (GENERATED_FOLDERS.has(posix.basename(path)) || isIgnored(`${path}/`));

@@ -17,6 +17,7 @@ export function describeRepository(tree: BaseTree, baseline: Baseline | null): s
 }
 
 function describeResults({ tests, exitCode, durationMs }: TestRun): string {
+  if (exitCode === null && tests) return 'That takes too long, so it runs only related tests. Do the same.';
   const took = `That takes about ${Math.ceil(durationMs / 1000)} s`;
   if (!tests) {
     const advice = 'It sees only the exit status, so run your test yourself first, and check that it fails on the bug.';

@@ -9,6 +9,7 @@ import { cutMiddle, listSome } from '../core/text.js';
 
 type PromptName =
   | 'triage'
+  | 'setup'
   | 'fixer'
   | 'reproduce'
   | 'draft'

@@ -7,6 +7,7 @@ import type { BaseTree } from '../core/ports/source.js';
 import type { Redact } from '../core/redact.js';
 import type { CommandResult } from '../core/test-run.js';
 import { shellQuote } from '../core/text.js';
+import { InstallFailure } from '../setup/install.js';
 import { type Changes, collectChanges } from './changes.js';
 import { Refusal } from './tools/tool.js';
 
@@ -17,6 +18,10 @@ export interface WorkspaceOptions {
   sandbox: Sandbox;
   /** What the sandbox already holds on top of the base. */
   applied: Patch;
+  /** What installing the dependencies put into the workspace. */
+  leftovers: readonly string[];
+  /** Follows the workspace's manifests. False where PatchPilot does not manage the dependencies. */
+  install(): Promise<boolean>;
   commandTimeoutMs: number;
   redact: Redact;
   whyProtected(path: string): string | null;
@@ -92,7 +97,17 @@ export class Workspace {
   /** @param include files that commands made, and that belong in the patch although they look generated */
   changes(include: readonly string[] = []): Promise<Changes> {
     for (const path of include) this.written.add(this.normalize(path));
-    return collectChanges(this.options.tree, this.options.sandbox.workspace, this.written);
+    const { tree, sandbox, leftovers } = this.options;
+    return collectChanges(tree, sandbox.workspace, this.written, leftovers);
+  }
+
+  async install(): Promise<void> {
+    const isInstalled = await this.options.install().catch((error) => {
+      throw error instanceof InstallFailure
+        ? new Refusal(this.options.redact(`${error.message}\n${error.output}`))
+        : error;
+    });
+    if (!isInstalled) throw new Refusal('Dependencies cannot be changed here. Work with those that are installed.');
   }
 
   private async firstLinkIn(path: string): Promise<{ path: string; target?: string; file: FileState | null }> {

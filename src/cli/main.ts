@@ -22,8 +22,18 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
 
   const inSandbox = (command: Command) =>
     command
-      .option('--sandbox <name>', 'docker (the default), or local: no isolation, only for code that you trust')
-      .option('--image <name>', 'the Docker image, which must hold the dependencies')
+      .option(
+        '--sandbox <name>',
+        'docker (the default), bubblewrap, or local: no isolation, only for code that you trust',
+      )
+      .option('--image <name>', "the Docker image, in place of the language's official one")
+      .option('--dockerfile <file>', 'build the image from this file of the repository')
+      .option(
+        '--setup-command <command>',
+        'how to install the dependencies; may be repeated',
+        (command, earlier: string[] = []) => [...earlier, command],
+      )
+      .option('--build <tool>', 'for C and C++: auto (the default), g++, make, cmake or none')
       .option('--json', 'print one JSON object; progress goes to standard error');
 
   inSandbox(

@@ -1,12 +1,21 @@
+import { relative, resolve, sep } from 'node:path';
+import { PatchPilotError } from '../core/errors.js';
+import { isTreePath } from '../core/paths.js';
+import type { ImageSource } from '../core/ports/sandbox.js';
+import { BUILD_CHOICES } from '../core/task.js';
 import { loadEnvironment } from '../runtime/environment.js';
 import { createLogger, redactorFor } from '../runtime/logger.js';
 import { openSandboxes, type Services } from '../runtime/services.js';
-import { readSettings, type Settings } from '../runtime/settings.js';
+import { readSettings, SANDBOX_NAMES, type Settings } from '../runtime/settings.js';
 import type { Terminal } from './terminal.js';
 
 export interface SettingFlags {
   sandbox?: string;
   image?: string;
+  dockerfile?: string;
+  setupCommand?: string[];
+  build?: string;
+  repo?: string;
   provider?: string;
   model?: string;
 }
@@ -15,22 +24,53 @@ export const tellOn = (terminal: Terminal) => (message: string) => void terminal
 
 /** Flags over the environment, over `.env`. */
 export async function loadSettings(flags: SettingFlags, terminal: Terminal): Promise<Settings> {
-  const { sandbox, image, provider, model } = flags;
   const fromFlags = {
-    PATCHPILOT_SANDBOX: sandbox,
-    PATCHPILOT_IMAGE: image,
-    PATCHPILOT_PROVIDER: provider,
-    PATCHPILOT_MODEL: model,
+    PATCHPILOT_SANDBOX: choiceFlag('sandbox', flags.sandbox, SANDBOX_NAMES),
+    PATCHPILOT_PROVIDER: flags.provider,
+    PATCHPILOT_MODEL: flags.model,
   };
   const given = Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined));
-  return readSettings(
+  const settings = readSettings(
     await loadEnvironment({ ...terminal.env, ...given }, terminal.cwd, tellOn(terminal)),
     terminal.cwd,
+  );
+  const chosen = {
+    image: imageFlag(flags, terminal) ?? settings.chosen.image,
+    setupCommands: flags.setupCommand,
+    build: choiceFlag('build', flags.build, BUILD_CHOICES),
+  };
+  return { ...settings, chosen };
+}
+
+function choiceFlag<Choice extends string>(name: string, text: string | undefined, choices: readonly Choice[]) {
+  const choice = choices.find((candidate) => candidate === text?.toLowerCase());
+  if (choice || text === undefined) return choice;
+  throw new PatchPilotError('usage', `There is no --${name} "${text}".`, `Choose one of: ${choices.join(', ')}.`);
+}
+
+/** A Dockerfile may be named from where the user stands, or from the root of the repository. */
+function imageFlag({ image, dockerfile, repo = '.' }: SettingFlags, { cwd }: Terminal): ImageSource | undefined {
+  if (image || dockerfile === undefined) return image ? { name: image } : undefined;
+  const root = resolve(cwd, repo);
+  const paths = [cwd, root].map((from) => relative(root, resolve(from, dockerfile)).replaceAll(sep, '/'));
+  const path = paths.find(isTreePath);
+  if (path) return { dockerfile: path };
+  throw new PatchPilotError(
+    'usage',
+    `The Dockerfile ${dockerfile} lies outside the repository.`,
+    'Move it there, or build it yourself and pass --image.',
   );
 }
 
 export async function openServices(settings: Settings, folder: string, terminal: Terminal): Promise<Services> {
-  const redact = redactorFor(settings.env);
+  const redact = redactorFor(settings.env, settings.network.secrets);
   const log = createLogger(settings.logLevel ?? 'silent', redact, terminal.stderr);
-  return { settings, log, redact, sandboxes: await openSandboxes(settings, { folder, log, tell: tellOn(terminal) }) };
+  // The person at the terminal can use the engine as root anyway.
+  const allowsBuilds = settings.env.PATCHPILOT_ALLOW_BUILDS === undefined || settings.allowsBuilds;
+  return {
+    settings: { ...settings, allowsBuilds },
+    log,
+    redact,
+    sandboxes: await openSandboxes(settings, { folder, log, tell: tellOn(terminal) }),
+  };
 }

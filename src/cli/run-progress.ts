@@ -1,7 +1,8 @@
-import type { RunEvent } from '../core/events.js';
+import type { EventOf, RunEvent } from '../core/events.js';
 import type { RunState } from '../core/run-state.js';
 import { listSome, oneLine } from '../core/text.js';
 import { activityOf, describeBaseline } from '../report/progress.js';
+import { CONFIG_OFFER, offeredConfig, setupWarnings } from '../report/setup.js';
 import { describeVerdict, indent, lines } from './plain.js';
 
 /** What the terminal says about an event; often nothing. */
@@ -17,9 +18,15 @@ export function progressLines(event: RunEvent, state: RunState): string {
         );
       }
       return ['explore', 'plan', 'verify', 'submit'].includes(event.step) ? '' : lines(activityOf(state));
+    case 'command_ran':
+      return lines(
+        event.purpose === 'install' &&
+          `  installing took ${Math.ceil(event.durationMs / 1000)} s: ${oneLine(event.command, 100)}`,
+      );
     case 'prepared':
       return lines(
         event.baseline && !event.problem && `  ${event.baseline.command} ${describeBaseline(event.baseline.run)}`,
+        setupLines(event),
       );
     case 'message_added':
       return event.message.role === 'assistant'
@@ -39,4 +46,10 @@ export function progressLines(event: RunEvent, state: RunState): string {
     default:
       return '';
   }
+}
+
+export function setupLines(prepared: EventOf<'prepared'>): string {
+  const config = offeredConfig(prepared);
+  const notes = [...setupWarnings(prepared), ...(config ? [CONFIG_OFFER, indent(config)] : [])];
+  return notes.map(indent).join('\n');
 }

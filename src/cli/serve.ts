@@ -19,7 +19,7 @@ async function start(terminal: Terminal): Promise<{ stop(): Promise<unknown> }> 
   const app = readAppSettings(settings.env, terminal.cwd);
   if (!app) return startSetupPage(settings.env, terminal.cwd, tellOn(terminal));
 
-  const redact = redactorFor(settings.env);
+  const redact = redactorFor(settings.env, settings.network.secrets);
   const log = createLogger(settings.logLevel ?? 'info', redact, terminal.stdout);
   const sandboxes = await openSandboxes(settings, { log, tell: (message) => log.warn(message) });
   const running = await startApp({ settings, log, redact, sandboxes }, app);

@@ -1,6 +1,8 @@
 import { relative, resolve, sep } from 'node:path';
 import type { RunEvent } from '../core/events.js';
+import { imageSourceOf } from '../core/ports/sandbox.js';
 import type { RunState } from '../core/run-state.js';
+import { oneLine } from '../core/text.js';
 import { isSuspicion } from '../core/verdict.js';
 import { compareReceipts, parseReceipt, type Receipt } from '../report/receipt.js';
 import { readAudit } from '../runtime/audit-folder.js';
@@ -11,6 +13,7 @@ import { verdictOf, verifyPatch } from '../runtime/verify-patch.js';
 import { readInput, resolveAuditFolder, resolveFolder, usageError } from './input.js';
 import { loadSettings, openServices, type SettingFlags } from './open-services.js';
 import { describeVerdict, indent, lines } from './plain.js';
+import { setupLines } from './run-progress.js';
 import { EXIT, type Terminal } from './terminal.js';
 
 const MAX_INPUT_MB = 100;
@@ -36,8 +39,13 @@ export async function verifyCommand(url: string | undefined, flags: VerifyFlags,
   const { hidden, ...audit } = await readAudit(resolveAuditFolder(flags.audit, terminal), folder, signal);
   const change = await changeOf({ url, flags, folder, hidden, receipt }, settings, terminal);
 
-  // As with a repository's, a receipt's image gives way to the user's.
-  const services = await openServices({ ...settings, image: settings.image ?? receipt?.image?.name }, folder, terminal);
+  // As with a repository's, a receipt's choices give way to the user's.
+  const chosen = {
+    image: settings.chosen.image ?? (receipt?.image ? imageSourceOf(receipt.image.name) : undefined),
+    setupCommands: settings.chosen.setupCommands ?? receipt?.commands.setup,
+    build: settings.chosen.build ?? receipt?.commands.build,
+  };
+  const services = await openServices({ ...settings, chosen }, folder, terminal);
   const testCommand = flags.testCommand ?? receipt?.commands.test;
   const run = await verifyPatch(services, {
     change,
@@ -118,7 +126,10 @@ function progressLine(event: RunEvent, { started }: RunState): string {
     const { issue, base } = started.task;
     return lines(`${issue.title}, on ${base.description}`, ...base.notes.map(indent));
   }
+  if (event.type === 'prepared') return lines(setupLines(event));
   if (event.type !== 'command_ran') return '';
   const status = event.exitCode === null ? 'timed out' : `exit ${event.exitCode}`;
-  return lines(`${event.purpose.padEnd(9)} ${event.command}: ${status}, ${(event.durationMs / 1000).toFixed(1)} s`);
+  return lines(
+    `${event.purpose.padEnd(9)} ${oneLine(event.command, 120)}: ${status}, ${(event.durationMs / 1000).toFixed(1)} s`,
+  );
 }

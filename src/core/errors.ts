@@ -6,6 +6,7 @@ export type ErrorCode =
   | 'source_failed'
   | 'sandbox_unavailable'
   | 'image_unusable'
+  | 'install_failed'
   | 'service_failed'
   | 'sandbox_lost'
   | 'model_failed'

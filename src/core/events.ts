@@ -3,7 +3,7 @@ import { PatchPilotError } from './errors.js';
 import { patchSchema } from './patch.js';
 import { messageSchema } from './ports/model.js';
 import { publicationSchema } from './ports/publisher.js';
-import { candidateSchema, leadSchema, limitsSchema, taskSchema } from './task.js';
+import { BUILD_CHOICES, candidateSchema, leadSchema, limitsSchema, taskSchema } from './task.js';
 import { commandResultSchema, testRunSchema } from './test-run.js';
 import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.js';
 
@@ -53,11 +53,22 @@ const eventSchema = z.discriminatedUnion('type', [
     image: z.object({ name: z.string(), id: z.string() }).nullable(),
     baseline: z.object({ command: z.string(), run: testRunSchema }).nullable(),
     problem: setupProblemSchema.nullable(),
+    /** The install failed, and the tests run without it. */
+    installWarning: z.string().optional(),
+    /** How the tests were set up, where that is not the toolchain's own choice. */
+    setup: z
+      .object({
+        commands: z.array(z.string()).nullable(),
+        build: z.enum(BUILD_CHOICES),
+        /** The model found these commands and the baseline's, after the usual ones had failed. */
+        isFound: z.boolean(),
+      })
+      .optional(),
   }),
   event('explored', { overview: z.string() }),
   event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
   event('message_added', {
-    conversation: z.enum(['triage', 'fixer', 'auditor']),
+    conversation: z.enum(['triage', 'setup', 'fixer', 'auditor']),
     model: z.string(),
     message: messageSchema,
   }),

@@ -155,6 +155,6 @@ function withMessage(state: RunState, event: EventOf<'message_added'>): Partial<
     inputTokens: state.usage.inputTokens + message.reply.usage.inputTokens,
     outputTokens: state.usage.outputTokens + message.reply.usage.outputTokens,
   };
-  if (conversation === 'auditor') return { messages, usage };
+  if (conversation === 'auditor' || conversation === 'setup') return { messages, usage };
   return { messages, usage, stepsUsed: state.stepsUsed + 1, candidatesSeen: state.candidates.length };
 }

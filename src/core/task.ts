@@ -72,6 +72,10 @@ export const taskSchema = z.object({
 });
 export type Task = z.infer<typeof taskSchema>;
 
+export const BUILD_CHOICES = ['auto', 'g++', 'make', 'cmake', 'none'] as const;
+/** How C and C++ are built. */
+export type BuildChoice = (typeof BUILD_CHOICES)[number];
+
 export const limitsSchema = z.object({
   attempts: z.int(),
   /** Model calls in one attempt, or in all that comes before the first. */

@@ -50,3 +50,15 @@ export function listSome(items: readonly string[], most = 3): string {
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** The words of a shell command or a list, roughly: enough to see which files it names. */
+export function wordsOf(command: string): string[] {
+  return command.split(/[\s'";&|(),=[\]]+/);
+}
+
+/** The end of a text, from the start of a line. */
+export function lastLines(text: string, maxLength: number): string {
+  const trimmed = text.trim();
+  if (trimmed.length <= maxLength) return trimmed;
+  return `[...]\n${trimmed.slice(-maxLength).replace(/^(.*\n|\p{Surrogate})/u, '')}`;
+}

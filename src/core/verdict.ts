@@ -73,6 +73,8 @@ export const verdictSchema = z.object({
   /** The tests after the fix; `null` if they were not run, or not read one by one. */
   suite: z.object({ passed: z.int(), skipped: z.int(), alreadyFailing: z.array(z.string()) }).nullable(),
   tests: z.array(testFatesSchema),
+  /** In a monorepo, the folders of the packages that were tested, if others were left out. */
+  packages: z.array(z.string()).optional(),
   /** The lint commands that the patch passes. */
   linted: z.array(z.string()),
   /** Tests that the patch's author never saw: the user's, and those of a second conversation. */
@@ -96,5 +98,7 @@ export const setupProblemSchema = z.object({
   message: z.string(),
   remedy: z.string(),
   isCertain: z.boolean(),
+  /** What an install printed, where that is what failed. */
+  output: z.string().optional(),
 });
 export type SetupProblem = z.infer<typeof setupProblemSchema>;

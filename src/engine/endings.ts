@@ -5,7 +5,7 @@ import { failedHypotheses, isUntested, provedCandidate } from '../core/findings.
 import type { Patch } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import type { Limits } from '../core/task.js';
-import { count, cutMiddle } from '../core/text.js';
+import { count, lastLines } from '../core/text.js';
 import { isSuspicion, type SetupProblem, type Verdict, type Warning } from '../core/verdict.js';
 import type { Baseline } from '../verify/baseline.js';
 
@@ -42,12 +42,12 @@ export function judged({ verdict, reasons, warnings }: Verdict): Ending {
   };
 }
 
-export function setupFailed({ message, remedy }: SetupProblem, baseline: Baseline | null): Ending {
+export function setupFailed({ message, remedy, output }: SetupProblem, baseline: Baseline | null): Ending {
   return {
     outcome: 'setup_failed',
     reason: message,
     remedy,
-    output: cutMiddle(baseline?.run.output.trim() ?? '', 3000),
+    output: output ?? (baseline ? `$ ${baseline.command}\n${lastLines(baseline.run.output, 3000)}` : ''),
   };
 }
 
@@ -133,7 +133,7 @@ export function failed(error: unknown): Ending {
     return { outcome: 'error', reason: 'PatchPilot met an error of its own.', remedy: 'Its log has the details.' };
   }
   return {
-    outcome: hasCode(error, 'image_unusable') ? 'setup_failed' : 'error',
+    outcome: hasCode(error, 'image_unusable', 'service_failed') ? 'setup_failed' : 'error',
     reason: error.message,
     remedy: error.remedy,
   };

@@ -1,12 +1,14 @@
+import type { SetupCommands } from '../agent/setup-helper.js';
 import type { Ending, Step } from '../core/events.js';
-import type { EndedRun } from '../core/run-state.js';
+import type { EndedRun, RunState } from '../core/run-state.js';
 import { Lab } from '../verify/lab.js';
 import { decide, fallsBackOnSuspect } from './decide.js';
 import { failed, outOfTime } from './endings.js';
 import { openJournal } from './journal.js';
 import { type Run, type RunSetup, type StepFunction, Suspension } from './run.js';
 import { execute, explore, reproduce } from './steps/agent-steps.js';
-import { plan, prepare, submit, verify } from './steps/harness-steps.js';
+import { plan, submit, verify } from './steps/harness-steps.js';
+import { prepare } from './steps/prepare.js';
 import { understand } from './steps/understand.js';
 
 const STEPS: Record<Step, StepFunction> = { understand, prepare, explore, reproduce, plan, execute, verify, submit };
@@ -23,17 +25,32 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), Math.min(limits.runTimeoutMs, MAX_TIMER_MS));
   const signal = AbortSignal.any([setup.signal, deadline.signal]);
-  const lab = new Lab({
-    tree: setup.tree,
-    sandboxes: setup.sandboxes,
-    settings: setup.settings,
-    isGivenCheck: task.givenCheck !== null,
-    limits,
+  const labWith = (found?: SetupCommands) =>
+    new Lab({
+      ...setup,
+      settings: { ...setup.settings, ...(found && { setupCommands: found.setup, testCommand: found.test }) },
+      isGivenCheck: task.givenCheck !== null,
+      limits,
+      signal,
+      onCommand: (purpose, command, { exitCode, output, durationMs }) =>
+        journal.record({ type: 'command_ran', purpose, command, exitCode, output, durationMs }),
+    });
+  const usualLab = labWith();
+  let foundLab: Lab | undefined;
+  const run: Run = {
+    setup,
     signal,
-    onCommand: (purpose, command, { exitCode, output, durationMs }) =>
-      journal.record({ type: 'command_ran', purpose, command, exitCode, output, durationMs }),
-  });
-  const run: Run = Object.assign(journal, { setup, lab, signal });
+    labWith,
+    record: journal.record,
+    get state() {
+      return journal.state;
+    },
+    get lab() {
+      const found = foundCommands(journal.state);
+      foundLab ??= found && labWith(found);
+      return foundLab ?? usualLab;
+    },
+  };
 
   try {
     const finish = (first?: Step) => takeSteps(run, first).catch((error) => endingAfter(error, run));
@@ -43,8 +60,13 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     return { ...run.state, ending: run.state.ending ?? ending };
   } finally {
     clearTimeout(timer);
-    await lab.dispose();
+    await Promise.all([usualLab.dispose(), foundLab?.dispose()]);
   }
+}
+
+function foundCommands({ prepared }: RunState): SetupCommands | undefined {
+  if (!prepared?.setup?.isFound || !prepared.baseline) return undefined;
+  return { setup: prepared.setup.commands ?? [], test: prepared.baseline.command };
 }
 
 async function takeSteps(run: Run, first: Step | undefined): Promise<Ending> {

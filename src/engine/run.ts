@@ -1,3 +1,4 @@
+import type { SetupCommands } from '../agent/setup-helper.js';
 import type { Ending, NewEvent, RunEvent } from '../core/events.js';
 import type { Model } from '../core/ports/model.js';
 import type { Publisher } from '../core/ports/publisher.js';
@@ -7,8 +8,9 @@ import type { Store } from '../core/ports/store.js';
 import type { Redact } from '../core/redact.js';
 import type { RunState } from '../core/run-state.js';
 import type { Limits, Task } from '../core/task.js';
+import type { RepositorySettings } from '../setup/settings.js';
 import type { Audit } from '../verify/audit.js';
-import type { Lab, RepositorySettings } from '../verify/lab.js';
+import type { Lab } from '../verify/lab.js';
 
 export interface RunSetup {
   id: string;
@@ -40,7 +42,10 @@ export class Suspension extends Error {}
 export interface Run {
   readonly setup: RunSetup;
   readonly state: RunState;
+  /** Set up as the log says: by the settings, or by the commands that a model found. */
   readonly lab: Lab;
+  /** A lab with other commands, which its caller disposes of. */
+  labWith(commands: SetupCommands): Lab;
   /** Also fires when the run's time is up. */
   readonly signal: AbortSignal;
   record(event: NewEvent): Promise<void>;

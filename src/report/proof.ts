@@ -1,4 +1,5 @@
 import type { CheckReport } from '../core/ports/publisher.js';
+import { imageSourceOf } from '../core/ports/sandbox.js';
 import type { RunState, TriedCandidate } from '../core/run-state.js';
 import { count, shellQuote } from '../core/text.js';
 import { type Confidence, isSuspicion, type Verdict, type Warning } from '../core/verdict.js';
@@ -44,6 +45,8 @@ export function describeProof(state: RunState, { verdict, confidence }: Judged, 
     verdict.outputAfter && folded('What the independent tests found', fence(verdict.outputAfter, 'text', 3000 * room)),
     `**Suite.** ${describeSuite(verdict)}${verdict.linted.length > 0 ? ` Lint passes: ${codeList(verdict.linted)}.` : ''}`,
     describeWarnings(others, room),
+    state.prepared?.installWarning &&
+      `**Set-up.** ${prose(state.prepared.installWarning, 600)} The tests ran without that.`,
     confidence && describeConfidence(confidence),
   );
 }
@@ -52,13 +55,21 @@ export function describeProof(state: RunState, { verdict, confidence }: Judged, 
 export function describeReplay({ started, prepared }: RunState, commit: string): string {
   const { goal, base } = started.task;
   // A pull request is proved by the default branch's configuration, which the commit that it branched from may lack.
-  const test = goal === 'verify' ? prepared?.baseline?.command : undefined;
-  const options = Object.entries({
-    base: base.commit,
-    head: commit,
-    image: prepared?.image?.name,
-    'test-command': test,
-  });
+  const { baseline, image, setup } = prepared ?? {};
+  const options = [
+    ['base', base.commit],
+    ['head', commit],
+    ...Object.entries(image ? imageSourceOf(image.name) : {}).map(([kind, value]) => [
+      kind === 'name' ? 'image' : kind,
+      value,
+    ]),
+    ['build', setup?.build !== 'auto' && setup?.build],
+    ...(goal === 'verify' || setup?.isFound ? (setup?.commands ?? []) : []).map((command) => [
+      'setup-command',
+      command,
+    ]),
+    ['test-command', (goal === 'verify' || setup?.isFound) && baseline?.command],
+  ];
   const words = options.flatMap(([name, value]) => (value ? `--${name} ${shellQuote(value)}` : []));
   return blocks(
     'To repeat the proof in a clone that has this commit:',
@@ -120,10 +131,12 @@ function proofTable({ failToPass }: Verdict): string {
   return ['| Test | Before the fix | After the fix |', '| --- | --- | --- |', ...rows].join('\n');
 }
 
-function describeSuite({ suite }: Verdict): string {
+function describeSuite({ suite, packages }: Verdict): string {
   if (!suite) return 'The whole command passes after the fix.';
   const { passed, skipped, alreadyFailing } = suite;
   const rest = [
+    packages &&
+      ` Only the packages that the change touches, and those that depend on them, were tested: ${codeList(packages, 6)}.`,
     skipped > 0 && ` ${count(skipped, 'is', 'are')} skipped.`,
     alreadyFailing.length > 0 && ` Failing with or without this change: ${codeList(alreadyFailing)}.`,
   ];

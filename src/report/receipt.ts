@@ -5,6 +5,7 @@ import { PatchPilotError } from '../core/errors.js';
 import { provedCandidate } from '../core/findings.js';
 import { hashPatch } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
+import { BUILD_CHOICES } from '../core/task.js';
 import { decodeText } from '../core/text.js';
 import { testFatesSchema } from '../core/verdict.js';
 
@@ -20,7 +21,13 @@ const receiptSchema = z.object({
   /** `undo` finds the base again in a folder to which the patch has been applied. */
   patch: z.object({ sha256: z.string(), diff: z.string(), undo: z.string() }),
   image: z.object({ name: z.string(), id: z.string() }).nullable(),
-  commands: z.object({ test: z.string(), isGivenCheck: z.boolean(), lint: z.array(z.string()) }),
+  commands: z.object({
+    test: z.string(),
+    isGivenCheck: z.boolean(),
+    lint: z.array(z.string()),
+    setup: z.array(z.string()).optional(),
+    build: z.enum(BUILD_CHOICES).optional(),
+  }),
   audit: z.object({ sha256: z.string() }).nullable(),
   tests: z.array(testFatesSchema),
   /** Of all the fields above. It shows a change; it is no signature. */
@@ -43,7 +50,7 @@ function digestOf(receipt: Receipt): string {
 export function receiptOf(state: RunState): Receipt | null {
   const { task } = state.started;
   const { patch = [], verdict } = (task.goal === 'verify' ? state.candidates[0] : provedCandidate(state)) ?? {};
-  const { baseline, image = null } = state.prepared ?? {};
+  const { baseline, image = null, setup } = state.prepared ?? {};
   if (!verdict || !baseline || verdict.tests.length === 0) return null;
   const undo = patch.map(({ path, before, after }) => ({ path, before: after, after: before }));
   const codesOf = (findings: readonly { code: string }[]) => [...new Set(findings.map(({ code }) => code))];
@@ -55,7 +62,12 @@ export function receiptOf(state: RunState): Receipt | null {
     base: { tree: task.base.tree, commit: task.base.commit },
     patch: { sha256: hashPatch(patch), diff: diffText(patch), undo: diffText(undo) },
     image,
-    commands: { test: baseline.command, isGivenCheck: task.givenCheck !== null, lint: verdict.linted },
+    commands: {
+      test: baseline.command,
+      isGivenCheck: task.givenCheck !== null,
+      lint: verdict.linted,
+      ...(setup && { setup: setup.commands ?? undefined, build: setup.build }),
+    },
     audit: task.auditHash === null ? null : { sha256: task.auditHash },
     tests: verdict.tests.toSorted((a, b) => (a.test < b.test ? -1 : 1)),
     sha256: '',
@@ -98,7 +110,7 @@ export function compareReceipts(recorded: Receipt, replay: RunState): Difference
     now === undefined || then === now ? [] : [{ subject, message: `${name} was ${then}, and is now ${now}.${advice}` }];
   const imageOf = ({ image }: Receipt) => image?.id ?? 'none (the local sandbox)';
   const commandsOf = ({ commands }: Receipt) =>
-    [commands.test, ...commands.lint].map((command) => `\`${command}\``).join(', ');
+    [...(commands.setup ?? []), commands.test, ...commands.lint].map((command) => `\`${command}\``).join(', ');
   const verdictOf = (name: string, codes: readonly string[]) => [name, ...new Set(codes)].join(' ');
 
   return [

@@ -4,7 +4,7 @@ import type { Model } from '../core/ports/model.js';
 import type { Approver, Publisher } from '../core/ports/publisher.js';
 import { type Issue, newTask } from '../core/task.js';
 import { readAudit } from './audit-folder.js';
-import { settingsFor } from './repository-config.js';
+import { settingsFor } from './repository-settings.js';
 import type { Services } from './services.js';
 import { runTraced, type TracedRun, type Watcher } from './traced-run.js';
 

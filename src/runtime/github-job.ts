@@ -21,7 +21,7 @@ import { checkReport } from '../report/proof.js';
 import { whyRefused } from './admission.js';
 import { githubSource, pullRequestChange, withTree } from './changes.js';
 import { IssueReporter } from './issue-reporter.js';
-import { settingsFor } from './repository-config.js';
+import { settingsFor } from './repository-settings.js';
 import type { Services } from './services.js';
 import { exportTrace } from './trace.js';
 import { verification } from './verify-patch.js';

@@ -2,12 +2,11 @@ import { hasCode } from '../core/errors.js';
 import type { Patch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { RunState } from '../core/run-state.js';
-import { detectToolchain, findTestCommand } from '../toolchains/index.js';
-import { imageFor } from '../verify/lab.js';
+import { Installation } from '../setup/installation.js';
+import { recipeFor } from '../setup/recipe.js';
 import { splitSides } from '../verify/sides.js';
 import { hangLimitMs } from '../verify/suite.js';
-import { withSandbox } from '../verify/workbench.js';
-import { settingsFor } from './repository-config.js';
+import { settingsFor } from './repository-settings.js';
 import type { Services } from './services.js';
 
 /** The yardstick for `bench verify`: the command fails once with the test files alone, and passes once with all. */
@@ -19,22 +18,20 @@ export async function passesPlainGate(
   signal: AbortSignal,
 ): Promise<boolean> {
   const patch = proof.candidates[0]?.patch ?? [];
-  if (patch.length === 0) return false;
+  const baseline = proof.prepared?.baseline;
+  if (patch.length === 0 || !baseline) return false;
   const { settings, limits } = await settingsFor(tree, services.settings, testCommand);
-  const toolchain = await detectToolchain(tree);
-  const snapshot = await services.sandboxes.snapshot(tree, await imageFor(tree, settings), signal);
-  const timeoutMs = Math.min(limits.commandTimeoutMs, hangLimitMs(proof.prepared?.baseline?.run.durationMs ?? 0));
+  const options = { sandboxes: services.sandboxes, ...limits, onCommand: async () => {}, signal };
+  const installation = await Installation.of(await recipeFor(tree, settings), options);
+  const timeoutMs = Math.min(limits.commandTimeoutMs, hangLimitMs(baseline.run.durationMs));
+  const passes = (applied: Patch) =>
+    installation.lend(applied, async (sandbox) => (await sandbox.exec(baseline.command, { timeoutMs })).exitCode === 0);
   try {
-    const command =
-      settings.testCommand ?? (await withSandbox(snapshot, [], (sandbox) => findTestCommand(toolchain, tree, sandbox)));
-    if (!command) return false;
-    const passes = (applied: Patch) =>
-      withSandbox(snapshot, applied, async (sandbox) => (await sandbox.exec(command, { timeoutMs })).exitCode === 0);
     return !(await passes(splitSides(patch).test)) && (await passes(patch));
   } catch (error) {
-    if (hasCode(error, 'patch_invalid')) return false;
+    if (hasCode(error, 'patch_invalid', 'install_failed')) return false;
     throw error;
   } finally {
-    await snapshot.dispose();
+    await installation.snapshot.dispose();
   }
 }

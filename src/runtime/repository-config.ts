@@ -1,55 +1,14 @@
-import { type Document, isAlias, isMap, LineCounter, parseDocument, visit } from 'yaml';
-import { z } from 'zod';
+import { type Document, isAlias, isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { PatchPilotError } from '../core/errors.js';
 import type { BaseTree } from '../core/ports/source.js';
-import type { Limits } from '../core/task.js';
 import { decodeText, oneLine } from '../core/text.js';
-import type { RepositorySettings } from '../verify/lab.js';
-import type { Settings } from './settings.js';
+import { configSchema, type RepositoryConfig } from './config-schema.js';
 
 const CONFIG_PATH = '.github/patchpilot.yml';
 const MAX_CONFIG_BYTES = 100_000;
 
-const text = (error: string) => z.string({ error }).trim().min(1, { error });
-const pattern = text('must be a list of paths or .gitignore patterns');
-const attemptsError = { error: 'must be a whole number of at least 1' };
-const unquoteNumber = (value: unknown) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value);
-
-const configSchema = z.strictObject({
-  image: text('must be the name of a Docker image')
-    .regex(/^\S+$/, { error: 'must be the name of a Docker image' })
-    .nullish(),
-  test: text('must be a shell command').nullish(),
-  lint: text('must be a shell command').nullish(),
-  protected: z
-    .union([z.array(pattern), pattern.transform((one) => [one])], {
-      error: 'must be a list of paths or .gitignore patterns',
-    })
-    .nullish(),
-  attempts: z.preprocess(unquoteNumber, z.int(attemptsError).min(1, attemptsError).nullish()),
-});
-type RepositoryConfig = z.infer<typeof configSchema>;
-
-/** The settings of one run: the user's over the repository's, and no limit above the operator's. */
-export async function settingsFor(
-  tree: BaseTree,
-  operator: Settings,
-  testCommand?: string,
-): Promise<{ settings: RepositorySettings; limits: Limits }> {
-  const config = await readConfig(tree);
-  const { limits } = operator;
-  return {
-    settings: {
-      image: operator.image ?? config.image ?? null,
-      testCommand: testCommand ?? config.test ?? null,
-      lintCommand: config.lint ?? null,
-      protectedPaths: (config.protected ?? []).map((path) => path.replace(/^\.\//, '/')),
-    },
-    limits: { ...limits, attempts: Math.min(limits.attempts, config.attempts ?? limits.attempts) },
-  };
-}
-
-async function readConfig(tree: BaseTree): Promise<RepositoryConfig> {
+/** Throws `config_invalid`, with the line and the cause. */
+export async function readConfig(tree: BaseTree): Promise<RepositoryConfig> {
   const file = await tree.read(CONFIG_PATH);
   if (!file) {
     const lookalike = [...tree.entries.keys()].find((path) => /^\.github\/patchpilot\.ya?ml$/i.test(path));
@@ -69,7 +28,9 @@ async function readConfig(tree: BaseTree): Promise<RepositoryConfig> {
 
 function parseConfig(source: string): RepositoryConfig {
   const lineCounter = new LineCounter();
-  const uniqueKeys = (a: unknown, b: unknown) => keyName(a) === keyName(b);
+  // Variables in capitals may have namesakes in small letters, as `HTTP_PROXY` has.
+  const uniqueKeys = (a: unknown, b: unknown) =>
+    String(a) === String(b) || (keyName(a) === keyName(b) && !String(a).includes('_'));
   const document = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys });
   const lineOf = (offset = 0) => lineCounter.linePos(offset).line;
   const [syntaxError] = document.errors;
@@ -78,22 +39,25 @@ function parseConfig(source: string): RepositoryConfig {
   const misread = findAliasOrTag(document);
   if (misread !== undefined) throw invalid(lineOf(misread), 'a value that starts with * or ! needs quotes');
 
-  const pairs = isMap(document.contents) ? document.contents.items : [];
   const result = configSchema.safeParse(valuesOf(document));
   if (result.success) return result.data;
 
   const [issue] = result.error.issues;
-  const key = issue?.code === 'unrecognized_keys' ? issue.keys[0] : issue?.path[0]?.toString();
-  if (key === undefined) throw invalid(1, 'the file must hold `key: value` lines');
-  const line = lineOf(pairs.find((pair) => keyName(pair.key) === key)?.key.range[0]);
-  if (issue?.code !== 'unrecognized_keys') throw invalid(line, `\`${key}\` ${issue?.message}`);
-  throw invalid(
-    line,
-    `there is no setting \`${oneLine(key, 50)}\`; there are ${Object.keys(configSchema.shape).join(', ')}`,
-  );
+  const unknownKeys = issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
+  const path = [...(issue?.path ?? []), ...unknownKeys].map(String);
+  const line = lineOf(offsetOf(document.contents, path));
+  const name = `\`${oneLine(path.join('.'), 80)}\``;
+  if (unknownKeys.length > 0) throw invalid(line, `there is no setting ${name}; ${issue?.message}`);
+  throw invalid(line, path.length > 0 ? `${name} ${issue?.message}` : `${issue?.message}`);
 }
 
 const keyName = (key: unknown) => String(key).toLowerCase();
+
+/** Where the last key of the path that the file has begins. */
+function offsetOf(node: unknown, [key, ...rest]: readonly string[]): number | undefined {
+  const pair = isMap(node) ? node.items.find((item) => keyName(item.key) === keyName(key)) : undefined;
+  return isScalar(pair?.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
+}
 
 /** Unquoted, `*.lock` is an alias to YAML, and the `!` of `! grep x` is a tag that it drops in silence. */
 function findAliasOrTag(document: Document): number | undefined {
@@ -106,11 +70,14 @@ function findAliasOrTag(document: Document): number | undefined {
   return offset;
 }
 
-/** The document as data, with its keys in lower case. */
+/** The document as data, with numbers and booleans as they were typed. */
 function valuesOf(document: Document): unknown {
-  const values: unknown = document.toJS() ?? {};
-  if (typeof values !== 'object' || values === null || Array.isArray(values)) return values;
-  return Object.fromEntries(Object.entries(values).map(([key, value]) => [keyName(key), value]));
+  visit(document, {
+    Scalar(_key, node) {
+      if (node.value !== null && node.source !== undefined) node.value = node.source;
+    },
+  });
+  return document.toJS() ?? {};
 }
 
 function invalid(line: number, problem: string): PatchPilotError {

@@ -1,4 +1,7 @@
+import { join } from 'node:path';
 import type { Logger } from 'pino';
+import { installProxy } from '../adapters/network/proxy.js';
+import { snapshotCache } from '../adapters/sandboxes/cache.js';
 import { dockerSandboxes } from '../adapters/sandboxes/docker/index.js';
 import { localSandboxes } from '../adapters/sandboxes/local.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
@@ -22,19 +25,30 @@ interface SandboxOptions {
 }
 
 /** Throws `sandbox_unavailable`: there is no falling back to a weaker sandbox. */
-export async function openSandboxes(
-  { sandbox, env, containerLimits }: Settings,
-  { folder, log, tell }: SandboxOptions,
-): Promise<SandboxProvider> {
-  const sandboxes =
-    sandbox === 'local'
-      ? localSandboxes({ env, dependenciesFrom: folder })
-      : dockerSandboxes({
-          env,
-          limits: containerLimits,
-          onPull: (image) => tell(`Pulling the image ${image}.`),
-          onError: (err) => log.warn({ err }, 'A container or image could not be removed.'),
-        });
-  for (const warning of await sandboxes.check()) tell(`Warning: ${warning}`);
+export async function openSandboxes(settings: Settings, options: SandboxOptions): Promise<SandboxProvider> {
+  const sandboxes = providerFor(settings, options);
+  for (const warning of await sandboxes.check()) options.tell(`Warning: ${warning}`);
   return sandboxes;
+}
+
+function providerFor(settings: Settings, { folder, log, tell }: SandboxOptions): SandboxProvider {
+  const { env, containerLimits: limits, relayImage } = settings;
+  const proxy = installProxy(settings.network);
+  const cache = snapshotCache({ folder: join(settings.home, 'snapshots'), maxBytes: settings.cacheBytes });
+  switch (settings.sandbox) {
+    case 'local':
+      return localSandboxes({ env, proxy, cache, dependenciesFrom: folder });
+    case 'bubblewrap':
+      return localSandboxes({ env, proxy, cache });
+    case 'docker':
+      return dockerSandboxes({
+        env,
+        limits,
+        proxy,
+        cache,
+        relayImage,
+        onPull: (image) => tell(`Pulling the image ${image}.`),
+        onError: (err) => log.warn({ err }, 'A container or image could not be removed.'),
+      });
+  }
 }

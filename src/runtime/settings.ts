@@ -1,10 +1,12 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { PatchPilotError } from '../core/errors.js';
-import type { Limits } from '../core/task.js';
+import type { ImageSource } from '../core/ports/sandbox.js';
+import type { BuildChoice, Limits } from '../core/task.js';
 import type { Environment } from './environment.js';
+import { type NetworkSettings, readNetworkSettings } from './network-settings.js';
 
-const SANDBOX_NAMES = ['docker', 'local'] as const;
+export const SANDBOX_NAMES = ['docker', 'bubblewrap', 'local'] as const;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 const DAY_SECONDS = 86_400;
 
@@ -12,7 +14,13 @@ const DAY_SECONDS = 86_400;
 export interface Settings {
   env: Environment;
   sandbox: (typeof SANDBOX_NAMES)[number];
-  image: string | undefined;
+  /** What the user has chosen over the repository's own configuration. */
+  chosen: { image?: ImageSource; setupCommands?: readonly string[]; build?: BuildChoice };
+  /** Whether a repository may have its Dockerfile built. */
+  allowsBuilds: boolean;
+  relayImage: string;
+  cacheBytes: number;
+  network: NetworkSettings;
   limits: Limits;
   containerLimits: { memoryMb: number; cpus: number; processes: number };
   logLevel: (typeof LOG_LEVELS)[number] | undefined;
@@ -26,7 +34,11 @@ export function readSettings(env: Environment, folder: string): Settings {
   return {
     env,
     sandbox: choiceSetting(env, 'PATCHPILOT_SANDBOX', SANDBOX_NAMES) ?? 'docker',
-    image: env.PATCHPILOT_IMAGE,
+    chosen: env.PATCHPILOT_IMAGE ? { image: { name: env.PATCHPILOT_IMAGE } } : {},
+    allowsBuilds: choiceSetting(env, 'PATCHPILOT_ALLOW_BUILDS', ['true', 'false']) === 'true',
+    relayImage: env.PATCHPILOT_RELAY_IMAGE ?? 'node:22-bookworm-slim',
+    cacheBytes: 2 ** 20 * numberSetting(env, 'PATCHPILOT_CACHE_MB', 20_480, { least: 0 }),
+    network: readNetworkSettings(env),
     limits: {
       attempts: whole('PATCHPILOT_MAX_ATTEMPTS', 3),
       steps: whole('PATCHPILOT_MAX_STEPS', 40),
@@ -80,10 +92,5 @@ export function choiceSetting<Choice extends string>(
   const text = env[name];
   const choice = choices.find((candidate) => candidate === text?.toLowerCase());
   if (choice || text === undefined) return choice;
-  const what = name.replace('PATCHPILOT_', '').replaceAll('_', ' ').toLowerCase();
-  throw new PatchPilotError(
-    'config_invalid',
-    `There is no ${what} named "${text}" (${name}).`,
-    `Choose one of: ${choices.join(', ')}.`,
-  );
+  throw new PatchPilotError('config_invalid', `${name} is "${text}".`, `Choose one of: ${choices.join(', ')}.`);
 }

@@ -6,7 +6,7 @@ import { givenLead } from '../repair/leads.js';
 import type { Audit } from '../verify/audit.js';
 import { inconclusive } from '../verify/verdicts.js';
 import { type Change, withTree } from './changes.js';
-import { settingsFor } from './repository-config.js';
+import { settingsFor } from './repository-settings.js';
 import type { Services } from './services.js';
 import type { Settings } from './settings.js';
 import { runTraced, type TracedRun, type Watcher } from './traced-run.js';

@@ -8,10 +8,11 @@ export interface SetupProblem {
   isCertain: boolean;
 }
 
-const NO_NETWORK = 'Sandboxes have no network, so dependencies must be in the image.';
-const SETTINGS =
-  'Name an image that has what the tests need with `image` in .github/patchpilot.yml or with --image, ' +
-  'or choose another command with `test` in that file.';
+const REMEDY =
+  'Tests run with no network. In .github/patchpilot.yml, fetch what they need with `setup`, ' +
+  'name an `image` that has it, or choose another command with `test`.';
+const SERVICES_REMEDY =
+  'If they need a server, such as a database, list it under `services` in .github/patchpilot.yml; it will be on localhost.';
 
 const MISSING_PROGRAM = [
   /command not found: (\S+)/,
@@ -37,6 +38,8 @@ const NETWORK_ERROR =
 const DOWNLOADER =
   /^(npm (error|ERR!)|curl:|wget:|go:|fatal: unable)|\b(pip|yarn|pnpm|corepack|download\w*)\b|Retrying \(/im;
 
+const REFUSED_CONNECTION = /ECONNREFUSED|connection refused|could not connect to server/i;
+
 /** Why a baseline run shows that the tests cannot run here at all; `null` if they can, even if they fail. */
 export function diagnoseSetup(run: TestRun): SetupProblem | null {
   if (run.exitCode === 0 || run.tests?.some(({ status }) => status === 'passed')) return null;
@@ -44,7 +47,27 @@ export function diagnoseSetup(run: TestRun): SetupProblem | null {
   // Once tests have run, the output is theirs, and may quote any error at all.
   const certain = explainExitStatus(run) ?? (failed.length === 0 ? explainOutput(run.output) : null);
   const message = certain ?? explainMissingModules(failed, run.output);
-  return message ? { message, remedy: `${NO_NETWORK} ${SETTINGS}`, isCertain: certain !== null } : null;
+  if (message) return { message, remedy: REMEDY, isCertain: certain !== null };
+  const refusal = suggestServices(run);
+  return refusal && { ...refusal, isCertain: false };
+}
+
+/** For a run in which tests failed because nothing listens where they connect. */
+export function suggestServices(run: TestRun): Omit<SetupProblem, 'isCertain'> | null {
+  const line = complaintsOf(run)
+    .flatMap((text) => text.split('\n'))
+    .find((text) => REFUSED_CONNECTION.test(text));
+  return line ? { message: `The tests' connection is refused: ${oneLine(line, 200)}`, remedy: SERVICES_REMEDY } : null;
+}
+
+/** The packages that a run's failures could not import. */
+export function missingModulesIn(run: TestRun): string[] {
+  return complaintsOf(run).flatMap((text) => findName(text, MISSING_MODULE) ?? []);
+}
+
+function complaintsOf({ exitCode, tests, output }: TestRun): string[] {
+  const messages = tests?.flatMap(({ failure }) => failure?.message ?? []) ?? [];
+  return messages.length > 0 || exitCode === 0 ? messages : [output];
 }
 
 function explainExitStatus({ exitCode, output }: TestRun): string | null {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { node } from './node.js';
 import type { Project } from './project.js';
-import { python } from './python.js';
+import { python } from './python/index.js';
 import { holdsTests } from './test-side.js';
 import type { Toolchain } from './toolchain.js';
 
 export { harnessOf, withBaseCommands } from './base-commands.js';
-export { diagnoseSetup } from './diagnose-setup.js';
+export { diagnoseSetup, missingModulesIn, suggestServices } from './diagnose-setup.js';
 export { inlineTestLines } from './inline-tests.js';
 export { showsMistakeIn } from './own-mistake.js';
 export { type Project, projectOf } from './project.js';

@@ -1,10 +1,7 @@
 import { GENERATED_FOLDERS } from '../core/paths.js';
 import type { BaseTree } from '../core/ports/source.js';
+import type { BuildChoice } from '../core/task.js';
 import { decodeText } from '../core/text.js';
-
-export const BUILD_CHOICES = ['auto', 'g++', 'make', 'cmake', 'none'] as const;
-/** How C and C++ are built. */
-export type BuildChoice = (typeof BUILD_CHOICES)[number];
 
 const BORROWED_FOLDER = /^(vendor|third[_-]party|site-packages)$/;
 const MAX_TEXT_BYTES = 20_000_000;

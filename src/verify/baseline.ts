@@ -1,9 +1,13 @@
+import { z } from 'zod';
 import type { EventOf } from '../core/events.js';
-import type { TestRun } from '../core/test-run.js';
+import { type TestRun, testRunSchema } from '../core/test-run.js';
 import type { SetupProblem } from '../core/verdict.js';
-import { diagnoseSetup, findTestCommand, type Toolchain } from '../toolchains/index.js';
+import type { InstallFailure } from '../setup/install.js';
+import { digestOf } from '../setup/recipe.js';
+import { diagnoseSetup } from '../toolchains/index.js';
+import { parseJsonObject } from '../toolchains/json.js';
 import { runTests } from '../toolchains/run-tests.js';
-import { type Workbench, withSandbox } from './workbench.js';
+import type { Workbench } from './workbench.js';
 
 export interface Baseline {
   command: string;
@@ -12,46 +16,72 @@ export interface Baseline {
   isPartial?: boolean;
 }
 
-export interface TestChoice {
-  toolchain: Toolchain | null;
-  /** From the user or the repository's configuration; `null` leaves it to the toolchain. */
-  command: string | null;
-  /** The user expects this command to fail, so a hang or a missing module may be the bug itself. */
-  isGivenCheck: boolean;
-}
+export type Preparation = Pick<EventOf<'prepared'>, 'image' | 'baseline' | 'problem' | 'installWarning'>;
+
+const baselineSchema = z.object({ command: z.string(), run: testRunSchema });
 
 const NO_TEST_COMMAND: SetupProblem = {
   code: 'no_test_command',
-  message: 'PatchPilot found no way to run tests in this repository. It recognises Node and Python projects.',
-  remedy: 'Set `test` (and `image`, if the tests need more than a shell) in .github/patchpilot.yml.',
+  message: 'PatchPilot found no way to run tests in this repository.',
+  remedy: 'Set `test` in .github/patchpilot.yml, with `setup` and `image` if the tests need more than a shell.',
   isCertain: true,
 };
 
-/** Runs the base's own tests once, and says so if they cannot run at all. */
-export function measureBaseline(
-  bench: Workbench,
-  choice: TestChoice,
-): Promise<Pick<EventOf<'prepared'>, 'baseline' | 'problem'>> {
-  return withSandbox(bench.snapshot, [], async (sandbox) => {
-    const command =
-      choice.command ?? (choice.toolchain && (await findTestCommand(choice.toolchain, bench.tree, sandbox)));
-    if (!command) return { baseline: null, problem: NO_TEST_COMMAND };
-    const run = await runTests(sandbox, command, { timeoutMs: bench.limits.commandTimeoutMs });
-    await bench.onCommand('baseline', command, run);
-    return { baseline: { command, run }, problem: problemWith(run, choice, bench.limits.commandTimeoutMs) };
+/**
+ * Runs the base's own tests once, and says so if they cannot run at all.
+ * @param isGivenCheck the user expects the command to fail, so a hang or a missing module may be the bug itself
+ */
+export async function measureBaseline(bench: Workbench, isGivenCheck: boolean): Promise<Preparation> {
+  const { snapshot, recipe, failure } = bench.installation;
+  const { image } = snapshot;
+  if (failure && recipe.settings.setupCommands) return { image, baseline: null, problem: problemOf(failure) };
+
+  const { testCommand, env, services, build } = recipe.settings;
+  const noteName = `baseline-${digestOf([bench.tree.base.tree, testCommand, env, services, build, bench.limits])}`;
+  // The host's tools can change unseen, and a check that the user names is asked about as it is now.
+  const notes = image && !isGivenCheck ? snapshot.notes : null;
+  const kept = baselineSchema.safeParse(parseJsonObject((await notes?.get(noteName)) ?? '')).data;
+  const baseline = kept ?? (await runOnBase(bench));
+  const problem = baseline ? problemWith(baseline.run, bench, isGivenCheck) : NO_TEST_COMMAND;
+
+  const showsNothing = !isGivenCheck && baseline?.run.exitCode !== 0 && !baseline?.run.tests?.some(hasPassed);
+  if (failure && (problem || showsNothing)) return { image, baseline: null, problem: problemOf(failure) };
+  if (!kept && !problem) await notes?.set(noteName, JSON.stringify(baseline));
+  return { image, baseline, problem, ...(failure && { installWarning: failure.message }) };
+}
+
+const hasPassed = ({ status }: { status: string }) => status === 'passed';
+
+function problemOf({ message, remedy, output }: InstallFailure): SetupProblem {
+  return { code: 'setup_failed', message, remedy, output, isCertain: true };
+}
+
+function runOnBase({ installation, limits, onCommand }: Workbench): Promise<Baseline | null> {
+  const { settings, toolchain, project } = installation.recipe;
+  return installation.lend([], async (sandbox) => {
+    const command = settings.testCommand ?? (await toolchain?.findTestCommand(project, sandbox));
+    if (!command) return null;
+    const run = await runTests(sandbox, command, { timeoutMs: limits.commandTimeoutMs });
+    await onCommand('baseline', command, run);
+    return { command, run };
   });
 }
 
-function problemWith(run: TestRun, { isGivenCheck }: TestChoice, timeoutMs: number): SetupProblem | null {
+function problemWith(run: TestRun, { limits }: Workbench, isGivenCheck: boolean): SetupProblem | null {
   if (run.exitCode === null) {
-    if (isGivenCheck) return null;
-    return {
-      code: 'timeout',
-      message: `The tests did not finish within ${timeoutMs / 1000} seconds, before any change.`,
-      remedy: 'Set a quicker `test` command in .github/patchpilot.yml, or raise PATCHPILOT_COMMAND_TIMEOUT.',
-      isCertain: true,
-    };
+    // A suite that used up its whole budget, test by test, is slow: related tests can stand in for it.
+    const isOnlySlow = limits.commandTimeoutMs >= limits.suiteBudgetMs && run.tests?.some(hasPassed);
+    return isGivenCheck || isOnlySlow ? null : timedOut(limits.commandTimeoutMs);
   }
   const problem = diagnoseSetup(run);
   return problem && (problem.isCertain || !isGivenCheck) ? { code: 'setup_failed', ...problem } : null;
+}
+
+export function timedOut(timeoutMs: number): SetupProblem {
+  return {
+    code: 'timeout',
+    message: `The tests did not finish within ${timeoutMs / 1000} seconds, before any change.`,
+    remedy: 'Set a quicker `test` command in .github/patchpilot.yml, or raise PATCHPILOT_COMMAND_TIMEOUT.',
+    isCertain: true,
+  };
 }

@@ -1,22 +1,21 @@
 import { hashPatch, type Patch } from '../core/patch.js';
 import type { TestRun } from '../core/test-run.js';
-import { count } from '../core/text.js';
-import type { Reason, Verdict, Warning } from '../core/verdict.js';
-import { diagnoseSetup, withBaseCommands } from '../toolchains/index.js';
+import type { Reason, Verdict } from '../core/verdict.js';
+import { diagnoseSetup, missingModulesIn, withBaseCommands } from '../toolchains/index.js';
+import { timedOut } from './baseline.js';
 import { type Evidence, gatherEvidence } from './evidence.js';
 import { checkTestsAreReached, hidesBreakage } from './exit-status.js';
 import { judge } from './judge.js';
-import { findingAbout, Phase, type TestRef } from './phase.js';
-import type { Sides } from './sides.js';
+import { findingAbout, isAsGoodAs, Phase, type TestRef } from './phase.js';
+import { joinSides, type Sides } from './sides.js';
 import type { Suite } from './suite.js';
 import { amend, inconclusive, verdictWithoutRuns } from './verdicts.js';
-import { withSandbox } from './workbench.js';
 
 /** A patch under proof. */
 export interface Subject {
   patch: Patch;
   sides: Sides;
-  /** The test files that stand in for a slow suite. */
+  /** The test files that it answers to; `undefined` is the whole suite. */
   only: string[] | undefined;
 }
 
@@ -24,19 +23,24 @@ export interface Subject {
 export async function runBeforeAndAfter(
   suite: Suite,
   { patch, sides, only }: Subject,
-  isGivenCheck: boolean,
+  times?: number,
 ): Promise<Verdict> {
-  const baseline = suite.baselineFor(only);
-  const before = await suite.repeat(sides.test, 'before', { only });
-  const after = await suite.repeat(patch, 'after', { only });
+  const { isGivenCheck } = suite;
+  const baseline = await suite.baselineFor(only);
+  if (suite.isUnfinished && baseline.run.exitCode === null) {
+    return inconclusive(patch, timedOut(suite.bench.limits.commandTimeoutMs), baseline.run.output);
+  }
+  const before = await runBefore(suite, sides, { only, times });
+  const after = await suite.repeat(patch, 'after', { only, times });
 
   const [problemAtBaseline, problemAfter] = [baseline.run, ...after].map(diagnoseSetup);
   if (!isGivenCheck && problemAtBaseline && problemAfter) {
     return inconclusive(patch, { code: 'setup_failed', ...problemAfter }, after[0]?.output);
   }
-  const isEnough = isAsGoodAs(baseline.run);
+  // Old tests are repeated only to tell a flaky failure from a real one.
+  const isEnough = (run: TestRun) => isAsGoodAs(baseline.run, run);
   const oldTests = mayDisturbOldTests(sides.test, after)
-    ? await suite.repeat(sides.source, 'old tests', { only, isEnough })
+    ? await suite.repeat(sides.source, 'old tests', { only, times, isEnough })
     : [];
   const evidence = gatherEvidence(baseline, { before, after, oldTests }, sides.test, isGivenCheck);
   const judgement = judge(evidence, evidence.isExitCodeOnly && (await hidesBreakage(suite, sides, evidence)));
@@ -47,7 +51,17 @@ export async function runBeforeAndAfter(
     ...(await checkOwnCommands(suite, patch, evidence, only)),
     ...(await checkNewFlakes(suite, evidence, only)),
   ];
-  return amend(verdict, { reasons, warnings: leftToCi(suite, only) });
+  return amend(verdict, { reasons });
+}
+
+/** A test that imports a package which the patch brings in fails without it, bug or no bug. So it gets that package. */
+async function runBefore(suite: Suite, { test, source }: Sides, options: Pick<Subject, 'only'> & { times?: number }) {
+  const runs = await suite.repeat(test, 'before', options);
+  const manifests = source.filter(({ path }) => suite.bench.installation.recipe.isInput(path));
+  const isAddedBy = (patch: Patch, name: string) =>
+    patch.some(({ before, after }) => after?.bytes.includes(name) && !before?.bytes.includes(name));
+  const lacksTool = runs.flatMap(missingModulesIn).some((name) => isAddedBy(test, name) && isAddedBy(manifests, name));
+  return lacksTool ? suite.repeat(joinSides({ test, source: manifests }), 'before', options) : runs;
 }
 
 /** An old test that mostly fails after the fix is no mere flake, if further runs of the base show it to be steady. */
@@ -82,9 +96,7 @@ async function checkOwnCommands(
   only: Subject['only'],
 ): Promise<Reason[]> {
   if (hashPatch(withBaseCommands(patch)) === hashPatch(patch)) return [];
-  const run = await withSandbox(suite.bench.snapshot, patch, (sandbox) =>
-    suite.runIn(sandbox, 'own commands', { only }),
-  );
+  const run = await suite.bench.installation.lend(patch, (sandbox) => suite.runIn(sandbox, 'own commands', { only }));
   const claim = 'The patch changes how the tests are run, and so drops or masks';
   if (isExitCodeOnly) {
     const masks = run.exitCode === 0 && after.runs.every(({ exitCode }) => exitCode !== 0);
@@ -107,21 +119,4 @@ function mayDisturbOldTests(testSide: Patch, after: readonly TestRun[]): boolean
   // Files that share a process can reach each other, so old tests must also hold without the new file.
   const sharesProcess = (path: string) => !/\.[cm]?[jt]sx?$/.test(path);
   return testSide.some(({ path, before }) => before !== null || !filesWithTests.has(path) || sharesProcess(path));
-}
-
-/** Old tests are repeated only to tell a flaky failure from a real one. */
-function isAsGoodAs(baselineRun: TestRun): (run: TestRun) => boolean {
-  const passing = (run: TestRun) => (run.tests ?? []).flatMap(({ id, status }) => (status === 'passed' ? id : []));
-  return (run) => {
-    const passed = new Set(passing(run));
-    const endsWell = run.exitCode === 0 || (run.tests !== null && baselineRun.exitCode !== 0);
-    return endsWell && passing(baselineRun).every((id) => passed.has(id));
-  };
-}
-
-function leftToCi({ files, bench }: Suite, only: readonly string[] | undefined): Warning[] {
-  if (!only) return [];
-  const others = [...files].filter((file) => !only.includes(file));
-  const message = `The suite takes more than ${bench.limits.suiteBudgetMs / 1000} seconds, so only related tests ran. ${count(others.length, 'other test file is', 'other test files are')} left to CI.`;
-  return [{ code: 'partial_suite', message }];
 }

@@ -1,23 +1,13 @@
-import type { EventOf } from '../core/events.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
-import { detectToolchain, FALLBACK_IMAGE, harnessOf } from '../toolchains/index.js';
-import { type Baseline, measureBaseline } from './baseline.js';
+import { Installation } from '../setup/installation.js';
+import { recipeFor } from '../setup/recipe.js';
+import type { RepositorySettings } from '../setup/settings.js';
+import { harnessOf } from '../toolchains/index.js';
+import { type Baseline, measureBaseline, type Preparation } from './baseline.js';
 import { Prover } from './prover.js';
 import { Suite } from './suite.js';
 import type { Workbench } from './workbench.js';
-
-/** What the user and the repository say about running its tests. `null` leaves the choice to the toolchain. */
-export interface RepositorySettings {
-  image: string | null;
-  testCommand: string | null;
-  lintCommand: string | null;
-  protectedPaths: readonly string[];
-}
-
-export async function imageFor(tree: BaseTree, settings: RepositorySettings): Promise<string> {
-  return settings.image ?? (await detectToolchain(tree))?.image ?? FALLBACK_IMAGE;
-}
 
 interface LabOptions extends Pick<Workbench, 'limits' | 'onCommand'> {
   tree: BaseTree;
@@ -40,17 +30,14 @@ export class Lab {
     return this.pendingBench;
   }
 
-  async prepare(): Promise<Pick<EventOf<'prepared'>, 'image' | 'baseline' | 'problem'>> {
-    const { tree, settings, isGivenCheck } = this.options;
-    const bench = await this.bench();
-    const choice = { toolchain: await detectToolchain(tree), command: settings.testCommand, isGivenCheck };
-    return { image: bench.snapshot.image, ...(await measureBaseline(bench, choice)) };
+  async prepare(): Promise<Preparation> {
+    return measureBaseline(await this.bench(), this.options.isGivenCheck);
   }
 
   async prover(baseline: Baseline): Promise<Prover> {
+    const { tree, isGivenCheck } = this.options;
     this.cachedProver ??= new Prover(
-      new Suite(await this.bench(), baseline, await harnessOf(this.options.tree, baseline.command)),
-      this.options.isGivenCheck,
+      new Suite(await this.bench(), baseline, await harnessOf(tree, baseline.command), isGivenCheck),
     );
     return this.cachedProver;
   }
@@ -58,19 +45,12 @@ export class Lab {
   async dispose(): Promise<void> {
     // A build that failed has cleaned up after itself, and its error has reached whoever asked for it.
     const bench = await this.pendingBench?.catch(() => undefined);
-    await bench?.snapshot.dispose();
+    await bench?.installation.snapshot.dispose();
   }
 
   private async build(): Promise<Workbench> {
-    const { tree, sandboxes, settings, signal, limits, onCommand } = this.options;
-    const snapshot = await sandboxes.snapshot(tree, await imageFor(tree, settings), signal);
-    return {
-      tree,
-      snapshot,
-      protectedPaths: settings.protectedPaths,
-      lintCommand: settings.lintCommand,
-      limits,
-      onCommand,
-    };
+    const { tree, settings, limits, onCommand } = this.options;
+    const installation = await Installation.of(await recipeFor(tree, settings), { ...this.options, ...limits });
+    return { tree, installation, protectedPaths: settings.protectedPaths, limits, onCommand };
   }
 }

@@ -4,14 +4,14 @@ import { findLintCommands, harnessOf, isLintSetting, withBaseCommands } from '..
 import { gistOf } from './phase.js';
 import { names } from './test-files.js';
 import type { Addition } from './verdicts.js';
-import { type Workbench, withSandbox } from './workbench.js';
+import type { Workbench } from './workbench.js';
 
 /** Holds a patch to each linter that the base passes, with the base's settings. A missing linter fails there too. */
 export function createLinter(bench: Workbench): (patch: Patch) => Promise<Addition> {
   const passesOnBase = new Map<string, boolean>();
 
   const runAll = (commands: readonly string[], patch: Patch, purpose: string) =>
-    withSandbox(bench.snapshot, patch, async (sandbox) => {
+    bench.installation.lend(patch, async (sandbox) => {
       const results: (CommandResult & { command: string })[] = [];
       for (const command of commands) {
         const result = await sandbox.exec(command, { timeoutMs: bench.limits.commandTimeoutMs });
@@ -22,7 +22,8 @@ export function createLinter(bench: Workbench): (patch: Patch) => Promise<Additi
     });
 
   return async (patch) => {
-    const configured = bench.lintCommand === null ? await findLintCommands(bench.tree) : [bench.lintCommand];
+    const { settings, project } = bench.installation.recipe;
+    const configured = settings.lintCommand === null ? await findLintCommands(project) : [settings.lintCommand];
     const commands = configured.filter((command) => passesOnBase.get(command) !== false);
     if (commands.length === 0) return {};
     const harness = await harnessOf(bench.tree, commands.join('\n'));

@@ -101,3 +101,11 @@ export function findingAbout<Code extends string>(tests: readonly TestRef[], cod
   const names = listSome(tests.map(({ id }) => `\`${id.replaceAll('`', "'")}\``));
   return tests.length > 0 ? [{ code, message: `${claim}: ${names}.` }] : [];
 }
+
+/** Whether a run passes every test that another did, and ends no worse. */
+export function isAsGoodAs(expected: TestRun, run: TestRun): boolean {
+  const passing = ({ tests }: TestRun) => (tests ?? []).flatMap(({ id, status }) => (status === 'passed' ? id : []));
+  const passed = new Set(passing(run));
+  const endsWell = run.exitCode === 0 || (run.tests !== null && expected.exitCode !== 0);
+  return endsWell && passing(expected).every((id) => passed.has(id));
+}

@@ -1,8 +1,9 @@
 import { hashPatch, type Patch } from '../core/patch.js';
 import type { Reason, Verdict } from '../core/verdict.js';
+import { holdsTests } from '../toolchains/index.js';
 import { admit } from './admit.js';
 import { type Audit, runAudit, runSecondOpinion } from './audit.js';
-import { runBeforeAndAfter, type Subject } from './before-and-after.js';
+import type { Subject } from './before-and-after.js';
 import { gatherEvidence } from './evidence.js';
 import { withoutHunks } from './inspect/hunks.js';
 import { inspect } from './inspect/index.js';
@@ -12,7 +13,9 @@ import { createLinter } from './lint.js';
 import { describeHunk, findUntestedHunks, isStray } from './minimality.js';
 import { runMutants } from './mutation.js';
 import { idsOf } from './phase.js';
+import { describeScope, scopeOf } from './scope.js';
 import { joinSides, type Sides, splitSides } from './sides.js';
+import { canRunAlone, firstStage, runInStages } from './stages.js';
 import type { Suite } from './suite.js';
 import { type Addition, amend, verdictWithoutRuns } from './verdicts.js';
 
@@ -37,11 +40,7 @@ export class Prover {
   private readonly lint;
   private readonly refusedForLint = new Set<string>();
 
-  /** @param isGivenCheck the user says that the test command fails because of the bug */
-  constructor(
-    private readonly suite: Suite,
-    private readonly isGivenCheck: boolean,
-  ) {
+  constructor(private readonly suite: Suite) {
     this.lint = createLinter(suite.bench);
   }
 
@@ -54,9 +53,20 @@ export class Prover {
     const { suite } = this;
     const refusal = test.length > 0 ? await this.whyNotToFreeze(test) : null;
     if (refusal) return refusal;
-    const only = await suite.standIns({ test, source: [] });
+    const { only } = await scopeOf(suite, { test, source: [] });
+    const own = firstStage(suite, test, only);
+    const first = own && (await this.reproduceIn(own, test));
+    if (!first) return this.reproduceIn(only, test);
+    // Data and helpers show only in other files, and some tests fail whenever they run by themselves.
+    const isSound = first.kind === 'fails' ? await canRunAlone(own, suite) : own.every(holdsTests);
+    return isSound ? first : this.reproduceIn(only, test);
+  }
+
+  private async reproduceIn(only: Subject['only'], test: Patch): Promise<Reproduction> {
+    const { suite } = this;
+    const baseline = await suite.baselineFor(only);
     const runs = { before: await suite.repeat(test, 'before', { only }), after: [], oldTests: [] };
-    const evidence = gatherEvidence(suite.baselineFor(only), runs, test, this.isGivenCheck);
+    const evidence = gatherEvidence(baseline, runs, test, suite.isGivenCheck);
     const { targets, alreadyFailing, reasons } = judgeBefore(evidence);
     const chosen = alreadyFailing.filter((old) => test.length === 0 || evidence.isTouched(old));
     const failing = targets.length > 0 ? targets : chosen;
@@ -64,7 +74,7 @@ export class Prover {
     if (reasons.length > 0) return { kind: 'refused', reasons, output };
     if (failing.length > 0) return { kind: 'fails', failing: idsOf(failing), output };
     // A hang or a crash can leave no report at all. Which test caused it shows only after the fix.
-    if (evidence.before.death && suite.baseline.run.exitCode === 0)
+    if (evidence.before.death && baseline.run.exitCode === 0)
       return { kind: 'fails', failing: [suite.baseline.command], output };
     return { kind: 'refused', reasons: [noFailingTest(evidence)], output };
   }
@@ -75,10 +85,12 @@ export class Prover {
     const refusals = admit(patch, suite.bench);
     if (refusals.length > 0) return { verdict: verdictWithoutRuns('rejected', patch, refusals) };
     const sides = this.split(patch);
-    const subject: Subject = { patch, sides, only: await suite.standIns(sides) };
+    const scope = await scopeOf(suite, sides);
+    const subject: Subject = { patch, sides, only: scope.only };
 
-    let verdict = await runBeforeAndAfter(suite, subject, this.isGivenCheck);
+    let verdict = await runInStages(suite, subject);
     if (verdict.verdict === 'inconclusive') return { verdict };
+    verdict = amend(verdict, describeScope(scope, suite));
     const {
       hunks = [],
       untested = [],

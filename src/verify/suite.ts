@@ -1,12 +1,10 @@
-import { posix } from 'node:path';
-import { hashPatch, type Patch, pathsOf } from '../core/patch.js';
+import { hashPatch, type Patch } from '../core/patch.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
 import type { TestRun } from '../core/test-run.js';
-import { withBaseCommands } from '../toolchains/index.js';
+import { holdsTests, withBaseCommands } from '../toolchains/index.js';
 import { narrowedTo, runTests } from '../toolchains/run-tests.js';
 import type { Baseline } from './baseline.js';
-import type { Sides } from './sides.js';
-import { type Workbench, withSandbox } from './workbench.js';
+import type { Workbench } from './workbench.js';
 
 /** A test must fail this many times before the fix, and pass as many times after it. */
 const REPEATS = 3;
@@ -23,40 +21,57 @@ interface RunOptions {
 
 /** The base's test command, run on one tree or another. */
 export class Suite {
-  /** The files in which the baseline found tests. */
+  /** The files in which the baseline found tests; where it did not get to its end, those that look like tests too. */
   readonly files: ReadonlySet<string>;
-  private readonly finished = new Map<string, TestRun[]>();
+  /** The baseline was stopped for taking too long, with no test at fault. */
+  readonly isUnfinished: boolean;
+  private readonly history = new Map<string, TestRun[]>();
 
   constructor(
     readonly bench: Workbench,
     readonly baseline: Baseline,
     /** The command, and whatever else on the base says how tests are run. */
     readonly harness: string,
+    /** The user says that the command fails because of the bug. */
+    readonly isGivenCheck: boolean,
   ) {
-    this.files = new Set(baseline.run.tests?.map(({ file }) => file));
+    const { project, toolchain } = bench.installation.recipe;
+    this.isUnfinished = baseline.run.exitCode === null && !isGivenCheck;
+    const unseen = this.isUnfinished
+      ? project.paths.filter((p) => toolchain?.sourceFiles.test(p) && holdsTests(p))
+      : [];
+    this.files = new Set([...(baseline.run.tests?.map(({ file }) => file) ?? []), ...unseen]);
   }
 
-  /** Runs in a fresh sandbox with the patch, `REPEATS` times or until a run is enough. No tree is run twice. */
+  get isOverBudget(): boolean {
+    return this.isUnfinished || this.baseline.run.durationMs > this.bench.limits.suiteBudgetMs;
+  }
+
+  /** The test files that a run of just these would leave out. */
+  leavesOut(only: readonly string[] | undefined): string[] {
+    const chosen = new Set(only ?? this.files);
+    return [...this.files].filter((file) => !chosen.has(file));
+  }
+
+  /** Runs in a fresh sandbox with the patch, so many times or until a run is enough. Earlier runs of a tree count. */
   async repeat(
     patch: Patch,
     purpose: string,
-    options: RunOptions & { isEnough?(run: TestRun): boolean } = {},
+    { times = REPEATS, isEnough, ...options }: RunOptions & { times?: number; isEnough?(run: TestRun): boolean } = {},
   ): Promise<TestRun[]> {
     const key = JSON.stringify([hashPatch(patch), options.only, options.command]);
-    const runs = this.finished.get(key) ?? [];
-    if (runs.length === REPEATS) return runs;
-    await withSandbox(this.bench.snapshot, withBaseCommands(patch), async (sandbox) => {
-      do runs.push(await this.runIn(sandbox, purpose, options));
-      while (runs.length < REPEATS && !runs.some((run) => options.isEnough?.(run)));
+    const runs = this.history.get(key) ?? [];
+    this.history.set(key, runs);
+    const isDone = () => runs.length >= times || runs.some((run) => isEnough?.(run));
+    if (isDone()) return [...runs];
+    await this.bench.installation.lend(withBaseCommands(patch), async (sandbox) => {
+      while (!isDone()) runs.push(await this.runIn(sandbox, purpose, options));
     });
-    if (runs.length === REPEATS) this.finished.set(key, runs);
-    return runs;
+    return [...runs];
   }
 
   once(patch: Patch, purpose: string, options: RunOptions = {}): Promise<TestRun> {
-    return withSandbox(this.bench.snapshot, withBaseCommands(patch), (sandbox) =>
-      this.runIn(sandbox, purpose, options),
-    );
+    return this.bench.installation.lend(withBaseCommands(patch), (sandbox) => this.runIn(sandbox, purpose, options));
   }
 
   async runIn(sandbox: Sandbox, purpose: string, options: RunOptions): Promise<TestRun> {
@@ -69,24 +84,10 @@ export class Suite {
     return run;
   }
 
-  /** For a suite over the time budget: the test files that the patch touches, or that name a file that it changes. */
-  async standIns({ test, source }: Sides): Promise<string[] | undefined> {
-    if (this.files.size === 0 || this.baseline.run.durationMs <= this.bench.limits.suiteBudgetMs) return undefined;
-    const related = new Set(pathsOf(test));
-    const names = pathsOf(source).map(moduleName);
-    for await (const { path, bytes } of this.bench.tree.files()) {
-      if (this.files.has(path) && names.some((name) => path.includes(name) || bytes.includes(name))) related.add(path);
-    }
-    return related.size > 0 && [...this.files].some((file) => !related.has(file)) ? [...related].sort() : undefined;
+  /** What these files do on the base. If the baseline never got to its end, they are run now. */
+  async baselineFor(only: readonly string[] | undefined): Promise<Baseline> {
+    if (!only) return this.baseline;
+    const [measured] = this.isUnfinished ? await this.repeat([], 'baseline', { only, times: 1 }) : [];
+    return { ...this.baseline, run: measured ?? narrowedTo(only, this.baseline.run), isPartial: true };
   }
-
-  baselineFor(only: readonly string[] | undefined): Baseline {
-    return only ? { ...this.baseline, run: narrowedTo(only, this.baseline.run), isPartial: true } : this.baseline;
-  }
-}
-
-/** The name under which a file is imported. */
-function moduleName(path: string): string {
-  const { dir, name } = posix.parse(path);
-  return /^(index|__init__|mod)$/.test(name) ? posix.basename(dir) : name;
 }

@@ -1,4 +1,5 @@
 import type { FileChange } from '../core/patch.js';
+import { wordsOf } from '../core/text.js';
 import { isTestSide } from '../toolchains/index.js';
 
 const LOOKS_LIKE_TESTS = /\b(test|it|describe|expect)\s*[.(]|assert|\bdef test|\bfunc Test|\bexit\b/i;
@@ -28,5 +29,5 @@ export function isTestFile({ path, before, after }: FileChange, harness: string)
 }
 
 export function names(command: string, path: string): boolean {
-  return command.split(/[\s'";&|(),=[\]]+/).some((word) => word.replace(/^(\.|<rootDir>)\//, '') === path);
+  return wordsOf(command).some((word) => word.replace(/^(\.|<rootDir>)\//, '') === path);
 }

@@ -6,7 +6,6 @@ import { withBaseCommands } from '../toolchains/index.js';
 import type { Subject } from './before-and-after.js';
 import { joinSides } from './sides.js';
 import type { Suite } from './suite.js';
-import { withSandbox } from './workbench.js';
 
 /** Under this, choosing files saves less than a second run costs. */
 const QUICK_SUITE_MS = 2000;
@@ -39,7 +38,7 @@ export function withTrials<T>(
     return passing.some((id) => (!files || isIn(files, id)) && !passed.has(id));
   }
 
-  return withSandbox(suite.bench.snapshot, withBaseCommands(patch), (sandbox) => {
+  return suite.bench.installation.lend(withBaseCommands(patch), (sandbox) => {
     const become = switcher(sandbox, withBaseCommands(patch));
     // Many mutants of a loop never end.
     const timeoutMs = 5000 + 3 * suite.baseline.run.durationMs;

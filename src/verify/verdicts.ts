@@ -47,7 +47,7 @@ export function inconclusive(
   output = '',
 ): Verdict {
   return {
-    ...verdictWithoutRuns('inconclusive', patch, [{ code, message: `${message} ${remedy}` }]),
+    ...verdictWithoutRuns('inconclusive', patch, [{ code, message: `${message} ${remedy}`.trim() }]),
     outputAfter: cutMiddle(output.trim(), 3000),
   };
 }

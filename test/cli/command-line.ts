@@ -5,6 +5,7 @@ import { main } from '../../src/cli/main.js';
 import type { Environment } from '../../src/runtime/environment.js';
 import { type ModelServer, startModelServer } from '../support/model-server.js';
 import { playing, type Turn } from '../support/scripted-model.js';
+import { folderOf } from '../support/trees.js';
 
 export interface Session {
   env?: Environment;
@@ -14,6 +15,8 @@ export interface Session {
   onQuestion?(): string;
   signal?: AbortSignal;
 }
+
+const home = folderOf({});
 
 /** Runs the command line in this process, in the local sandbox. The engine that it is told of does not exist. */
 export async function patchpilot(cwd: string, args: string[], session: Session = {}) {
@@ -28,6 +31,8 @@ export async function patchpilot(cwd: string, args: string[], session: Session =
       HOME,
       PATCHPILOT_SANDBOX: 'local',
       PATCHPILOT_MUTATION_BUDGET: '0',
+      PATCHPILOT_HOME: await home,
+      PATCHPILOT_INSTALL_HOSTS: 'nowhere.invalid',
       DOCKER_HOST: `unix://${join(cwd, 'none.sock')}`,
       ...env,
     },

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { expect, it } from '@jest/globals';
 import { loadSettings } from '../../src/cli/open-services.js';
-import { settingsFor } from '../../src/runtime/repository-config.js';
+import { settingsFor } from '../../src/runtime/repository-settings.js';
 import { folderOf, treeOf } from '../support/trees.js';
 
 const SOURCES = ['flag', 'environment', 'env-file', 'repository'];

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import type { Environment } from '../../src/runtime/environment.js';
-import { settingsFor } from '../../src/runtime/repository-config.js';
+import { settingsFor } from '../../src/runtime/repository-settings.js';
 import { readSettings } from '../../src/runtime/settings.js';
 import { type TestFile, treeOf } from '../support/trees.js';
 

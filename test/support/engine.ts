@@ -1,4 +1,3 @@
-import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
 import { PatchPilotError } from '../../src/core/errors.js';
 import { parseEvent, type RunEvent, serializeEvent } from '../../src/core/events.js';
 import type { FileState, Patch } from '../../src/core/patch.js';
@@ -10,6 +9,8 @@ import type { Store } from '../../src/core/ports/store.js';
 import { type Limits, newTask, type Task } from '../../src/core/task.js';
 import type { RunSetup } from '../../src/engine/run.js';
 import { runTask } from '../../src/engine/run-task.js';
+import { NO_SETTINGS } from '../../src/setup/settings.js';
+import { localProvider } from './sandboxes.js';
 import { type TestFile, treeOf } from './trees.js';
 
 /** A reply of the model. Arguments that are a string are passed as they are, so they can be broken JSON. */
@@ -170,15 +171,13 @@ export async function play({ task, files, turns, auditorTurns, limits, settings,
     task: taskOf({ base: tree.base, ...task }),
     tree,
     settings: {
-      image: null,
+      ...NO_SETTINGS,
       testCommand: task?.givenCheck ?? 'sh test/run.sh',
-      lintCommand: null,
-      protectedPaths: [],
       ...settings,
     },
     limits: { ...LIMITS, ...limits },
     model,
-    sandboxes: counting(localSandboxes({ env: process.env }), snapshots),
+    sandboxes: counting(localProvider(), snapshots),
     store,
     async publisher(proposal) {
       proposals.push(proposal);

@@ -1,10 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import { afterEach } from '@jest/globals';
-import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
 import type { Verdict } from '../../src/core/verdict.js';
-import { Lab, type RepositorySettings } from '../../src/verify/lab.js';
+import { NO_SETTINGS, type RepositorySettings } from '../../src/setup/settings.js';
+import { Lab } from '../../src/verify/lab.js';
 import type { ProofOptions } from '../../src/verify/prover.js';
 import type { Workbench } from '../../src/verify/workbench.js';
+import { localProvider } from '../support/sandboxes.js';
 import { patchOf, type TestFile, treeOf } from '../support/trees.js';
 
 export type Files = Record<string, TestFile>;
@@ -22,8 +23,8 @@ export async function labOf(files: Files, options: LabOptions = {}) {
   const purposes: string[] = [];
   const lab = new Lab({
     tree,
-    sandboxes: localSandboxes({ env: process.env, dependenciesFrom: fileURLToPath(new URL('../..', import.meta.url)) }),
-    settings: { image: null, testCommand: null, lintCommand: null, protectedPaths: [], ...options },
+    sandboxes: localProvider({ dependenciesFrom: fileURLToPath(new URL('../..', import.meta.url)) }),
+    settings: { ...NO_SETTINGS, ...options },
     limits: { commandTimeoutMs: 60_000, suiteBudgetMs: 600_000, mutationBudgetMs: 0, ...options },
     isGivenCheck: options.isGivenCheck ?? false,
     signal: new AbortController().signal,

@@ -77,3 +77,13 @@ export const runCommand = defineTool(
     return { text: `${cutMiddle(output.trimEnd(), MAX_COMMAND_OUTPUT)}\n[${status}]`.trimStart() };
   },
 );
+
+export const installDependencies = defineTool(
+  'install_dependencies',
+  "After you have changed a manifest: installs what it names from the repository's usual registries, and updates the lock file.",
+  z.object({}),
+  async (_, { workspace }: Context) => {
+    await workspace.install();
+    return { text: 'Installed.' };
+  },
+);

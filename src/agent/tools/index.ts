@@ -1,4 +1,4 @@
-import { editFiles, runCommand, writeFile } from './change.js';
+import { editFiles, installDependencies, runCommand, writeFile } from './change.js';
 import { listFiles, readFile, search } from './look.js';
 import {
   type AgentContext,
@@ -19,6 +19,7 @@ export const AGENT_TOOLS: readonly Tool<AgentContext, Conclusion>[] = [
   editFiles,
   writeFile,
   runCommand,
+  installDependencies,
   submitTest,
   submitFix,
   withdrawTest,

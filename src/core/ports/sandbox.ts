@@ -60,6 +60,13 @@ export interface Sandbox {
 /** An image as `docker pull` takes it, or the path in the tree of a Dockerfile, whose context is the whole tree. */
 export type ImageSource = { name: string } | { dockerfile: string };
 
+const BUILT_FROM = 'Dockerfile:';
+
+/** What an image is called in reports and receipts. */
+export const imageNameOf = (source: ImageSource) => ('name' in source ? source.name : BUILT_FROM + source.dockerfile);
+export const imageSourceOf = (name: string): ImageSource =>
+  name.startsWith(BUILT_FROM) ? { dockerfile: name.slice(BUILT_FROM.length) } : { name };
+
 /** A server that each sandbox gets afresh, on its own localhost. */
 export interface Service {
   name: string;

@@ -4,20 +4,18 @@ import { describeRepository } from '../../agent/overview.js';
 import { fixPrompt, reproducePrompt, WORKSPACE_REBUILT } from '../../agent/prompts.js';
 import { AGENT_TOOLS } from '../../agent/tools/index.js';
 import type { Conclusion } from '../../agent/tools/submit.js';
-import { Workspace } from '../../agent/workspace.js';
 import { hasCode } from '../../core/errors.js';
 import type { Ending } from '../../core/events.js';
 import { sentBackCandidate } from '../../core/findings.js';
 import type { Patch } from '../../core/patch.js';
 import type { RunState } from '../../core/run-state.js';
 import { count } from '../../core/text.js';
-import { whyProtected } from '../../verify/admit.js';
 import type { Prover } from '../../verify/prover.js';
 import { joinSides } from '../../verify/sides.js';
-import { withSandbox } from '../../verify/workbench.js';
 import { conversationOf } from '../conversation.js';
 import { gaveUp, stopped, unverified } from '../endings.js';
 import type { Run, StepFunction } from '../run.js';
+import { withWorkspace } from '../workspace.js';
 
 export async function explore({ state, setup, record }: Run): Promise<undefined> {
   await record({ type: 'explored', overview: describeRepository(setup.tree, state.prepared?.baseline ?? null) });
@@ -71,22 +69,6 @@ function letAgentWork(run: Run, applied: Patch, opening: (state: RunState, isNew
     const context = { workspace, state, prover: await proverOf(run) };
     return converse(conversation, notice + opening(state, isNew), AGENT_TOOLS, context);
   });
-}
-
-async function withWorkspace<T>(
-  { lab, setup }: Run,
-  applied: Patch,
-  use: (workspace: Workspace) => Promise<T>,
-): Promise<T> {
-  const bench = await lab.bench();
-  const options = {
-    ...bench,
-    ...bench.limits,
-    applied,
-    redact: setup.redact,
-    whyProtected: (path: string) => whyProtected(path, bench),
-  };
-  return withSandbox(bench.snapshot, applied, (sandbox) => use(new Workspace({ ...options, sandbox })));
 }
 
 async function conclude({ state, record }: Run, conclusion: Conclusion | Stop): Promise<Ending | undefined> {

@@ -2,6 +2,7 @@ import { hasCode } from '../../core/errors.js';
 import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
 import type { Candidate } from '../../core/task.js';
 import { proposalText } from '../../report/pull-request.js';
+import { InstallFailure } from '../../setup/install.js';
 import { rateConfidence } from '../../verify/confidence.js';
 import type { Proof } from '../../verify/prover.js';
 import { joinSides, splitSides } from '../../verify/sides.js';
@@ -9,10 +10,6 @@ import { certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.j
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
 import { askSecondOpinion } from './agent-steps.js';
-
-export async function prepare(run: Run): Promise<undefined> {
-  await run.record({ type: 'prepared', ...(await run.lab.prepare()) });
-}
 
 /** Takes the cheapest candidate that is left: a lead, or else an attempt by the model. */
 export async function plan({ state, record }: Run): Promise<undefined> {
@@ -32,7 +29,7 @@ export async function verify(run: Run): Promise<undefined> {
   if (!candidate) throw new Error('There is nothing to verify.');
 
   const { number } = candidate;
-  const { verdict, trimmed } = await proofOf(run, candidate).catch(rejectUnwritable);
+  const { verdict, trimmed } = await proofOf(run, candidate).catch((error) => proofCutShortBy(error, candidate));
   const patch = trimmed?.patch ?? candidate.patch;
   if (trimmed) await record({ type: 'candidate_trimmed', number, ...trimmed });
   if (!state.reproduction && verdict.reproduces.length > 0) {
@@ -49,7 +46,7 @@ async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
   const refusal = understood?.leads.find((lead) => lead.source === source && lead.quoted === quoted)?.refusal;
   if (refusal) return { verdict: refusal };
   const { baseline, problem } = prepared ?? {};
-  if (problem?.isCertain) return { verdict: inconclusive(patch, problem, baseline?.run.output) };
+  if (problem?.isCertain) return { verdict: inconclusive(patch, problem, problem.output ?? baseline?.run.output) };
   if (!baseline) throw new Error('A proof needs a baseline.');
 
   const isOwn = source === 'model';
@@ -60,10 +57,13 @@ async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
   });
 }
 
-/** Git takes names and links that no file system does. That is the candidate's fault, and must not end the run. */
-function rejectUnwritable(error: unknown): Proof {
-  if (!hasCode(error, 'patch_invalid')) throw error;
-  return { verdict: verdictOnBadDiff(error) };
+/** These are the candidate's faults, and must not end the run. */
+function proofCutShortBy(error: unknown, { patch }: Candidate): Proof {
+  // Git takes names and links that no file system does.
+  if (hasCode(error, 'patch_invalid')) return { verdict: verdictOnBadDiff(error) };
+  if (!(error instanceof InstallFailure)) throw error;
+  const message = `The patch changes the dependencies. ${error.message}`;
+  return { verdict: inconclusive(patch, { code: 'setup_failed', message, remedy: '' }, error.output) };
 }
 
 export async function submit({ state, setup, record }: Run): Promise<undefined> {
