@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import './loopback-only.cjs';
+import { registryHosts } from './registries.mjs';
 
 const succeeds = (file, ...args) => spawnSync(file, args, { stdio: 'ignore', timeout: 20_000 }).status === 0;
 
 /** For each need, shell commands that must all succeed. */
 const TOOLS = {
+  services: ['test -n "$DOCKER_HOST"', 'docker image inspect "$PATCHPILOT_TEST_SERVICES_IMAGE"'],
   bubblewrap: ['bwrap --unshare-all --ro-bind / / true'],
   pytest: ['python3 -m pytest --version'],
   go: ['command -v go'],
@@ -28,11 +30,18 @@ function whyNoDocker({ DOCKER_HOST, PATCHPILOT_TEST_IMAGE }) {
     : `the engine at DOCKER_HOST does not answer, or lacks ${PATCHPILOT_TEST_IMAGE}`;
 }
 
+function whyNoRegistries(runsSlowFiles) {
+  if (!runsSlowFiles) return 'only `npm run test:all` installs packages';
+  process.env.PATCHPILOT_TEST_REGISTRIES = registryHosts();
+  return process.env.PATCHPILOT_TEST_REGISTRIES ? undefined : 'no package manager here names a registry';
+}
+
 /** Finds out once what this machine lacks; `needs.ts` skips by it. */
 export default function globalSetup(_, { testPathIgnorePatterns }) {
   const missing = Object.entries({
     docker: whyNoDocker(process.env),
     ...Object.fromEntries(Object.entries(TOOLS).map(([need, commands]) => [need, whyNot(commands)])),
+    registries: whyNoRegistries(testPathIgnorePatterns.length === 0),
     openapi: process.env.GITHUB_OPENAPI ? undefined : "set GITHUB_OPENAPI to GitHub's api.github.com.json",
     time: testPathIgnorePatterns.length > 0 && '`npm run test:all` adds the slow files',
   }).filter(([, reason]) => reason);

@@ -3,7 +3,8 @@
 const net = require('node:net');
 
 const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|::1)$/;
-const GUARDED = Symbol.for('patchpilot.loopback-only');
+const UNGUARDED = Symbol.for('patchpilot.unguarded-connect');
+const PROXY_VARIABLES = ['no_proxy', 'NO_PROXY', 'http_proxy', 'https_proxy'];
 
 function hostOf(args) {
   // net.connect() hands its arguments over already normalised, as one array.
@@ -22,13 +23,27 @@ function guard(connect) {
   };
 }
 
-if (!net.Socket.prototype[GUARDED]) {
+if (!net.Socket.prototype[UNGUARDED]) {
+  net.Socket.prototype[UNGUARDED] = net.Socket.prototype.connect;
   net.Socket.prototype.connect = guard(net.Socket.prototype.connect);
-  net.Socket.prototype[GUARDED] = true;
+}
+
+/** Only for `machine-proxy.ts`, whose proxy allows nothing but this machine's registries. */
+function dialUnguarded(host, port) {
+  return new net.Socket()[UNGUARDED]({ host, port });
+}
+
+process.env.PATCHPILOT_TEST_MACHINE_PROXIES ??= JSON.stringify(PROXY_VARIABLES.map((name) => process.env[name] ?? ''));
+
+/** The environment, with the machine's own proxy settings in place of those below. */
+function machineEnvironment() {
+  const values = JSON.parse(process.env.PATCHPILOT_TEST_MACHINE_PROXIES);
+  const own = PROXY_VARIABLES.map((name, index) => [name, values[index] || undefined]);
+  return { ...process.env, ...Object.fromEntries(own) };
 }
 
 // git does not use Node's sockets. It is given a proxy that does not exist, for all hosts but these.
 process.env.no_proxy = process.env.NO_PROXY = '127.0.0.1,localhost,::1';
 process.env.http_proxy = process.env.https_proxy = 'http://127.0.0.1:1';
 
-module.exports = { guard };
+module.exports = { guard, dialUnguarded, machineEnvironment };

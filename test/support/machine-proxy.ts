@@ -1,0 +1,25 @@
+import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
+import type { InstallProxy } from '../../src/adapters/network/passage.js';
+import { installProxy } from '../../src/adapters/network/proxy.js';
+import type { Environment } from '../../src/runtime/environment.js';
+import { readNetworkSettings } from '../../src/runtime/network-settings.js';
+
+const guard: { dialUnguarded(host: string, port: number): Socket; machineEnvironment(): Environment } = createRequire(
+  import.meta.url,
+)('./loopback-only.cjs');
+
+/**
+ * A proxy to this machine's own package registries, and the one way past the loopback guard. It is for tests that
+ * need `registries`. `settings` can add a registry on loopback, but no public host.
+ */
+export function machineProxy(settings: Environment = {}): InstallProxy {
+  const env = {
+    ...guard.machineEnvironment(),
+    ...settings,
+    PATCHPILOT_INSTALL_HOSTS: process.env.PATCHPILOT_TEST_REGISTRIES ?? '',
+  };
+  const proxy = installProxy({ ...readNetworkSettings(env), dial: guard.dialUnguarded });
+  // A test's own list would add to the registries. What an earlier install reached is among them already.
+  return { open: (hosts) => proxy.open(hosts && []) };
+}
