@@ -19,7 +19,7 @@ export interface Started {
   kill(): void;
 }
 
-interface RunOptions {
+export interface RunOptions {
   /** Where a file can be made for a moment. */
   privateFolder: string;
   timeoutMs: number;
