@@ -1,6 +1,5 @@
-#!/bin/sh
-# Stands on PATH in front of node, python and the like. `NODE_OPTIONS=... jest` and `PYTHONPATH=src pytest` replace the
-# variables that load the probes, and this is the last moment to add them again.
+# Sourced by the scripts that stand on PATH in front of node, python and the like. `NODE_OPTIONS=... jest` and
+# `PYTHONPATH=src pytest` replace the variables that load the probes, and this is the last moment to add them again.
 patchpilot_bin=${0%/*}
 if [ -n "${PATCHPILOT_PROBES-}" ]; then . "$patchpilot_bin/../switches.sh"; fi
 

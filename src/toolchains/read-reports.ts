@@ -4,6 +4,7 @@ import type { TestResult } from '../core/test-run.js';
 import { cutMiddle, printable } from '../core/text.js';
 import { RUNNERS } from './runners/index.js';
 import type { Finding, ReadingContext, Report } from './runners/runner.js';
+import { readUnknownRunner } from './runners/unknown-runner.js';
 
 const MAX_MESSAGE_LENGTH = 2000;
 
@@ -14,14 +15,15 @@ export function readReports(
 ): TestResult[] | null {
   const clean = cleanerFor(workspace);
   const inOrder = reports.toSorted((a, b) => compare(a.name, b.name));
-  const readings = RUNNERS.map((runner) => {
-    const texts = inOrder.filter(({ name }) => name.startsWith(`${runner.name}.`)).map(({ text }) => text);
-    return runner.read(texts, { clean, output, exitCode });
-  }).filter((findings) => findings !== null);
-  if (readings.length === 0) return null;
+  const context = { clean, output, exitCode };
+  const textsOf = (runner: string) =>
+    inOrder.filter(({ name }) => name.startsWith(`${runner}.`)).map(({ text }) => text);
+  const readings = RUNNERS.map((runner) => runner.read(textsOf(runner.name), context)).filter((some) => some !== null);
+  const findings = readings.length > 0 ? readings.flat() : readUnknownRunner(textsOf('found'), context);
+  if (!findings) return null;
 
   const claimId = idClaimer();
-  return withOneResultPerWholeFile(readings.flat())
+  return withOneResultPerWholeFile(findings)
     .map((finding) => toResult(finding, workspace, clean))
     .sort((a, b) => compare(a.file, b.file))
     .map((result) => ({ id: claimId(result.name ? `${result.file}::${result.name}` : result.file), ...result }));

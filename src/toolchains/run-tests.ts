@@ -5,7 +5,7 @@ import type { Folder, Sandbox } from '../core/ports/sandbox.js';
 import type { TestRun } from '../core/test-run.js';
 import { installProbes } from './probes.js';
 import { readReports } from './read-reports.js';
-import type { Report } from './runners/runner.js';
+import { BUILD_CHECK, type Report, UNKNOWN_FILE } from './runners/runner.js';
 
 /** For all the reports of one run; some hundreds of thousands of tests. */
 const MAX_REPORT_BYTES = 128 * 1024 * 1024;
@@ -19,7 +19,8 @@ interface TestOptions {
 /**
  * Runs any shell command, and reads test by test what the known runners under it did. The command is neither
  * parsed nor changed: every runner's probe is switched on through the environment, and writes to a folder that is
- * new for this call, so neither printed text nor an earlier run's report can become a result.
+ * new for this call, so neither printed text nor an earlier run's report can become a result. Where no known runner
+ * reports, JUnit XML or TAP from this very run is read instead.
  */
 export async function runTests(sandbox: Sandbox, command: string, { timeoutMs, only }: TestOptions): Promise<TestRun> {
   const folder = `tests-${randomBytes(6).toString('hex')}`;
@@ -28,15 +29,17 @@ export async function runTests(sandbox: Sandbox, command: string, { timeoutMs, o
     folder,
     only?.map((file) => `${sandbox.workspace.path}/${file}`),
   );
-  const result = await sandbox.exec(`${activation}; ${command}`, { timeoutMs });
+  // In a subshell, the command's own `exec`, `cd` or `trap` cannot keep its reports from being gathered.
+  const result = await sandbox.exec(`${activation}; (:; ${command}\n)`, { timeoutMs });
   const reports = await collectReports(sandbox.scratch, `${folder}/reports`);
   const tests = readReports(reports, { ...result, workspace: sandbox.workspace.path });
   return only ? narrowedTo(only, { ...result, tests }) : { ...result, tests };
 }
 
-/** The run as if it had held only these files. */
+/** The run as if it had held only these files. A result with no file may concern any of them, so it stays. */
 export function narrowedTo(files: readonly string[], run: TestRun): TestRun {
-  const tests = run.tests?.filter(({ file }) => files.includes(file)) ?? null;
+  const wanted = new Set([...files, UNKNOWN_FILE, BUILD_CHECK]);
+  const tests = run.tests?.filter(({ file }) => wanted.has(file)) ?? null;
   // What is left out must not decide the exit status: neither another file's failure, nor a coverage threshold.
   const hasFailure = tests?.some(({ status }) => status === 'failed');
   const exitCode = run.exitCode === null || !tests ? run.exitCode : Number(hasFailure);

@@ -2,6 +2,11 @@ import type { z } from 'zod';
 import type { TestResult } from '../../core/test-run.js';
 import { parseJsonObject } from '../json.js';
 
+/** Stands for the file of a test whose report does not name one. */
+export const UNKNOWN_FILE = '(tests)';
+/** Stands for the file of the result that says whether the project builds. */
+export const BUILD_CHECK = '(build)';
+
 /** What one process wrote. Its name starts with the runner's and a dot, and sorts in the order of writing. */
 export interface Report {
   name: string;
@@ -63,4 +68,15 @@ export function failedFile(file: string, failure: Failure): Finding {
 export function unfinished(runningTest?: string): Failure {
   const where = runningTest ? ` while "${runningTest}" was running` : '';
   return { message: `The file did not finish: its process hung, crashed or exited${where}.`, isOwnMistake: false };
+}
+
+/** A build as a check of its own. Where it fails, no test can be expected to have a result. */
+export function buildResult(failure: Failure | null): Finding {
+  return failure ? failedFile(BUILD_CHECK, failure) : { file: BUILD_CHECK, titles: [], status: 'passed' };
+}
+
+/** A probe written in shell cannot make JSON. Its reports start with one line of fields, separated by tabs. */
+export function splitHeader(report: string): { fields: string[]; body: string } {
+  const [header = ''] = report.split('\n', 1);
+  return { fields: header.split('\t'), body: report.slice(header.length + 1) };
 }
