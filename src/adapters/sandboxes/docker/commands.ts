@@ -1,87 +1,100 @@
-import type { Sandbox } from '../../../core/ports/sandbox.js';
-import { count } from '../../../core/text.js';
-import { COMMAND_ENV, endsWithin, refusalOf } from '../command.js';
+import type { ExecOptions, Sandbox } from '../../../core/ports/sandbox.js';
+import { count, shellQuote } from '../../../core/text.js';
+import { endsWithin, refusalOf } from '../command.js';
 import { sandboxLost } from '../lifetime.js';
 import { OutputCapture } from '../output.js';
-import type { Container } from './container.js';
 import { REQUEST_TIMEOUT_MS } from './engine.js';
-import { HOME, WORKSPACE } from './layout.js';
-import { runScript, startShell } from './shell.js';
+import { WORKSPACE } from './layout.js';
+import type { Shell } from './shell.js';
 
 const KILL_GRACE_MS = 5000;
 
 /**
- * Kills every other process of the commands' user, and prints how many the kernel has ever killed here for memory.
- * The engine's own flag for that is never reset, and older engines set it only when the container ends.
+ * Kills every other process of the commands' user, and waits until they have gone: a dying process can still print.
+ * Then finds how many the kernel has ever killed here for memory. The engine's own flag for that is never reset, and
+ * older engines set it only when the container ends. None of this needs a new process.
  */
 const CLEAN_UP = `
-kill -9 -1 2>/dev/null
-kills=0
-for file in /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; do
-  [ -r $file ] && while read -r key value; do [ "$key" = oom_kill ] && kills=$value; done <$file
+kill -9 -1; wait
+for pp_item in /proc/[0-9]*; do
+  [ $pp_item = /proc/$$ ] || while kill -9 \${pp_item#/proc/}; do :; done
 done
-echo "kills $kills"`;
+pp_kills=0
+for pp_item in /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; do
+  [ -r $pp_item ] && while read -r pp_key pp_value; do [ "$pp_key" = oom_kill ] && pp_kills=$pp_value; done <$pp_item
+done`;
 
 /**
- * Gives the command standard output and keeps standard error for its own report. The engine cannot kill an exec, and
- * cannot start another while a fork bomb holds every process slot, so a watcher waits from the start for a line of
- * input. The traps are for scripts that signal their whole group.
+ * The engine cannot kill an exec, and cannot start another while a fork bomb holds every process slot, so a watcher
+ * waits from the start for a line of input. The traps are for scripts that signal their whole group. The command opens
+ * the output afresh, so that if it makes that non-blocking, as Node does, later commands do not find it so.
  */
-const SUPERVISOR = `
-exec 3<&0 4>&2 </dev/null 2>/dev/null
+function supervised(command: string, env: Record<string, string> = {}): string {
+  const settings = Object.entries(env).map(([name, value]) => shellQuote(`${name}=${value}`));
+  const launcher = settings.length > 0 ? `env -- ${settings.join(' ')} /bin/sh` : '/bin/sh';
+  return `
 trap '' HUP INT QUIT TERM
-(read -r _ <&3; kill -9 -1) >/dev/null 4>&- &
+{ (read -r _ <&3; kill -9 -1) >/dev/null & } 3<&0
 trap : HUP INT QUIT TERM
 [ -x ${WORKSPACE} ] || chmod u+x ${WORKSPACE}
-(exec 2>&1 3<&- 4>&-; cd ${WORKSPACE} && exec /bin/sh -c -- "$1")
-echo "status $?" >&4
-exec >&4
-${CLEAN_UP}`;
-
-function reported(report: string, name: 'status' | 'kills'): number | undefined {
-  const digits = new RegExp(`^${name} (\\d{1,9})$`, 'm').exec(report)?.[1];
-  return digits === undefined ? undefined : Number(digits);
+(
+  [ -p /dev/stdout ] && [ -w /dev/stdout ] && exec >/dev/stdout
+  exec </dev/null 2>&1
+  cd ${WORKSPACE} && exec ${launcher} -c -- ${shellQuote(command)}
+)
+pp_status=$?
+${CLEAN_UP}
+pp_reply="$pp_status $pp_kills"`;
 }
 
-/** Runs one command, and returns whatever the supervisor lived to report. */
-function supervise(container: Container, command: string, { timeoutMs, env }: Parameters<Sandbox['exec']>[1]) {
-  return container.use(async (abortSignal) => {
-    const stdout = new OutputCapture();
-    const { exec, input, ended } = await startShell(
-      container,
-      { args: ['-c', SUPERVISOR, 'sh', command], env: { HOME, ...COMMAND_ENV, ...env }, stdout },
-      abortSignal,
-    );
+/** Runs one command. `kills` is known only if the shell lived to clean up. */
+function supervise(shell: Shell, command: string, { timeoutMs, env }: ExecOptions) {
+  return shell.lend(async (session, abortSignal) => {
+    const output = new OutputCapture();
     const startedAt = performance.now();
-    const isInTime = await endsWithin(timeoutMs, ended);
+    const reply = session.ask(supervised(command, env), output);
+    const isInTime = await endsWithin(timeoutMs, reply);
     const durationMs = Math.round(performance.now() - startedAt);
+    const result = (exitCode: number | null, kills?: number) => ({
+      exitCode,
+      output: output.text(),
+      durationMs,
+      kills,
+    });
     if (!isInTime) {
-      input.write('\n');
-      await endsWithin(KILL_GRACE_MS, ended);
-      return { exitCode: null, output: stdout.text(), durationMs, kills: undefined };
+      session.nudge();
+      await endsWithin(KILL_GRACE_MS, reply);
+      session.close();
+      return result(null);
     }
 
-    const report = await ended;
-    const kills = reported(report, 'kills');
-    const status = reported(report, 'status');
-    if (status !== undefined) return { exitCode: status, output: stdout.text(), durationMs, kills };
-    // Only a signal stops the supervisor. Anything else is a broken connection, or an exec that never began.
-    const { ExitCode } = await exec.inspect({ abortSignal });
-    if (ExitCode === null || ExitCode <= 128) throw sandboxLost(new Error(stdout.text()));
-    return { exitCode: ExitCode, output: stdout.text(), durationMs, kills };
+    const report = /^(\d{1,3}) (\d{1,9})$/.exec((await reply) ?? '');
+    if (report) return result(Number(report[1]), Number(report[2]));
+    // Only a signal stops the shell. Anything else is a broken connection, or an exec that never began.
+    const exitCode = await session.exitCode(abortSignal);
+    if (exitCode === null || exitCode <= 128) throw sandboxLost(new Error(output.text()));
+    return result(exitCode);
   }, timeoutMs + REQUEST_TIMEOUT_MS);
 }
 
-export function commandRunner(container: Container, memoryMb: number): Sandbox['exec'] {
+/** Does the work of a shell that did not finish, and throws if the container's end was the reason. */
+function cleanUp(shell: Shell): Promise<number> {
+  return shell.lend(async (session) => {
+    const kills = await session.ask(`${CLEAN_UP}\npp_reply=$pp_kills`, new OutputCapture());
+    if (kills === null) throw sandboxLost();
+    return Number(kills) || 0;
+  });
+}
+
+export function commandRunner(shell: Shell, memoryMb: number): Sandbox['exec'] {
   let knownKills = 0;
   return async (command, options) => {
-    container.assertPresent();
+    shell.container.assertPresent();
     const refusal = refusalOf(command, options.env ?? {});
     if (refusal) return refusal;
 
-    const { kills: reportedKills, ...result } = await supervise(container, command, options);
-    // If the supervisor did not finish, this does its work, and throws if the container's end was the reason.
-    const kills = reportedKills ?? reported(await runScript(container, CLEAN_UP), 'kills') ?? knownKills;
+    const { kills: reportedKills, ...result } = await supervise(shell, command, options);
+    const kills = reportedKills ?? (await cleanUp(shell));
     if (kills <= knownKills) return result;
     knownKills = kills;
     const note = `[A process was killed because the sandbox ran out of memory: its limit is ${count(memoryMb, 'MB', 'MB')}.]`;

@@ -38,6 +38,8 @@ const infoSchema = z.object({
 
 export interface Engine extends Omit<DockerSandboxOptions, 'env'> {
   docker: Docker;
+  /** Tells one engine from another. */
+  address: string;
   info: z.infer<typeof infoSchema>;
 }
 
@@ -99,7 +101,7 @@ export async function connect({ env, ...options }: DockerSandboxOptions, signal?
       'Switch Docker to Linux containers.',
     );
   }
-  return { ...options, docker, info };
+  return { ...options, docker, address: env.DOCKER_HOST ?? '', info };
 }
 
 /** The engine drops a limit that its kernel lacks, and carries on. */

@@ -1,80 +1,78 @@
-import { randomUUID } from 'node:crypto';
-import type { Sandbox, SandboxProvider, Snapshot } from '../../../core/ports/sandbox.js';
-import type { BaseTree } from '../../../core/ports/source.js';
-import type { PlacedFile } from '../files.js';
-import { sandboxLost, superviseSnapshot } from '../lifetime.js';
-import { commandRunner } from './commands.js';
-import { type Container, startContainer } from './container.js';
-import {
-  bounded,
-  connect,
-  type DockerSandboxOptions,
-  type Engine,
-  limitWarnings,
-  TRANSFER_TIMEOUT_MS,
-} from './engine.js';
-import { containerFolder } from './folder.js';
+import type { Blueprint, SandboxProvider, Snapshot } from '../../../core/ports/sandbox.js';
+import type { Overlay } from '../cache/manifest.js';
+import { superviseSnapshot } from '../lifetime.js';
+import { startContainer } from './container.js';
+import { connect, type DockerSandboxOptions, type Engine, limitWarnings } from './engine.js';
 import { obtainImage } from './image.js';
-import { SCRATCH, WORKSPACE } from './layout.js';
-import { removeImage, SNAPSHOT_REPOSITORY, sweepOrphans } from './removal.js';
-import { stage } from './staging.js';
-import { entriesOf, upload } from './upload.js';
+import { prepareImage } from './prepare.js';
+import { sweepOrphans } from './removal.js';
+import { sandboxIn } from './sandbox.js';
+import { prepareServices } from './services.js';
+import { runScript, shellIn } from './shell.js';
+import { filesUnfitForImage } from './staging.js';
+import { type Started, supplyOf } from './supply.js';
 
 /** Each sandbox is a container with no network and no privileges, started from an image that holds the tree. */
 export function dockerSandboxes(options: DockerSandboxOptions): SandboxProvider {
+  // A snapshot usually follows the check at once, and need not greet the engine again. Later ones do.
+  let justChecked: Engine | null = null;
   return {
     name: 'docker',
     async check() {
       const engine = await connect(options);
       await sweepOrphans(engine);
+      justChecked = engine;
       return limitWarnings(engine);
     },
-    snapshot: async ({ tree, image }, signal) => takeSnapshot(await connect(options, signal), tree, 'name' in image ? image.name : '', signal),
+    async snapshot(blueprint, signal) {
+      const engine = justChecked;
+      justChecked = null;
+      return takeSnapshot(engine ?? (await connect(options, signal)), blueprint, signal);
+    },
   };
 }
 
-async function takeSnapshot(engine: Engine, tree: BaseTree, name: string, signal: AbortSignal): Promise<Snapshot> {
-  const id = await obtainImage(engine, name, signal);
-  const tag = randomUUID();
-  const snapshotName = `${SNAPSHOT_REPOSITORY}:${tag}`;
-  const remove = () => removeImage(engine, snapshotName);
+async function takeSnapshot(engine: Engine, blueprint: Blueprint, signal: AbortSignal): Promise<Snapshot> {
+  const { tree, install, cacheKey } = blueprint;
+  const image = await obtainImage(engine, blueprint.image, tree, signal);
+  const startServices = await prepareServices(engine, blueprint.services, signal);
+  const unfit = await filesUnfitForImage(tree);
+  const { name, overlay, installRecord, notes, release } = await prepareImage(
+    { engine, image, tree, unfit, install, signal },
+    cacheKey,
+  );
+  if (signal.aborted) await release();
+  signal.throwIfAborted();
 
-  const container = await startContainer(engine, id, signal);
+  const plan = { engine, name, baseImageId: image.id, overlay: [...overlay, ...unfit], startServices };
+  const supply = supplyOf((lifetime) => startSandbox(plan, lifetime));
+  const remove = () => supply.drain().finally(release);
+  return superviseSnapshot({ image, installRecord, notes, start: supply.take, remove }, signal);
+}
+
+interface Plan {
+  engine: Engine;
+  name: string;
+  baseImageId: string;
+  overlay: Overlay;
+  startServices: Awaited<ReturnType<typeof prepareServices>>;
+}
+
+async function startSandbox(plan: Plan, signal: AbortSignal): Promise<Started> {
+  const { engine, name, baseImageId, overlay, startServices } = plan;
+  const container = await startContainer(engine, name, signal);
+  const shell = shellIn(container);
+  const remove = () => container.remove().finally(shell.close);
   try {
-    const heldBack = await stage({ engine, container, imageName: name, signal }, tree)
-      .then((files) => commit(container, tag).then(() => files))
-      .finally(container.remove);
-    signal.throwIfAborted();
-    const start = (lifetime: AbortSignal) => startSandbox(engine, snapshotName, heldBack, lifetime);
-    return superviseSnapshot({ image: { name, id }, start, remove }, signal);
+    const sandbox = sandboxIn(engine, shell, baseImageId, signal);
+    // Starts the shell now, so that the first command need not wait for it.
+    await runScript(shell, ':');
+    await sandbox.workspace.write(overlay);
+    const services = await startServices(container, signal);
+    const close = async () => void (await Promise.all([services.remove(), remove()]));
+    return { sandbox: { ...sandbox, close }, assertPresent: container.assertPresent };
   } catch (error) {
     await remove();
-    signal.throwIfAborted();
     throw error;
   }
-}
-
-/** No signal cuts this short: the engine would finish the image after we had tried to remove it. */
-async function commit({ api }: Container, tag: string): Promise<void> {
-  // Nothing is running that could write, and rootless engines cannot always pause.
-  const request = { _query: { container: api.id, repo: SNAPSHOT_REPOSITORY, tag, pause: false }, _body: {} };
-  await bounded((abortSignal) => api.commit({ ...request, abortSignal }), { timeoutMs: TRANSFER_TIMEOUT_MS }).catch(
-    (cause) => Promise.reject(sandboxLost(cause)),
-  );
-}
-
-async function startSandbox(engine: Engine, image: string, files: PlacedFile[], signal: AbortSignal): Promise<Sandbox> {
-  const container = await startContainer(engine, image, signal);
-  try {
-    if (files.length > 0) await upload(container, entriesOf(WORKSPACE, files), engine.info.SystemTime);
-  } catch (error) {
-    await container.remove();
-    throw error;
-  }
-  return {
-    workspace: containerFolder(container, WORKSPACE),
-    scratch: containerFolder(container, SCRATCH),
-    exec: commandRunner(container, engine.limits.memoryMb),
-    close: container.remove,
-  };
 }

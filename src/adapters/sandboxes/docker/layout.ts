@@ -9,3 +9,11 @@ export const HOME = `${OWN_FOLDER}/home`;
 
 /** What an image may bring in its own workspace. */
 export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv'];
+
+/** Part of every kept image's key. Raise it when an image that an older version staged would no longer do. */
+export const LAYOUT_VERSION = 1;
+
+/** In an image's layer, `.wh.x` means "x is deleted". */
+export function fitsInImage(path: string): boolean {
+  return !/(^|\/)\.wh\./.test(path);
+}

@@ -1,5 +1,6 @@
 import { PatchPilotError } from '../../../core/errors.js';
 import { bounded, type Engine, engineWords, statusOf } from './engine.js';
+import { abandonedNames, KEEPER_LABEL } from './kept.js';
 import { HOST_LABEL, isOrphan, thisHost } from './owner.js';
 
 export const SNAPSHOT_REPOSITORY = 'patchpilot-snapshot';
@@ -37,15 +38,33 @@ export function removeImage(engine: Engine, name: string): Promise<void> {
   );
 }
 
-/** Removes what dead workers of this host left behind. */
+/** Removes what dead workers of this host left behind, and kept images whose index has been deleted. */
 export async function sweepOrphans(engine: Engine): Promise<void> {
-  const filters = { label: [`${HOST_LABEL}=${thisHost()}`] };
+  const { docker } = engine;
+  const ofThisHost = (label: string) => ({ label: [`${label}=${thisHost()}`] });
   await tidy(engine, 'what earlier runs left behind', async (abortSignal) => {
-    const containers = await engine.docker.listContainers({ all: true, filters, abortSignal });
+    const [containers, owned, kept] = await Promise.all([
+      docker.listContainers({ all: true, filters: ofThisHost(HOST_LABEL), abortSignal }),
+      docker.listImages({ filters: ofThisHost(HOST_LABEL), abortSignal }),
+      docker.listImages({ filters: ofThisHost(KEEPER_LABEL), abortSignal }),
+    ]);
     for (const { Id } of containers.filter(({ Labels }) => isOrphan(Labels))) await removeContainer(engine, Id);
 
-    const images = await engine.docker.listImages({ filters, abortSignal });
-    const tags = images.filter(({ Labels }) => isOrphan(Labels)).flatMap(({ RepoTags }) => RepoTags ?? []);
+    const tags = owned.filter(({ Labels }) => isOrphan(Labels)).flatMap(({ RepoTags }) => RepoTags ?? []);
     for (const tag of tags.filter((name) => name.includes(`${SNAPSHOT_REPOSITORY}:`))) await removeImage(engine, tag);
+
+    for (const { Labels, RepoTags } of kept) {
+      for (const name of await abandonedNames(Labels, RepoTags ?? [])) await removeUnlessInUse(engine, name);
+    }
   });
+}
+
+/** A run may outlive its home. The engine then refuses, and a later sweep succeeds. */
+function removeUnlessInUse(engine: Engine, name: string): Promise<void> {
+  return tidy(engine, `the image ${name}`, (abortSignal) =>
+    engine.docker
+      .getImage(name)
+      .remove({ noprune: true, abortSignal })
+      .catch((error) => (statusOf(error) === 409 ? null : Promise.reject(error))),
+  );
 }

@@ -1,63 +1,75 @@
-import { addAbortSignal, type Duplex } from 'node:stream';
-import type Docker from 'dockerode';
-import { shellQuote } from '../../../core/text.js';
-import { OutputCapture } from '../output.js';
+import { count } from '../../../core/text.js';
+import { sandboxLost } from '../lifetime.js';
+import { tooMuchToRead } from './archive.js';
 import type { Container } from './container.js';
-import { type Sink, splitFrames } from './frames.js';
-import { USER_ID } from './layout.js';
+import { openSession, type Session } from './session.js';
 
-const MAX_REPLY_BYTES = 4 * 1024 * 1024;
+const MAX_REPLY_MB = 64;
 
-interface Shell {
-  exec: Docker.Exec;
-  input: Duplex;
-  /** What it printed to standard error, once both outputs have closed. */
-  ended: Promise<string>;
+/** The way to run things in a container. An exec takes the engine tens of milliseconds, so one is made to last. */
+export interface Shell {
+  readonly container: Container;
+  readonly isBusy: boolean;
+  /** Lends a session to one piece of work at a time, starting another if the last has ended. Fails as `use` does. */
+  lend<T>(work: (session: Session, abortSignal: AbortSignal) => Promise<T>, timeoutMs?: number): Promise<T>;
+  close(): void;
 }
 
-/** Starts `/bin/sh` as the commands' user. */
-export async function startShell(
-  container: Container,
-  { args, env = {}, stdout }: { args: string[]; env?: Record<string, string>; stdout: Sink },
-  abortSignal: AbortSignal,
-): Promise<Shell> {
-  const exec = await container.api.exec({
-    Cmd: ['/bin/sh', ...args],
-    Env: Object.entries(env).map(([name, value]) => `${name}=${value}`),
-    User: `${USER_ID}:${USER_ID}`,
-    AttachStdin: true,
-    AttachStdout: true,
-    AttachStderr: true,
-    abortSignal,
-  });
-  const input = addAbortSignal(abortSignal, await exec.start({ hijack: true, stdin: true, abortSignal }));
-  const stderr = new OutputCapture();
-  return { exec, input, ended: splitFrames(input, stdout, stderr).then(() => stderr.text()) };
+export function shellIn(container: Container): Shell {
+  let session: Session | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+  let borrowers = 0;
+  const close = () => session?.close();
+
+  const lendNow: Shell['lend'] = async (work, timeoutMs) => {
+    try {
+      return await container.use(async (abortSignal) => {
+        if (!session?.isOpen) session = await openSession(container, abortSignal);
+        return work(session, abortSignal);
+      }, timeoutMs);
+    } catch (error) {
+      // It may be in the middle of a reply.
+      close();
+      throw error;
+    } finally {
+      borrowers -= 1;
+    }
+  };
+
+  return {
+    container,
+    get isBusy() {
+      return borrowers > 0;
+    },
+    lend(work, timeoutMs) {
+      borrowers += 1;
+      const result = queue.then(() => lendNow(work, timeoutMs));
+      queue = result.catch(() => {});
+      return result;
+    },
+    close,
+  };
 }
 
-/** Runs a script of our own, of any length, and returns the start of its output. It must run to its last line. */
-export function runScript(container: Container, script: string): Promise<string> {
-  return container.use(async (abortSignal) => {
+/** Runs a script of our own, of any length. Returns its output, or `null` if it stops itself with a failing `exit`. */
+export function tryScript(shell: Shell, script: string): Promise<Buffer | null> {
+  return shell.lend(async (session) => {
     const chunks: Buffer[] = [];
-    let bytes = 0;
+    let bytesLeft = MAX_REPLY_MB * 2 ** 20;
     const write = (chunk: Buffer) => {
-      if (bytes < MAX_REPLY_BYTES) chunks.push(chunk);
-      bytes += chunk.length;
+      bytesLeft -= chunk.length;
+      if (bytesLeft >= 0) chunks.push(chunk);
     };
-    const { input, ended } = await startShell(container, { args: ['-s'], stdout: { write } }, abortSignal);
-    input.write(`${script}\necho finished >&2; exit\n`);
-    const errors = await ended;
-    if (!errors.endsWith('finished\n')) throw new Error(`A script in the container stopped early: ${errors}`);
-    return Buffer.concat(chunks).toString();
+    const status = await session.ask(`(${script}\nexit 0) </dev/null; pp_reply=$?`, { write });
+    if (status === null) throw new Error(`The container's shell ended: ${Buffer.concat(chunks).subarray(0, 1000)}`);
+    if (bytesLeft < 0) throw tooMuchToRead(`${count(MAX_REPLY_MB, 'MB', 'MB')} of file names in one place`);
+    return status === '0' ? Buffer.concat(chunks) : null;
   });
 }
 
-/** The names in a folder. */
-export async function listFolder(container: Container, folder: string): Promise<string[]> {
-  const script = `
-    chmod u+rwx ${shellQuote(folder)} && cd ${shellQuote(folder)} || exit
-    for name in * .[!.]* ..?*; do
-      if [ -e "./$name" ] || [ -L "./$name" ]; then printf '%s/' "$name"; fi
-    done`;
-  return (await runScript(container, script)).split('/').slice(0, -1);
+/** For a script that must run to its last line. */
+export async function runScript(shell: Shell, script: string): Promise<Buffer> {
+  const output = await tryScript(shell, script);
+  if (!output) throw sandboxLost(new Error(`A script in the container stopped early: ${script.slice(-200)}`));
+  return output;
 }

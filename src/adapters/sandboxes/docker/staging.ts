@@ -1,13 +1,15 @@
 import { hasCode } from '../../../core/errors.js';
+import type { Blueprint } from '../../../core/ports/sandbox.js';
 import type { BaseTree } from '../../../core/ports/source.js';
 import { listSome, shellQuote } from '../../../core/text.js';
-import type { PlacedFile } from '../files.js';
+import type { Overlay } from '../cache/manifest.js';
 import type { Container } from './container.js';
 import { kindOf } from './download.js';
 import type { Engine } from './engine.js';
 import { assertAnswering, imageUnusable } from './image.js';
-import { DEPENDENCY_FOLDERS, HOME, OWN_FOLDER, SCRATCH, USER_ID, WORKSPACE } from './layout.js';
-import { listFolder, runScript } from './shell.js';
+import { DEPENDENCY_FOLDERS, fitsInImage, HOME, OWN_FOLDER, SCRATCH, USER_ID, WORKSPACE } from './layout.js';
+import { sandboxIn } from './sandbox.js';
+import { runScript, type Shell } from './shell.js';
 import { type ArchiveEntry, entriesOf, folderEntry, upload } from './upload.js';
 
 const ROOT = { uid: 0, gid: 0 };
@@ -16,24 +18,38 @@ const SHELL_REMEDY =
 
 /** Prints the missing utilities, the users and the groups, with a NUL between them. */
 const PROBE = String.raw`
-for tool in cat chmod rm rmdir touch; do command -v $tool >/dev/null || echo $tool; done
+for tool in cat chmod env mkdir rm rmdir touch wc; do command -v $tool >/dev/null || echo $tool; done
 printf '\0'; cat /etc/passwd; printf '\0'; cat /etc/group`;
 
-interface Staging {
+/** Prints the names in the workspace, each with a slash after it. */
+const LIST_WORKSPACE = `
+cd ${WORKSPACE} || exit
+for name in * .[!.]* ..?*; do
+  if [ -e "./$name" ] || [ -L "./$name" ]; then printf '%s/' "$name"; fi
+done`;
+
+export interface Staging extends Pick<Blueprint, 'tree'> {
   engine: Engine;
-  container: Container;
-  imageName: string;
+  image: { name: string; id: string };
+  /** See `filesUnfitForImage`. */
+  unfit: Overlay;
+  install: Blueprint['install'];
   signal: AbortSignal;
 }
 
-async function probe({ engine, container, imageName, signal }: Staging): Promise<{ users: string; groups: string }> {
-  const reply = await runScript(container, PROBE).catch(async (cause) => {
+interface Accounts {
+  users: string;
+  groups: string;
+}
+
+async function probe({ engine, image, signal }: Staging, shell: Shell): Promise<Accounts> {
+  const reply = await runScript(shell, PROBE).catch(async (cause) => {
     if (!hasCode(cause, 'sandbox_lost')) throw cause;
     await assertAnswering(engine, signal);
-    throw imageUnusable(imageName, 'cannot run /bin/sh as a user other than root.', SHELL_REMEDY, cause);
+    throw imageUnusable(image.name, 'cannot run /bin/sh as a user other than root.', SHELL_REMEDY, cause);
   });
-  const [missing = '', users = '', groups = ''] = reply.split('\0');
-  if (missing) throw imageUnusable(imageName, `lacks ${listSome(missing.trim().split('\n'), 5)}.`, SHELL_REMEDY);
+  const [missing = '', users = '', groups = ''] = reply.toString().split('\0');
+  if (missing) throw imageUnusable(image.name, `lacks ${listSome(missing.trim().split('\n'), 5)}.`, SHELL_REMEDY);
   return { users, groups };
 }
 
@@ -45,9 +61,10 @@ function accountEntries(name: string, text: string, line: string): ArchiveEntry[
 }
 
 /** An image may hold another version of the code, and its history. Only its dependencies may stay. */
-async function clearWorkspace(container: Container): Promise<void> {
+async function clearWorkspace(shell: Shell): Promise<void> {
+  const { container } = shell;
   await upload(container, [folderEntry(WORKSPACE)]);
-  const names = await listFolder(container, WORKSPACE);
+  const names = (await runScript(shell, LIST_WORKSPACE)).toString().split('/').slice(0, -1);
   const stale = names.filter((name) => !DEPENDENCY_FOLDERS.includes(name)).map((name) => `${WORKSPACE}/${name}`);
   // Our user could not empty a folder of root's, but the engine replaces it with a file, which our user can delete.
   const entries = stale.map((name): ArchiveEntry => ({ name, type: 'file' }));
@@ -55,30 +72,44 @@ async function clearWorkspace(container: Container): Promise<void> {
   const modules = `${WORKSPACE}/node_modules`;
   if ((await kindOf(container, modules)) === 'folder') entries.push(folderEntry(modules));
   await upload(container, entries);
-  await runScript(container, stale.map((path) => `rm ${shellQuote(path)} || exit`).join('\n'));
+  await runScript(shell, stale.map((path) => `rm ${shellQuote(path)} || exit`).join('\n'));
 }
 
-/** Makes a container ready to be committed. Returns the files that an image cannot hold, for each sandbox to write. */
-export async function stage(staging: Staging, tree: BaseTree): Promise<PlacedFile[]> {
-  const { engine, container } = staging;
-  const { users, groups } = await probe(staging);
-  if ((await kindOf(container, WORKSPACE)) !== 'missing') await clearWorkspace(container);
-
-  const heldBack: PlacedFile[] = [];
-  async function* storableFiles() {
-    for await (const file of tree.files()) {
-      // In an image's layer, `.wh.x` means "x is deleted".
-      if (/(^|\/)\.wh\./.test(file.path)) heldBack.push(file);
-      else yield file;
-    }
+async function copyTree({ engine, tree }: Staging, container: Container, { users, groups }: Accounts): Promise<void> {
+  async function* fittingFiles() {
+    for await (const file of tree.files()) if (fitsInImage(file.path)) yield file;
   }
   async function* entries() {
     yield* [{ ...folderEntry(OWN_FOLDER), ...ROOT }, folderEntry(HOME), folderEntry(SCRATCH)];
     yield* accountEntries('/etc/passwd', users, `patchpilot:x:${USER_ID}:${USER_ID}::${HOME}:/bin/sh`);
     yield* accountEntries('/etc/group', groups, `patchpilot:x:${USER_ID}:`);
-    yield* entriesOf(WORKSPACE, storableFiles());
+    yield* entriesOf(WORKSPACE, fittingFiles());
   }
   // By the engine's clock, so that whatever a sandbox writes later is newer.
   await upload(container, entries(), engine.info.SystemTime);
-  return heldBack;
+}
+
+/** Makes a container ready to be committed, and returns the install's record. */
+export async function stage(staging: Staging, shell: Shell): Promise<string | null> {
+  const { engine, image, unfit, install, signal } = staging;
+  const { container } = shell;
+  const accounts = await probe(staging, shell);
+  if ((await kindOf(container, WORKSPACE)) !== 'missing') await clearWorkspace(shell);
+  await copyTree(staging, container, accounts);
+  if (!install) return null;
+
+  const sandbox = sandboxIn(engine, shell, image.id, signal);
+  await sandbox.workspace.write(unfit);
+  const record = await install({ ...sandbox, close: async () => {} });
+  await sandbox.workspace.write(unfit.map(({ path }) => ({ path, after: null })));
+  // The engine replaces a folder with a file, whatever is in it.
+  await upload(container, [{ name: SCRATCH, type: 'file' }, folderEntry(SCRATCH)]);
+  return record;
+}
+
+/** The files that an image cannot hold, for each sandbox to write. */
+export async function filesUnfitForImage(tree: BaseTree): Promise<Overlay> {
+  const files: Overlay = [];
+  for (const path of tree.entries.keys()) if (!fitsInImage(path)) files.push({ path, after: await tree.read(path) });
+  return files;
 }
