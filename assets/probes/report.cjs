@@ -1,5 +1,6 @@
 // biome-ignore-all lint/style/useNodejsImportProtocol: every Node process loads this, however old its version.
 const fs = require('fs');
+const Module = require('module');
 
 const MAX_TEXT_LENGTH = 16000;
 
@@ -55,7 +56,15 @@ function mainScript() {
   }
 }
 
-// These runners have no probe, and one that their tests start must not be taken for the suite.
-if (isOn() && /\/node_modules\/(mocha|vitest|ava|tape?|jasmine|uvu)\//.test(mainScript())) claim();
+/** Tells of each CommonJS module, with its file, before and after its code runs. */
+function onLoad({ before = () => {}, after }) {
+  const { load } = Module.prototype;
+  Module.prototype.load = function (file, ...rest) {
+    before(file, this);
+    const result = load.call(this, file, ...rest);
+    after(file, this);
+    return result;
+  };
+}
 
-module.exports = { isOn, claim, reportFor, shorten, mainScript, chosenFiles };
+module.exports = { isOn, claim, reportFor, shorten, mainScript, chosenFiles, onLoad };

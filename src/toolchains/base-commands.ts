@@ -8,17 +8,24 @@ import { keepPyprojectSections, keepSetupCfgSections } from './pytest-sections.j
 /** Gives the patched file with the base's commands in it. `null` stands for a file that does not exist. */
 type Keeper = (base: Buffer | null, patched: Buffer | null) => Buffer | null;
 
+/** `config` and `wireit` are here because scripts are filled in from them. */
+const COMMAND_KEYS = 'scripts config wireit jest mocha ava tap jasmine vitest c8 nyc'.split(' ');
+
+const keepWhole: Keeper = (base) => base;
+
 const KEEPERS: ReadonlyMap<string, Keeper> = new Map([
-  ['package.json', keepManifestCommands],
-  ['.npmrc', (base) => base],
+  ['package.json', keyKeeper(COMMAND_KEYS)],
+  ['composer.json', keyKeeper(['scripts'])],
+  // Each can name the shell, the plugins or the tasks through which scripts are run.
+  ...['.npmrc', '.yarnrc', '.yarnrc.yml', 'turbo.json', 'nx.json', 'lerna.json'].map(
+    (name) => [name, keepWhole] as const,
+  ),
+  ['pnpm-workspace.yaml', keepPnpmShell],
   ['pyproject.toml', keepPyprojectSections],
   ['setup.cfg', keepSetupCfgSections],
   ['makefile', keepTestRecipes],
   ['gnumakefile', keepTestRecipes],
 ]);
-
-/** `config` and `wireit` are here because scripts are filled in from them. */
-const COMMAND_KEYS = 'scripts config wireit jest mocha ava tap jasmine vitest c8 nyc'.split(' ');
 
 /** The patch as a proof runs it: whatever decides how the tests are run stays as it is on the base. */
 export function withBaseCommands(patch: Patch): Patch {
@@ -33,10 +40,10 @@ export async function harnessOf(tree: BaseTree, command: string): Promise<string
   const unused = new Map(Object.entries(scripts ?? {}));
   for (let round = 0; round < 3; round++) {
     for (const [name, script] of unused) {
-      if (text.split(/[\s;&|]+/).includes(name) && unused.delete(name)) text += `\n${script}`;
+      if (text.split(/[\s;&|()']+/).includes(name) && unused.delete(name)) text += `\n${script}`;
     }
   }
-  const settings = [...tree.entries.keys()].filter((path) => /^((jest|vitest)\.config|\.mocharc)\.\w+$/.test(path));
+  const settings = [...tree.entries.keys()].filter((path) => /^((jest|vitest|ava)\.config|\.mocharc)\.\w+$/.test(path));
   return [
     text,
     JSON.stringify(COMMAND_KEYS.map((key) => manifest[key])),
@@ -53,19 +60,29 @@ function keepCommands({ path, before, after }: FileChange): FileState | null {
   return bytes && { mode: (after ?? before)?.mode ?? '100644', bytes };
 }
 
-function keepManifestCommands(base: Buffer | null, patched: Buffer | null): Buffer | null {
+function keyKeeper(keys: readonly string[]): Keeper {
+  return (base, patched) => keepKeys(keys, base, patched);
+}
+
+function keepKeys(keys: readonly string[], base: Buffer | null, patched: Buffer | null): Buffer | null {
   const text = patched?.toString() ?? '{}\n';
   const manifest = parseJsonObject(text);
   // No command can come from a manifest that does not parse, and the proof should see that the patch broke it.
   if (!manifest) return patched;
 
   const original = (base && parseJsonObject(base.toString())) ?? {};
-  if (COMMAND_KEYS.every((key) => isDeepStrictEqual(manifest[key], original[key]))) return patched;
+  if (keys.every((key) => isDeepStrictEqual(manifest[key], original[key]))) return patched;
 
-  const commands = Object.fromEntries(COMMAND_KEYS.map((key) => [key, original[key]]));
+  const commands = Object.fromEntries(keys.map((key) => [key, original[key]]));
   const indent = /^[ \t]+/m.exec(text)?.[0];
   const restored = `${JSON.stringify({ ...manifest, ...commands }, null, indent)}${text.endsWith('\n') ? '\n' : ''}`;
   return Buffer.from(text.includes('\r\n') ? restored.replaceAll('\n', '\r\n') : restored);
+}
+
+/** The file also lists packages and versions, which a fix may have to change. */
+function keepPnpmShell(base: Buffer | null, patched: Buffer | null): Buffer | null {
+  const mentions = (file: Buffer | null) => /script-?Shell|node-?Options/i.test(file?.toString() ?? '');
+  return mentions(base) || mentions(patched) ? base : patched;
 }
 
 /** The rest of a Makefile builds the source, and a fix may have to change that. */

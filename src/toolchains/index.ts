@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
-import { node } from './node.js';
+import { c } from './c/index.js';
+import { java } from './java/index.js';
+import { node } from './node/index.js';
 import type { Project } from './project.js';
 import { python } from './python/index.js';
 import { holdsTests } from './test-side.js';
@@ -13,7 +15,7 @@ export { type Project, projectOf } from './project.js';
 export { holdsTests, isTestSide } from './test-side.js';
 export type { Toolchain } from './toolchain.js';
 
-const TOOLCHAINS: readonly Toolchain[] = [node, python];
+const TOOLCHAINS: readonly Toolchain[] = [node, python, java, c];
 
 /** For a repository that no toolchain knows. */
 export const FALLBACK_IMAGE = 'debian:bookworm-slim';

@@ -1,6 +1,23 @@
+import { ctest } from './ctest.js';
+import { gradle } from './gradle.js';
 import { jest } from './jest.js';
+import { ava, mocha, tape, vitest } from './journal.js';
+import { maven } from './maven.js';
 import { nodeTest } from './node-test.js';
 import { pytest } from './pytest.js';
 import type { Runner } from './runner.js';
+import { testPrograms } from './test-programs.js';
 
-export const RUNNERS: readonly Runner[] = [nodeTest, jest, pytest];
+export const RUNNERS: readonly Runner[] = [
+  nodeTest,
+  jest,
+  vitest,
+  mocha,
+  ava,
+  tape,
+  pytest,
+  maven,
+  gradle,
+  ctest,
+  testPrograms,
+];

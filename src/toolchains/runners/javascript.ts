@@ -14,8 +14,18 @@ const SYNTAX_ERRORS = [
   // Babel.
   /^ *SyntaxError: (.+?): .*\(\d+:\d+\)/m,
 ];
-/** The compiler's syntax errors, less those about default exports, and its two ways to say "cannot find name". */
-const TYPESCRIPT_MISTAKE = /^ *(\S+?)[:(]\d+[:,]\d+\)?(?: -|:) error TS(?:1(?!192|259)\d{3}|2304|2552):/gm;
+/** A compiler's paths start at its project, which may be a folder of the workspace. */
+const COMPILER_MISTAKES = [
+  // TypeScript's syntax errors, less those about default exports, and its two ways to say "cannot find name".
+  /^ *(\S+?)[:(]\d+[:,]\d+\)?(?: -|:) error TS(?:1(?!192|259)\d{3}|2304|2552):/gm,
+  // Vite, esbuild and Oxc.
+  /^At file: \/?([^:\n]+)/gm,
+  /^(\S+):\d+:\d+: ERROR: /gm,
+  /^\[PARSE_ERROR\].*\n.*\[ ?(\S+):\d+:\d+/gm,
+];
+
+/** What every runner that `node/preload.cjs` recognises needs. */
+export const PRELOAD_PROBES = ['report.cjs', 'node/preload.cjs'];
 
 /** Has every Node process load a probe first. */
 export function preload(path: string): Switch {
@@ -40,8 +50,9 @@ function isMistakeIn(file: string, text: string): boolean {
   return (
     placeOf(UNDEFINED_VARIABLE.exec(text)?.[1] ?? '') === file ||
     SYNTAX_ERRORS.some((pattern) => decodePath(pattern.exec(text)?.[1]) === file) ||
-    // The compiler's paths start at its project, which may be a folder of the workspace.
-    [...text.matchAll(TYPESCRIPT_MISTAKE)].some(([, path]) => `/${file}`.endsWith(`/${path}`))
+    COMPILER_MISTAKES.flatMap((pattern) => [...text.matchAll(pattern)]).some(([, path]) =>
+      `/${file}`.endsWith(`/${path}`),
+    )
   );
 }
 

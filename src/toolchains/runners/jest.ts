@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { describeError, preload } from './javascript.js';
+import { describeError, PRELOAD_PROBES, preload } from './javascript.js';
 import { type Finding, failedFile, parseRecords, type ReadingContext, type Runner, unfinished } from './runner.js';
 
 const place = { file: z.string(), project: z.string() };
@@ -18,8 +18,8 @@ type FileRecord = Extract<JestRecord, { file: string }>;
 
 export const jest: Runner = {
   name: 'jest',
-  probes: ['report.cjs', 'jest.cjs', 'jest-reporter.cjs'],
-  switchOn: (folder) => preload(`${folder}/jest.cjs`),
+  probes: [...PRELOAD_PROBES, 'node/jest.cjs', 'node/jest-reporter.cjs'],
+  switchOn: (folder) => preload(`${folder}/node/preload.cjs`),
   programs: ['node'],
   read(reports, context) {
     const runs = reports.map((report) => parseRecords(report, recordSchema));

@@ -1,5 +1,5 @@
 // A jest reporter. Unlike --json, it writes as each file ends, so a hang keeps the results that came before it.
-const { reportFor, shorten } = require('./report.cjs');
+const { reportFor, shorten } = require('../report.cjs');
 
 const write = reportFor('jest');
 
