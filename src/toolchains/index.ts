@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
+import { go } from './go/index.js';
 import { c } from './c/index.js';
 import { java } from './java/index.js';
 import { node } from './node/index.js';
 import type { Project } from './project.js';
 import { python } from './python/index.js';
+import { rust } from './rust/index.js';
 import { holdsTests } from './test-side.js';
 import type { Toolchain } from './toolchain.js';
 
@@ -15,7 +17,7 @@ export { type Project, projectOf } from './project.js';
 export { holdsTests, isTestSide } from './test-side.js';
 export type { Toolchain } from './toolchain.js';
 
-const TOOLCHAINS: readonly Toolchain[] = [node, python, java, c];
+const TOOLCHAINS: readonly Toolchain[] = [node, python, java, c, go, rust];
 
 /** For a repository that no toolchain knows. */
 export const FALLBACK_IMAGE = 'debian:bookworm-slim';

@@ -1,3 +1,5 @@
+import { rustTests } from './rust/test-lines.js';
+
 /** Finds the tests that live inside source files. They begin at the margin by every convention, so lines suffice. */
 
 type Range = [first: number, last: number];
@@ -90,11 +92,4 @@ function doctests(lines: readonly string[], other: string): Range[] {
     if (last !== -1) ranges.push([first, last]);
   }
   return ranges;
-}
-
-function rustTests(lines: readonly string[]): Range[] {
-  return startsOf(lines, /^#\[(cfg\(test\)|(\w+::)?test)\]/).map((first) => {
-    const header = lines.findIndex((line, index) => index > first && !line.startsWith('#['));
-    return [first, endOfBlock(lines, Math.max(first, header))];
-  });
 }

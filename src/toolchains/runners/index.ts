@@ -1,5 +1,7 @@
 import { ctest } from './ctest.js';
 import { gradle } from './gradle.js';
+import { cargoTest } from './cargo-test/index.js';
+import { goTest } from './go-test.js';
 import { jest } from './jest.js';
 import { ava, mocha, tape, vitest } from './journal.js';
 import { maven } from './maven.js';
@@ -15,7 +17,7 @@ export const RUNNERS: readonly Runner[] = [
   mocha,
   ava,
   tape,
-  pytest,
+  pytest, goTest, cargoTest,
   maven,
   gradle,
   ctest,
