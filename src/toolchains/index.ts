@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
-import { go } from './go/index.js';
 import { c } from './c/index.js';
+import { go } from './go/index.js';
 import { java } from './java/index.js';
 import { node } from './node/index.js';
+import { php } from './php/index.js';
 import type { Project } from './project.js';
 import { python } from './python/index.js';
+import { ruby } from './ruby.js';
 import { rust } from './rust/index.js';
 import { holdsTests } from './test-side.js';
 import type { Toolchain } from './toolchain.js';
@@ -17,7 +19,7 @@ export { type Project, projectOf } from './project.js';
 export { holdsTests, isTestSide } from './test-side.js';
 export type { Toolchain } from './toolchain.js';
 
-const TOOLCHAINS: readonly Toolchain[] = [node, python, java, c, go, rust];
+const TOOLCHAINS: readonly Toolchain[] = [node, python, ruby, php, java, c, go, rust];
 
 /** For a repository that no toolchain knows. */
 export const FALLBACK_IMAGE = 'debian:bookworm-slim';

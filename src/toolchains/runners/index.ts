@@ -1,13 +1,15 @@
-import { ctest } from './ctest.js';
-import { gradle } from './gradle.js';
 import { cargoTest } from './cargo-test/index.js';
+import { ctest } from './ctest.js';
 import { goTest } from './go-test.js';
+import { gradle } from './gradle.js';
 import { jest } from './jest.js';
 import { ava, mocha, tape, vitest } from './journal.js';
 import { maven } from './maven.js';
 import { nodeTest } from './node-test.js';
+import { phpScript, phpunit } from './phpunit.js';
 import { pytest } from './pytest.js';
 import type { Runner } from './runner.js';
+import { minitest, rspec, unittest } from './streamed.js';
 import { testPrograms } from './test-programs.js';
 
 export const RUNNERS: readonly Runner[] = [
@@ -17,7 +19,14 @@ export const RUNNERS: readonly Runner[] = [
   mocha,
   ava,
   tape,
-  pytest, goTest, cargoTest,
+  pytest,
+  unittest,
+  rspec,
+  minitest,
+  phpunit,
+  phpScript,
+  goTest,
+  cargoTest,
   maven,
   gradle,
   ctest,

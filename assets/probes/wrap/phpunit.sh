@@ -1,0 +1,1 @@
+. "$PATCHPILOT_PROBES/wrap/php.sh"
