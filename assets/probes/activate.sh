@@ -1,6 +1,6 @@
 # Sourced before a test command, with PATCHPILOT_PROBES naming this folder. A probe reports only while that variable
 # is set, and unsets it for whatever the tests themselves start.
-export PATCHPILOT_REPORTS="$PATCHPILOT_PROBES/offered"
+export PATCHPILOT_TREE="$PWD" PATCHPILOT_REPORTS="$PATCHPILOT_PROBES/offered"
 export GTEST_OUTPUT="${GTEST_OUTPUT:-xml:$PATCHPILOT_REPORTS/}"
 mkdir "$PATCHPILOT_PROBES/reports" "$PATCHPILOT_PROBES/bin" "$PATCHPILOT_REPORTS"
 . "$PATCHPILOT_PROBES/switches.sh"

@@ -12,8 +12,12 @@ const FOREIGN_FRAME =
 /** From the list of source files that a probe left among these reports. */
 export function classFinderIn(reports: readonly string[]): ClassFinder {
   const list = reports.map(splitHeader).find(({ fields }) => fields[0] === 'classes')?.body ?? '';
+  return classFinder(list.split('\n').filter(Boolean));
+}
+
+export function classFinder(paths: readonly string[]): ClassFinder {
   const byName = new Map<string, string[]>();
-  for (const path of list.split('\n').filter(Boolean).sort()) {
+  for (const path of paths.toSorted()) {
     const { name } = posix.parse(path);
     byName.set(name, [...(byName.get(name) ?? []), path]);
   }
