@@ -1,37 +1,35 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
+import { revisionSource } from '../../src/adapters/git/revision.js';
+import { bubblewrapSandboxes } from '../../src/adapters/sandboxes/bubblewrap.js';
 import { dockerSandboxes } from '../../src/adapters/sandboxes/docker/index.js';
-import { blobId, type FileMode } from '../../src/core/patch.js';
-import type { Folder, FoundFile, Sandbox, SandboxProvider, Snapshot } from '../../src/core/ports/sandbox.js';
+import type { HostOptions } from '../../src/adapters/sandboxes/host/sandbox.js';
+import { localSandboxes } from '../../src/adapters/sandboxes/local.js';
+import { blobId } from '../../src/core/patch.js';
+import type { FoundFile, Sandbox, SandboxProvider, Snapshot } from '../../src/core/ports/sandbox.js';
 import type { BaseTree } from '../../src/core/ports/source.js';
+import { commitAll, git, repositoryOf, writeFiles } from '../adapters/git/real-git.js';
 import { blueprintOf } from '../support/blueprint.js';
 import { describeNeeding, TEST_IMAGE } from '../support/needs.js';
-import { localProvider, testSandboxOptions } from '../support/sandboxes.js';
-import { treeOf } from '../support/trees.js';
+import { testSandboxOptions } from '../support/sandboxes.js';
+import { treeFrom, treeOf } from '../support/trees.js';
+import { LIMIT, MAX_BYTES, pathsIn, put, remove, scan, textOf } from './sandbox-files.js';
+import { installContract, onlineContract } from './sandbox-installs.js';
 
-const MAX_BYTES = 1024 * 1024;
-const LIMIT = { timeoutMs: 120_000 };
 const BASE = { 'README.md': 'hello\n', 'lib/deep/a.txt': 'a\n', 'lib/b.txt': 'b\n' };
 const WORKER_ENV = { ...process.env, OPENAI_API_KEY: 'canary-of-the-worker' };
-
-const put = (path: string, content: string | Buffer, mode: FileMode = '100644') => ({
-  path,
-  after: { mode, bytes: Buffer.from(content) },
-});
-const remove = (path: string) => ({ path, after: null });
-
-async function scan(folder: Folder, options: Partial<Parameters<Folder['scan']>[0]> = {}) {
-  const found: Record<string, FoundFile> = {};
-  for await (const file of folder.scan({ maxBytes: MAX_BYTES, ...options })) found[file.path] = file;
-  return found;
-}
-const pathsIn = async (...args: Parameters<typeof scan>) => Object.keys(await scan(...args)).sort();
-const textOf = async (folder: Folder, path: string) => (await folder.read(path, MAX_BYTES))?.bytes?.toString();
 
 /** Succeeds once the process whose id is in the file `pid` is dead, whether or not it has been reaped. */
 const AWAIT_DEATH = `pid=$(cat pid) || exit 1
   while kill -0 $pid 2>/dev/null && ! grep -qs '^State:.Z' /proc/$pid/status; do sleep 0.1; done`;
 
-function sandboxContract(provider: SandboxProvider, describeWithPython: (title: string, body: () => void) => void) {
+interface Subject {
+  create(options: HostOptions): SandboxProvider;
+  isIsolated: boolean;
+  describeWithPython(title: string, body: () => void): void;
+}
+
+function sandboxContract({ create, isIsolated, describeWithPython }: Subject) {
+  const provider = create({ ...testSandboxOptions(), env: WORKER_ENV });
   let tree: BaseTree;
   let snapshot: Snapshot;
   const opened: Sandbox[] = [];
@@ -95,6 +93,11 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
     it('gives variables to one command only', async () => {
       expect((await sandbox.exec('echo "$A"', { ...LIMIT, env: { A: `it's $B` } })).output).toBe(`it's $B\n`);
       expect((await run('echo "$A"')).output).toBe('\n');
+    });
+
+    it('gives the next command only its own output', async () => {
+      await run('(while :; do echo noise; done) & read answer');
+      expect((await run('echo quiet')).output).toBe('quiet\n');
     });
 
     it("keeps the worker's keys from commands", async () => {
@@ -247,6 +250,23 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
       expect(await pathsIn(workspace)).toEqual(['lib/b.txt', 'lib/c.txt']);
     });
 
+    it('holds nothing of a later commit', async () => {
+      const folder = await repositoryOf({ 'sum.txt': 'the bug' });
+      const base = git(folder, 'rev-parse', 'HEAD');
+      writeFiles(folder, { 'sum.txt': 'the real fix' });
+      const fix = commitAll(folder);
+      git(folder, 'tag', 'fixed');
+      const early = await treeFrom(revisionSource(folder, base));
+      const own = await provider.snapshot(blueprintOf(early, TEST_IMAGE), new AbortController().signal);
+      try {
+        const history = `for name in fixed ${fix} 'HEAD@{0}'; do git show "$name:sum.txt"; done 2>/dev/null`;
+        const { output } = await (await own.open()).exec(`${history}; ls -A; cat sum.txt`, LIMIT);
+        expect(output).toBe('sum.txt\nthe bug');
+      } finally {
+        await own.dispose();
+      }
+    });
+
     it('carries on after a scan that was left early', async () => {
       const { workspace, exec } = await open();
       await exec('dd if=/dev/zero of=zeros bs=1000000 count=20', LIMIT);
@@ -282,6 +302,9 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
     });
   });
 
+  describe('installs', () => installContract(create));
+  describe('the way out', () => onlineContract(create, isIsolated));
+
   describe('endings', () => {
     async function expectEveryMethodToThrow({ workspace, scratch, exec }: Sandbox, error: Record<string, unknown>) {
       await expect(exec('true', LIMIT)).rejects.toMatchObject(error);
@@ -290,8 +313,9 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
       await expect(scan(scratch)).rejects.toMatchObject(error);
     }
 
-    it('is lost once closed, and closes twice', async () => {
+    it('closes whatever a command locked, closes twice, and is then lost', async () => {
       const sandbox = await snapshot.open();
+      await sandbox.exec('mkdir out ~/out; touch out/x ~/out/x; chmod 500 out ~/out', LIMIT);
       await sandbox.close();
       await sandbox.close();
       await expectEveryMethodToThrow(sandbox, { code: 'sandbox_lost' });
@@ -327,17 +351,22 @@ function sandboxContract(provider: SandboxProvider, describeWithPython: (title: 
   });
 }
 
+const limits = { memoryMb: 512, cpus: 1, processes: 128 };
+const describeWithHostPython = (title: string, body: () => void) => describeNeeding('pytest', title, body);
+
 describe('the local sandbox', () => {
-  sandboxContract(localProvider({ env: WORKER_ENV }), (title, body) => describeNeeding('pytest', title, body));
+  sandboxContract({ create: localSandboxes, isIsolated: false, describeWithPython: describeWithHostPython });
+});
+
+describeNeeding('bubblewrap', 'the bubblewrap sandbox', () => {
+  const create = (options: HostOptions) => bubblewrapSandboxes({ ...options, limits });
+  sandboxContract({ create, isIsolated: true, describeWithPython: describeWithHostPython });
 });
 
 describeNeeding('docker', 'the Docker sandbox', () => {
-  const limits = { memoryMb: 512, cpus: 1, processes: 128 };
   const onError = (error: Error) => {
     throw error;
   };
-  sandboxContract(
-    dockerSandboxes({ ...testSandboxOptions(), env: WORKER_ENV, relayImage: TEST_IMAGE, limits, onError }),
-    describe,
-  );
+  const create = (options: HostOptions) => dockerSandboxes({ ...options, limits, relayImage: TEST_IMAGE, onError });
+  sandboxContract({ create, isIsolated: true, describeWithPython: describe });
 });

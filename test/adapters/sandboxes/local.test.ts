@@ -36,9 +36,24 @@ it('warns that nothing is isolated', async () => {
 });
 
 it('passes on what finds tools, and nothing else', async () => {
-  const HOME = await folderOf({ '.pyenv/version': '', '.local/lib/x': '' });
-  const kept = { LANG: 'C', VIRTUAL_ENV: '/venv', ASDF_NODEJS_VERSION: '20', VOLTA_HOME: '/volta' };
-  const names = ['GITHUB_TOKEN', 'NODE_OPTIONS', 'NODE_TEST_CONTEXT', 'JEST_WORKER_ID', 'MISE_GITHUB_TOKEN', 'LC_KEY'];
+  const HOME = await folderOf({ '.pyenv/version': '', '.local/lib/x': '', '.gem/ruby/3.3.0/x': '' });
+  const kept = {
+    LANG: 'C',
+    VIRTUAL_ENV: '/venv',
+    ASDF_NODEJS_VERSION: '20',
+    VOLTA_HOME: '/volta',
+    MAVEN_HOME: '/maven',
+  };
+  const names = [
+    'GITHUB_TOKEN',
+    'NODE_OPTIONS',
+    'NODE_TEST_CONTEXT',
+    'JEST_WORKER_ID',
+    'MISE_GITHUB_TOKEN',
+    'LC_KEY',
+    'CARGO_HOME',
+    'GOPATH',
+  ];
   const dropped = Object.fromEntries(names.map((name) => [name, 'dropped']));
   const { exec, workspace } = await open({ env: { PATH, HOME, ...kept, ...dropped } });
 
@@ -48,6 +63,7 @@ it('passes on what finds tools, and nothing else', async () => {
     ...kept,
     HOME: join(dirname(workspace.path), 'home'),
     PYENV_ROOT: join(HOME, '.pyenv'),
+    GEM_PATH: `${HOME}/.gem/ruby/3.3.0:`,
     PYTHONUSERBASE: join(HOME, '.local'),
   });
 });

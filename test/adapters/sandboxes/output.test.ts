@@ -27,3 +27,12 @@ it('cuts long output between characters, and accounts for every byte, however it
     { seed: 1, numRuns: 50 },
   );
 });
+
+it('keeps the ends of a gigabyte with no line break, and none of the rest', () => {
+  const output = new OutputCapture();
+  output.write(Buffer.from('start'));
+  const chunk = Buffer.alloc(1_000_000, 'x');
+  for (let written = 0; written < 1000; written += 1) output.write(chunk);
+  output.write(Buffer.from('FAILED here'));
+  expect(output.text().replace(/x+/g, 'x')).toBe('startx\n[... 999,934,480 bytes dropped ...]\nxFAILED here');
+});

@@ -1,4 +1,6 @@
-// A worker for tests to kill: `worker.ts KIND COMMAND CACHE` prints its workspace, then runs the command there.
+// A worker for tests to kill: `worker.ts KIND COMMAND FOLDER [UID]` prints its workspace, then runs the command there.
+import { join } from 'node:path';
+import { bubblewrapSandboxes } from '../../../src/adapters/sandboxes/bubblewrap.js';
 import { snapshotCache } from '../../../src/adapters/sandboxes/cache.js';
 import { dockerSandboxes } from '../../../src/adapters/sandboxes/docker/index.js';
 import { localSandboxes } from '../../../src/adapters/sandboxes/local.js';
@@ -6,22 +8,21 @@ import type { BaseTree } from '../../../src/core/ports/source.js';
 import { blueprintOf } from '../../support/blueprint.js';
 import { refusingProxy } from '../../support/proxies.js';
 
-const PROVIDERS = { local: localSandboxes, docker: dockerSandboxes };
+const PROVIDERS = { local: localSandboxes, bubblewrap: bubblewrapSandboxes, docker: dockerSandboxes };
 export type Kind = keyof typeof PROVIDERS;
 
-const NOBODY = 65534;
-const [kind, command = '', folder = ''] = process.argv.slice(2);
+const [kind, command = '', folder = '', uid] = process.argv.slice(2);
 const { env } = process;
 const image = env.PATCHPILOT_TEST_IMAGE ?? '';
 
-// Root ignores permissions, and would hide a clean-up that depends on that.
-if (kind !== 'docker' && process.getuid?.() === 0) process.setuid?.(NOBODY);
+env.TMPDIR = folder;
+if (uid) process.setuid?.(Number(uid));
 
 const provider = PROVIDERS[kind as Kind]({
   env,
   limits: { memoryMb: 256, cpus: 1, processes: 64 },
   proxy: refusingProxy,
-  cache: snapshotCache({ folder, maxBytes: 0 }),
+  cache: snapshotCache({ folder: join(folder, 'cache'), maxBytes: 0 }),
   relayImage: image,
   onError: () => {},
 });
