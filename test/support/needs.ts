@@ -2,6 +2,7 @@ import { describe } from '@jest/globals';
 
 type Need =
   | 'docker'
+  | 'services'
   | 'bubblewrap'
   | 'openapi'
   /** The package registries that this machine's package managers use. */
@@ -19,6 +20,9 @@ const missing: Partial<Record<Need, string>> = JSON.parse(process.env.PATCHPILOT
 
 /** An image with Node, Python and pytest. */
 export const TEST_IMAGE = process.env.PATCHPILOT_TEST_IMAGE ?? '';
+
+/** That image with `docker-registry` and PostgreSQL, which it starts as the official image would. */
+export const SERVICES_IMAGE = process.env.PATCHPILOT_TEST_SERVICES_IMAGE ?? '';
 
 /** `describe`, skipped with the reason in its title where the machine lacks something. */
 export function describeNeeding(needs: Need | Need[], title: string, body: () => void): void {

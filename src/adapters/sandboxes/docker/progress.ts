@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
+import { lastLines } from '../../../core/text.js';
 
-const SHOWN_LINES = 30;
 const SHOWN_CHARACTERS = 3000;
 
 const progressSchema = z.object({
@@ -16,7 +16,9 @@ export async function followProgress(
   input: NodeJS.ReadableStream,
   onProgress?: (progress: z.infer<typeof progressSchema>) => void,
 ): Promise<void> {
-  for await (const line of createInterface({ input })) {
+  // Cutting the request off after a failure is an error too, and by then the loop no longer listens.
+  const lines = createInterface({ input }).on('error', () => {});
+  for await (const line of lines) {
     const progress = progressSchema.parse(JSON.parse(line || '{}'));
     if (progress.error || progress.errorDetail) throw new Error(progress.errorDetail?.message ?? progress.error);
     onProgress?.(progress);
@@ -25,6 +27,6 @@ export async function followProgress(
 
 /** The last lines of some output under a heading, to follow an error's sentence; nothing if there are none. */
 export function ending(heading: string, output: string): string {
-  const lines = output.trim().slice(-SHOWN_CHARACTERS).split('\n').slice(-SHOWN_LINES).join('\n');
+  const lines = lastLines(output, SHOWN_CHARACTERS);
   return lines && `\n${heading}\n${lines}`;
 }
