@@ -1,13 +1,24 @@
 # shellcheck shell=bash
-# A Docker engine and a sandbox image for the tests. Needs tools.sh.
+# A Docker engine and the images for the tests. Needs tools.sh.
 
 engine=${cache:?}/docker
 is_engine_ours=false
 
-# Exports DOCKER_HOST and PATCHPILOT_TEST_IMAGE.
+is_on_github() { [[ ${GITHUB_ACTIONS:-} == true ]]; }
+
+missing_docker_packages() {
+  is_on_github && return
+  has dockerd || echo docker.io
+  # Before Debian 13 the client is part of docker.io.
+  has docker || ! grep -q '^VERSION_ID="1[3-9]"' /etc/os-release || echo docker-cli
+  has ip || echo iproute2
+  has mmdebstrap || echo mmdebstrap
+}
+
+# Exports DOCKER_HOST, PATCHPILOT_TEST_IMAGE and PATCHPILOT_TEST_SERVICES_IMAGE.
 provide_docker() {
   unset DOCKER_CONTEXT DOCKER_TLS_VERIFY DOCKER_CERT_PATH
-  if [[ ${GITHUB_ACTIONS:-} == true ]]; then
+  if is_on_github; then
     export DOCKER_HOST=unix:///var/run/docker.sock PATCHPILOT_TEST_IMAGE=patchpilot-ci:sandbox
     docker build --tag "$PATCHPILOT_TEST_IMAGE" \
       --build-arg "BASE_IMAGE=node:$(node -p 'parseInt(process.versions.node)')-bookworm-slim" - <docker/sandbox.Dockerfile
@@ -19,16 +30,20 @@ provide_docker() {
     start_engine
     docker image inspect "$PATCHPILOT_TEST_IMAGE" >/dev/null 2>&1 || assemble_image
   fi
+  build_services_image
   echo "The tests use $PATCHPILOT_TEST_IMAGE at $DOCKER_HOST."
+}
+
+build_services_image() {
+  export PATCHPILOT_TEST_SERVICES_IMAGE=patchpilot-ci:services
+  docker build --quiet --tag "$PATCHPILOT_TEST_SERVICES_IMAGE" \
+    --build-arg "BASE_IMAGE=$PATCHPILOT_TEST_IMAGE" --file .ci/services.Dockerfile .ci
 }
 
 engine_answers() { docker version >/dev/null 2>&1; }
 
 # With its own folder, socket and network namespace, it disturbs neither the machine's engine nor its firewall.
 start_engine() {
-  need dockerd docker.io
-  need docker docker-cli
-  need ip iproute2
   mkdir -p "$engine"
   exec 9>"$engine/lock"
   flock --nonblock 9 || { echo 'Waiting for another run to finish with the engine.' && flock 9; }
@@ -63,28 +78,29 @@ stop_engine() {
 }
 
 # The like of docker/sandbox.Dockerfile with no registry: this system's release from its apt mirror, and its Node.
+# It also has the packages of services.Dockerfile, as this engine's builds have no network.
 assemble_image() {
-  need debootstrap debootstrap
   local root=$engine/rootfs release mirror npm_folder
   release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-  as_root apt-get update -qq
   # shellcheck disable=SC2016 # The placeholder is apt's.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' "Codename: $release" | sed -n '/security/!p' | sed -n 1p)
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $release" | sed -n '/security/!p' | sed -n 1p)
   npm_folder=$(realpath "$(dirname "$(realpath "$(command -v npm)")")/..")
 
   as_root rm -rf --one-file-system "$root"
   # In a mount namespace of its own, an interrupted bootstrap leaves nothing mounted.
-  as_root env PATH="$PATH:/usr/sbin:/sbin" unshare --mount debootstrap --variant=minbase \
+  as_root env PATH="$PATH:/usr/sbin:/sbin" unshare --mount mmdebstrap --variant=apt \
     --components="main$([[ $mirror != *ubuntu* ]] || echo ,universe)" \
-    --include=ca-certificates,git,python3,python3-pytest "$release" "$root" "$mirror" >"$engine/debootstrap.log" ||
-    fail "debootstrap failed. Its log ends:"$'\n'"$(tail -n 20 "$engine/debootstrap.log")"
+    --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*/*' \
+    --include=ca-certificates,git,python3,python3-pytest,python3-venv,docker-registry,postgresql \
+    "$release" "$root" "$mirror" &>"$engine/bootstrap.log" ||
+    fail "mmdebstrap failed. Its log ends:"$'\n'"$(tail -n 20 "$engine/bootstrap.log")"
   as_root install "$(node -p process.execPath)" "$root/usr/local/bin/node"
   as_root mkdir -p "$root/usr/local/lib/node_modules"
   as_root cp -R "$npm_folder" "$root/usr/local/lib/node_modules/npm"
   as_root ln -s ../lib/node_modules/npm/bin/npm-cli.js "$root/usr/local/bin/npm"
   as_root ln -s ../lib/node_modules/npm/bin/npx-cli.js "$root/usr/local/bin/npx"
 
-  as_root tar -c -C "$root" --exclude='*.deb' --exclude='./var/lib/apt/lists/*' . |
+  as_root tar -c -C "$root" . |
     docker import --change 'ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' - "$PATCHPILOT_TEST_IMAGE"
   as_root rm -rf --one-file-system "$root"
 }

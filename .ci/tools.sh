@@ -2,7 +2,9 @@
 # What the tests need besides npm's packages and Docker. Downloads are kept in $cache.
 : "${cache:?}"
 
+GRADLE_VERSION=9.3.1
 OPENAPI_VERSION=24.0.0
+export GITHUB_OPENAPI=$cache/api.github.com-$OPENAPI_VERSION.json
 
 fail() {
   echo "$1" >&2
@@ -13,19 +15,56 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-apt_install() {
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+has() { PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null; }
+
+has_pytest() { python3 -m pytest --version >/dev/null 2>&1; }
+
+missing_packages() {
+  has bwrap || echo bubblewrap
+  # Images are made from this one file, so a BusyBox that needs libraries will not do.
+  has busybox && ! ldd "$(command -v busybox)" &>/dev/null || echo busybox-static
+  python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv
+  has go || echo golang-go
+  has cargo || echo cargo
+  has javac || echo default-jdk-headless
+  has mvn || echo maven
+  has cmake || echo cmake
+  has make || echo make
+  has g++ || echo g++
+  has bundle || echo bundler
+  has rake || echo rake
+  has rspec || echo ruby-rspec
+  ruby -e 'require "minitest"' 2>/dev/null || echo ruby-minitest
+  has composer || echo composer
+  has phpunit || echo phpunit php-cli php-mbstring php-xml
 }
 
-# need COMMAND PACKAGE
-need() {
-  PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null || apt_install "$2"
+# install_packages PACKAGE... Starts none of their servers.
+install_packages() (
+  (($# > 0)) || return 0
+  local policy=/usr/sbin/policy-rc.d
+  if [[ ! -e $policy ]]; then
+    trap 'as_root rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | as_root install /dev/stdin "$policy"
+  fi
+  echo "Installing $*."
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+)
+
+# Debian's Gradle is too old. Without its dependencies, conda-forge's uses the JDK that Maven does.
+provide_gradle() {
+  has gradle && return
+  local folder=$cache/gradle-$GRADLE_VERSION
+  export PATH=$PATH:$folder/bin
+  has gradle && return
+  has micromamba || fail 'Install Gradle 8 or later, or micromamba to fetch it with.'
+  rm -rf "$folder"
+  micromamba create --yes --quiet --no-deps --channel conda-forge --prefix "$folder" "gradle=$GRADLE_VERSION"
 }
 
 # The package unpacks to 400 MB, of which one file is used. That is why it is not in package.json.
 provide_openapi() {
-  export GITHUB_OPENAPI=$cache/api.github.com-$OPENAPI_VERSION.json
   [[ -s $GITHUB_OPENAPI ]] && return
   local download
   download=$(mktemp -d "$cache/openapi.XXXXXX")
@@ -35,15 +74,12 @@ provide_openapi() {
   rm -r "$download"
 }
 
-has_pytest() { python3 -m pytest --version >/dev/null 2>&1; }
-
 provide_pytest() {
   has_pytest && return
   export PATH=$cache/python/bin:$PATH
   has_pytest && return
   rm -rf "$cache/python"
   hash -r
-  python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv
   python3 -m venv "$cache/python"
   hash -r
   python3 -m pip install --quiet pytest

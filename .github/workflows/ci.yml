@@ -24,6 +24,12 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/patchpilot-ci/api.github.com-*.json
+          key: downloads-${{ hashFiles('.ci/tools.sh') }}
+      - name: Let bubblewrap make user namespaces
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - name: Build the App's image
         run: docker build --file docker/Dockerfile .
