@@ -4,7 +4,7 @@ const SLOW = [
   'stories/(endings|outages|proofs|triggers)',
   'engine/(interruptions|proof|suspicions|verification)',
   'cli/(audit|bench|receipt|run|serve|verify)',
-  'verify/prover',
+  'verify/(prover|stages)',
   'toolchains/runners/',
   'adapters/(github/publisher|models/failures|git/round-trip)',
   'support/github/(git-data|pulls)',

@@ -43,12 +43,18 @@ function isOnlyAReproduction({ brought, verdict }: TriedCandidate): boolean {
   return brought === 'test' && verdict?.reproduces.length !== 0;
 }
 
+/** Where the base could be set up, a set-up that fails is the doing of the candidate's own dependencies. */
+function isRefutation({ verdict, reasons }: Verdict, { prepared }: RunState): boolean {
+  return verdict === 'rejected' || (!prepared?.problem && reasons.some(({ code }) => code === 'setup_failed'));
+}
+
 /** This run's failed hypotheses, each with its candidate's number. */
 export function failedHypotheses(state: RunState): (Hypothesis & { number: number })[] {
   return state.candidates.flatMap((candidate) => {
     const { number, source, summary, quoted, patch, verdict } = candidate;
     if (
-      verdict?.verdict !== 'rejected' ||
+      !verdict ||
+      !isRefutation(verdict, state) ||
       source === 'given' ||
       isUntested(candidate) ||
       isOnlyAReproduction(candidate)

@@ -23,5 +23,5 @@ it.each(SOURCES)('lets the %s win over every weaker source', async (strongest) =
 
   const { settings } = await settingsFor(await treeOf({ '.github/patchpilot.yml': 'image: repository\n' }), operator);
 
-  expect(settings.image).toBe(strongest);
+  expect(settings.image).toEqual({ name: strongest });
 });

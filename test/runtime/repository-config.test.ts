@@ -2,6 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import type { Environment } from '../../src/runtime/environment.js';
 import { settingsFor } from '../../src/runtime/repository-settings.js';
 import { readSettings } from '../../src/runtime/settings.js';
+import { NO_SETTINGS } from '../../src/setup/settings.js';
 import { type TestFile, treeOf } from '../support/trees.js';
 
 const PATH = '.github/patchpilot.yml';
@@ -22,9 +23,41 @@ describe('settingsFor', () => {
     ['with a quoted number', CONFIG.replace('2', '"2"')],
   ])('reads a file written %s', async (_form, config) => {
     expect(await settingsOf(config)).toMatchObject({
-      settings: { image: 'acme/ci:3', testCommand: 'make check', protectedPaths: ['/docs', '*.lock'] },
+      settings: { image: { name: 'acme/ci:3' }, testCommand: 'make check', protectedPaths: ['/docs', '*.lock'] },
       limits: { attempts: 2 },
     });
+  });
+
+  it('reads services, and variables as they were typed', async () => {
+    const config = `
+setup: [npm ci, npm run generate]
+build: CMake
+env: { VERSION: 1.10, PIN: 007, DEBUG: True, EMPTY: }
+services:
+  db:
+    Image: postgres:16
+    env: { POSTGRES_PASSWORD: 1e3 }
+    ready: pg_isready
+  cache: { image: redis }`;
+
+    expect((await settingsOf(config)).settings).toMatchObject({
+      setupCommands: ['npm ci', 'npm run generate'],
+      build: 'cmake',
+      env: { VERSION: '1.10', PIN: '007', DEBUG: 'True', EMPTY: '' },
+      services: [
+        { name: 'db', image: 'postgres:16', env: { POSTGRES_PASSWORD: '1e3' }, ready: 'pg_isready' },
+        { name: 'cache', image: 'redis', env: {}, ready: null },
+      ],
+    });
+  });
+
+  it('has a Dockerfile built only where the operator allows it, and no image is named', async () => {
+    const config = 'dockerfile: ./ci/Dockerfile\n';
+    const imageOf = async (text: string, env = {}) => (await settingsOf(text, env)).settings.image;
+
+    await expect(imageOf(config)).rejects.toMatchObject({ remedy: expect.stringContaining('PATCHPILOT_ALLOW_BUILDS') });
+    expect(await imageOf(config, { PATCHPILOT_ALLOW_BUILDS: 'true' })).toEqual({ dockerfile: 'ci/Dockerfile' });
+    expect(await imageOf(`${config}image: acme/ci\n`)).toEqual({ name: 'acme/ci' });
   });
 
   it('reads the lint command', async () => {
@@ -33,7 +66,7 @@ describe('settingsFor', () => {
 
   it.each(['', '# Nothing yet.\n', 'image:\ntest:\nprotected:\nattempts:\n'])('sets nothing for %j', async (config) => {
     expect(await settingsOf(config)).toEqual({
-      settings: { image: null, testCommand: null, lintCommand: null, protectedPaths: [] },
+      settings: NO_SETTINGS,
       limits: readSettings({}, '/').limits,
     });
   });
@@ -53,7 +86,7 @@ describe('settingsFor', () => {
   });
 
   it.each<[TestFile, string]>([
-    ['test: make\nimgae: acme/ci:3\n', 'line 2: there is no setting `imgae`; there are image, test'],
+    ['test: make\nimgae: acme/ci:3\n', 'line 2: there is no setting `imgae`; there are image, dockerfile'],
     ['test: make\nimage: two words\n', 'line 2: `image` must be the name of a Docker image'],
     ['\n\ntest: [make, check]\n', 'line 3: `test` must be a shell command'],
     ['\ntest: " "\n', 'line 2: `test` must be a shell command'],
@@ -66,6 +99,16 @@ describe('settingsFor', () => {
     ['protected:\n\t- docs\n', 'line 2: this is not valid YAML'],
     ['protected:\n  - docs\n  - *.lock\n', 'line 3: a value that starts with * or ! needs quotes'],
     ['\ntest: ! grep -r TODO src\n', 'line 2: a value that starts with * or ! needs quotes'],
+    ['\nbuild: ninja\n', 'line 2: `build` must be one of auto, g++, make, cmake, none'],
+    ['dockerfile: ../Dockerfile\n', 'line 1: `dockerfile` must be the path of a file in the repository'],
+    ['env:\n  A: b\n  PATH: /bin\n', 'line 3: `env.PATH` is not a variable that can be set'],
+    ['env:\n  - A=b\n', 'line 1: `env` must hold `NAME: value` lines'],
+    ['services: [postgres]\n', 'line 1: `services` must name each service'],
+    ['services:\n  db:\n    ready: pg_isready\n', 'line 2: `services.db.image` must be the name of a Docker image'],
+    [
+      'services:\n  db:\n    image: pg\n    ports: 1\n',
+      'line 4: there is no setting `services.db.ports`; there are image, env, ready',
+    ],
     ['- test\n', 'line 1: the file must hold `key: value` lines'],
     ['test:make\n', 'line 1: the file must hold `key: value` lines'],
     ['#'.repeat(100_001), 'line 1: the file is larger than 100 KB'],

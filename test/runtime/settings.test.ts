@@ -31,7 +31,7 @@ describe('readSettings', () => {
   });
 
   it.each([
-    ['SANDBOX', 'none', 'docker, local'],
+    ['SANDBOX', 'none', 'docker, bubblewrap, local'],
     ['LOG_LEVEL', 'loud', 'trace, debug'],
     ['MAX_ATTEMPTS', '0', 'whole number of at least 1'],
     ['MAX_ATTEMPTS', '-1', 'whole number of at least 1'],

@@ -27,17 +27,24 @@ export const handsInEdgeCases = (files: Record<string, string>) =>
   uses('submit_edge_cases', { files: Object.entries(files).map(([path, content]) => ({ path, content })) });
 
 /**
- * Plays the turns in order. The auditor has turns of its own; without them it hands in no tests. Like a provider, the
- * model refuses a history in which calls and results do not pair up.
+ * Plays the turns in order. The auditor and the search for a set-up have turns of their own; without them they hand in
+ * nothing. Like a provider, the model refuses a history in which calls and results do not pair up.
  */
 export function scriptedModel(
   turns: readonly Turn[],
-  { name = 'scripted/model', auditorTurns }: { name?: string; auditorTurns?: readonly Turn[] } = {},
-): Model & Record<'requests' | 'auditorRequests', ModelRequest[]> {
+  {
+    name = 'scripted/model',
+    auditorTurns,
+    setupTurns,
+  }: { name?: string } & Pick<Scene, 'auditorTurns' | 'setupTurns'> = {},
+): Model & Record<'requests' | 'auditorRequests' | 'setupRequests', ModelRequest[]> {
   const requests: ModelRequest[] = [];
   const auditorRequests: ModelRequest[] = [];
+  const setupRequests: ModelRequest[] = [];
   function turnFor(request: ModelRequest): Turn | undefined {
-    if (!request.tools.some((tool) => tool.name === 'submit_edge_cases')) return turns[requests.push(request) - 1];
+    const offers = (tool: string) => request.tools.some(({ name }) => name === tool);
+    if (offers('try_setup')) return (setupTurns ?? [uses('give_up')])[setupRequests.push(request) - 1];
+    if (!offers('submit_edge_cases')) return turns[requests.push(request) - 1];
     auditorRequests.push(request);
     return auditorTurns ? auditorTurns[auditorRequests.length - 1] : handsInEdgeCases({});
   }
@@ -45,6 +52,7 @@ export function scriptedModel(
     name,
     requests,
     auditorRequests,
+    setupRequests,
     async complete(request, signal) {
       signal.throwIfAborted();
       checkHistory(request.messages);
@@ -145,6 +153,7 @@ export interface Scene extends Partial<Omit<RunSetup, 'task' | 'limits' | 'setti
   /** Without them, the run has no model. */
   turns?: readonly Turn[];
   auditorTurns?: readonly Turn[];
+  setupTurns?: readonly Turn[];
   limits?: Partial<Limits>;
   settings?: Partial<RunSetup['settings']>;
 }
@@ -159,9 +168,18 @@ export function pagerWith(files?: Scene['files']): Promise<BaseTree> {
 }
 
 /** Runs a task on the shell pager, in local sandboxes. An error that is no PatchPilotError fails the test. */
-export async function play({ task, files, turns, auditorTurns, limits, settings, ...overrides }: Scene = {}) {
+export async function play({
+  task,
+  files,
+  turns,
+  auditorTurns,
+  setupTurns,
+  limits,
+  settings,
+  ...overrides
+}: Scene = {}) {
   const tree = await pagerWith(files);
-  const model = turns ? scriptedModel(turns, { auditorTurns }) : null;
+  const model = turns ? scriptedModel(turns, { auditorTurns, setupTurns }) : null;
   const { store = memoryStore() } = overrides;
   const proposals: Proposal[] = [];
   const errors: unknown[] = [];
@@ -200,6 +218,7 @@ export async function play({ task, files, turns, auditorTurns, limits, settings,
     errors,
     snapshots,
     requests,
+    setupRequests: model?.setupRequests ?? [],
     auditorRequests: model?.auditorRequests ?? [],
     /** All that the model was told between its previous reply and the one with this index. */
     toldBefore(index: number): string {

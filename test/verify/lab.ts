@@ -12,6 +12,8 @@ export type Files = Record<string, TestFile>;
 
 interface LabOptions extends Partial<RepositorySettings>, Partial<Workbench['limits']> {
   isGivenCheck?: boolean;
+  /** How long the baseline is said to have taken. */
+  baselineMs?: number;
 }
 
 const labs: Lab[] = [];
@@ -32,6 +34,7 @@ export async function labOf(files: Files, options: LabOptions = {}) {
   });
   labs.push(lab);
   const { baseline, problem } = await lab.prepare();
+  if (baseline) baseline.run.durationMs = options.baselineMs ?? baseline.run.durationMs;
   async function prove(changes: Record<string, TestFile | null>, proofOptions?: ProofOptions): Promise<Verdict> {
     if (!baseline) throw new Error(problem?.message);
     return (await (await lab.prover(baseline)).prove(await patchOf(tree, changes), proofOptions)).verdict;
