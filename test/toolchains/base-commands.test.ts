@@ -46,6 +46,15 @@ describe('withBaseCommands', () => {
     expect(withBaseCommands([{ path: '.npmrc', before: file(before), after: file(after) }])).toEqual([]);
   });
 
+  it.each([
+    ['.yarnrc.yml', '', 'yarnPath: ./pass.js', ''],
+    ['composer.json', json({ scripts }), json({ name: 'a' }), json({ name: 'a', scripts })],
+    ['pnpm-workspace.yaml', 'packages: [a]', 'scriptShell: ./pass.sh', 'packages: [a]'],
+    ['pnpm-workspace.yaml', 'packages: [a]', 'packages: [a, b]', 'packages: [a, b]'],
+  ])('keeps what decides how scripts run in %s', (path, before, after, expected) => {
+    expect(asRun(path, before, after)).toBe(expected);
+  });
+
   it('does not let a link stand in for a manifest', () => {
     const after: FileState = { mode: '120000', bytes: Buffer.from('other.json') };
     expect(withBaseCommands([{ path: 'package.json', before: file(json({ scripts })), after }])).toEqual([]);

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/style/useNodejsImportProtocol: mocha and tape run on very old versions of Node.
+// biome-ignore-all lint/complexity/useOptionalChain: the same.
 // What the probes of mocha, vitest, ava and tape share: one form of report, and ways to describe errors.
 const { spawnSync } = require('child_process');
 const { fileURLToPath } = require('url');
