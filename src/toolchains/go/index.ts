@@ -8,9 +8,8 @@ const DEFAULT_VERSION = 26;
 /** Before it, `go test -json` cannot tell a result from a line that a test prints. */
 const OLDEST_VERSION = 20;
 
-const GOFMT =
-  'changes=$(find . \\( -name vendor -o -name testdata -o -name "[._]?*" \\) -prune -o -name "*.go" -type f ' +
-  '-exec gofmt -d {} + 2>&1); printf %s "$changes"; [ -z "$changes" ]';
+/** gofmt exits with 0 whatever it finds, so any output is the failure. */
+const GOFMT = `! find . -name '*.go' ! -path '*/vendor/*' ! -path '*/testdata/*' -exec gofmt -d {} + 2>&1 | grep ^`;
 
 export const go: Toolchain = {
   name: 'go',

@@ -76,9 +76,10 @@ function readRun(report: string): Finding[] | null {
 
   const started = [...packages.values()].filter(({ status, tests, output }) => status || tests.size > 0 || output);
   if (started.length === 0 && !report.endsWith('@exit 0\n')) return null;
-  return started.flatMap((some) =>
-    some.failedBuild === undefined ? readPackage(some) : readFailedBuild(some, builds.get(some.failedBuild) ?? ''),
-  );
+  return started.flatMap((some) => {
+    if (some.failedBuild === undefined) return readPackage(some);
+    return readFailedBuild(some, builds.get(some.failedBuild) ?? builds.get('') ?? '');
+  });
 }
 
 function record({ Action, Test, Output, FailedBuild }: GoEvent, owner: GoPackage): void {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { type Finding, failedFile, unfinished } from '../runner.js';
 import { type CargoReport, notesOf, outputsByTest, parseLog, type SourceFile, withoutNoise } from './report.js';
 
-const DOC_TEST = /(\S+) - (?:(.*) )?\(line (\d+)\)$/;
+const DOC_TEST = /^(.+?) - (?:(.*) )?\(line (\d+)\)$/;
 
 /** A program with the standard harness: a crate's unit tests, or one integration test. */
 export function readHarness({ notes, files, log, output }: CargoReport): Finding[] {
@@ -38,8 +38,10 @@ export function readDocTests({ notes, files: [root], exitCode, log, output }: Ca
   const [folder = ''] = notesOf(notes, 'folder');
   const outputs = outputsByTest(output);
   const tests = parseLog(log).flatMap(({ status, text }) => {
-    const [name, path = '', item, line] = DOC_TEST.exec(text) ?? [];
-    if (!name) return [];
+    // Only the heading of a failure's output shows where the harness's reason ends and a path with spaces begins.
+    const name = outputs.has(text) ? text : ([...outputs.keys()].find((some) => text.endsWith(` ${some}`)) ?? text);
+    const [, path, item, line] = DOC_TEST.exec(name) ?? [];
+    if (!path) return [];
     const finding = { file: posix.resolve(folder, path), titles: [item ? `${item} (doc)` : '(doc)'], status };
     return [{ line: Number(line), finding: status === 'failed' ? failing(finding, outputs.get(name) ?? '') : finding }];
   });
