@@ -34,8 +34,12 @@ describe('detectToolchain', () => {
     ['requirements.txt docs/conf.py sum.js sum.test.js', 'node'],
     ['setup.py package.json tests/test_a.py tests/fixtures/a.js tests/fixtures/b.js', 'python'],
     ['calc.py node_modules/a/test/a.js', 'python'],
-    ['go.mod sum.go release.py', undefined],
-    ['package.json sum.go sum_test.go', undefined],
+    ['go.mod sum.go release.py', 'go'],
+    ['package.json sum.go sum_test.go', 'go'],
+    ['setup.py speedups.c tests/test_a.py', 'python'],
+    ['Gemfile package.json app/a.js spec/a_spec.rb', 'ruby'],
+    ['composer.json package.json web/a.js tests/SumTest.php', 'php'],
+    ['mix.exs sum.ex release.py', undefined],
     ['README.md', undefined],
   ])('takes %s for %s', async (paths, name) => {
     const tree = await treeOf(Object.fromEntries(paths.split(' ').map((path) => [path, ''])));
@@ -67,6 +71,9 @@ describe('findTestCommand', () => {
     [{ 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST }, bare, 'python3 -m unittest'],
     [{ 'tests/a_test.py': UNITTEST }, bare, "python3 -m unittest discover -s tests -p '*test*.py'"],
     [{ 'src/calc.py': '' }, bare, 'PYTHONPATH=src:$PYTHONPATH python3 -m unittest'],
+    [{ 'tests.py': UNITTEST }, { python3: 'pytest' }, "python3 -m pytest -o 'python_files=test*.py *_test.py'"],
+    [{ 'manage.py': 'import django', 'a/tests.py': UNITTEST }, { python3: 'pytest' }, 'python3 manage.py test'],
+    [{ 'api/requirements.txt': '', 'api/test_a.py': UNITTEST }, bare, 'cd ./api/ && python3 -m unittest'],
     [{ 'README.md': '' }, bare, null],
   ])('chooses by the tests and the interpreters (%#)', async (files, interpreters, command) => {
     expect(await commandFor(files, await sandboxWith(interpreters))).toBe(command);
@@ -85,6 +92,7 @@ describeNeeding('pytest', 'the command for a src layout', () => {
   it('finds the source and the tests with unittest', async () => {
     const command = await commandFor(files, await sandboxWith({ python3: 'unittest' }));
     const result = await runTests(await sandboxOf(files), String(command), LIMIT);
-    expect(result).toMatchObject({ exitCode: 0, output: expect.stringContaining('Ran 1 test'), tests: null });
+    expect(result.output).toContain('Ran 1 test');
+    expect(statuses(result)).toEqual({ 'tests/test_a.py::TestSum > test_adds': 'passed' });
   });
 });

@@ -47,7 +47,7 @@ export const php: Toolchain = {
     return { commands, again: [`if ${isLockFresh}; then ${composer('install')}; else ${composer('update')}; fi`] };
   },
   installInputs: /(^|\/)composer\.(json|lock)$/,
-  profile: `export COMPOSER_HOME="$HOME/.composer" PATH="$PWD/vendor/bin:$PATH:${TOOLS}:$HOME/.composer/vendor/bin"`,
+  profile: `export COMPOSER_HOME="$HOME/.composer" COMPOSER_NO_AUDIT=1 PATH="$PWD/vendor/bin:$PATH:${TOOLS}:$HOME/.composer/vendor/bin"`,
   offlineEnv: { COMPOSER_DISABLE_NETWORK: '1' },
   async findTestCommand(project) {
     const manifest = await readManifest(project);
