@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { assetUrl } from '../../core/assets.js';
 import type { Project } from '../project.js';
 import type { Toolchain } from '../toolchain.js';
 
@@ -17,4 +19,8 @@ export function folderOf(path: string): string {
 /** Has a wrapper download its version of the tool, which the profile puts on PATH. If it cannot, the image's is used. */
 export function wrapperCommands(project: Project, wrapper: string): string[] {
   return project.has(wrapper) ? [`sh ./${wrapper} --version || true`] : [];
+}
+
+export function installScript(name: string): Promise<string> {
+  return readFile(assetUrl(`install/${name}`), 'utf8');
 }

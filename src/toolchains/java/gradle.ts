@@ -1,8 +1,7 @@
-import { shellQuote } from '../../core/text.js';
 import type { Project } from '../project.js';
 import { testProgramsCommand } from '../runners/test-programs.js';
 import { holdsTests } from '../test-side.js';
-import { type BuildTool, buildFiles, folderOf, wrapperCommands } from './build-tool.js';
+import { type BuildTool, buildFiles, folderOf, installScript, wrapperCommands } from './build-tool.js';
 import { DEFAULT_JDK, highestVersion, jdkFor, pinnedJdk } from './jdk.js';
 
 const BUILD_SCRIPT = /(^|\/)build\.gradle(\.kts)?$/;
@@ -18,19 +17,6 @@ const SWITCHED_OFF = ['daemon', 'caching', 'configuration-cache', 'vfs.watch'].m
 const KOTLIN_WITHOUT_DAEMON = '-Dorg.gradle.project.kotlin.compiler.execution.strategy=in-process';
 export const GRADLE_PROFILE = `export GRADLE_USER_HOME="$HOME/.gradle" GRADLE_OPTS="\${GRADLE_OPTS-} ${SWITCHED_OFF.join(' ')} ${KOTLIN_WITHOUT_DAEMON}"`;
 
-/** Gradle fetches a dependency only when a task uses it. Compiling finds what plugins fetch for themselves. */
-const FETCH_TASK = `allprojects { owner ->
-  owner.tasks.create('fetchDependencies').doLast {
-    owner.configurations.toList().findAll { it.canBeResolved }.each { some ->
-      try { some.resolve() } catch (error) { if (some.name ==~ /test(Compile|Runtime)Classpath/) throw error }
-    }
-  }.finalizedBy(owner.tasks.matching { it.name == 'testClasses' })
-  owner.tasks.withType(JavaCompile).all { options.failOnError = false }
-}`;
-const FETCH = `script=$(mktemp -d)/fetch.gradle && echo ${shellQuote(FETCH_TASK)} >"$script" &&
-gradle --console=plain --continue --init-script "$script" fetchDependencies &&
-find . -name src -prune -o -type d -path '*/build/classes' -prune -exec rm -rf {} +`;
-
 export const gradle: BuildTool = {
   async image(project) {
     const wrapper = await project.text('gradle/wrapper/gradle-wrapper.properties');
@@ -41,7 +27,10 @@ export const gradle: BuildTool = {
     const jdk = (await pinnedJdk(project)) ?? jdkFor(level);
     return `gradle:${major}-jdk${Math.min(newest, Math.max(oldest, jdk))}`;
   },
-  install: async (project) => ({ commands: [...wrapperCommands(project, 'gradlew'), FETCH], again: [FETCH] }),
+  async install(project) {
+    const fetch = await installScript('gradle.sh');
+    return { commands: [...wrapperCommands(project, 'gradlew'), fetch], again: [fetch] };
+  },
   async testCommand(project) {
     // Gradle has no runner of its own, and a first test must bring no dependency.
     const hasFramework = /junit|testng|spock|kotest|testImplementation/i.test(await scriptsOf(project));

@@ -1,6 +1,6 @@
 import type { Project } from '../project.js';
 import { childrenNamed, descendantsOf, parseXml } from '../runners/xml.js';
-import { type BuildTool, buildFiles, folderOf, wrapperCommands } from './build-tool.js';
+import { type BuildTool, buildFiles, folderOf, installScript, wrapperCommands } from './build-tool.js';
 import { DEFAULT_JDK, highestVersion, jdkFor, pinnedJdk } from './jdk.js';
 
 const POM = /(^|\/)pom\.xml$/;
@@ -12,32 +12,19 @@ const REQUIRED_JDK = /<requireJavaVersion>\s*<version>\s*[[(]?(?:1\.)?(\d+)/g;
 const SKIPPED =
   `rat checkstyle enforcer spotless.check spotless.apply jacoco pmd cpd spotbugs animal.sniffer license fmt
   formatter impsort maven.javadoc maven.gitcommitid maven.buildNumber dependency-check`.split(/\s+/);
-/** In a variable, so that the command stays short, and a check that the user names is not skipped. */
-export const MAVEN_PROFILE = `export SKIP_CHECKS='${SKIPPED.map((name) => `-D${name}.skip=true`).join(' ')}'`;
-
-/**
- * Surefire fetches its provider only when it has a class to run. So each module gets an empty one, and a `java` that
- * does nothing. Code that does not compile is for the baseline to report: only a failed download fails the install.
- */
-const FETCH = `fake=$(mktemp -d) && mkdir "$fake/bin" && echo '#!/bin/sh' >"$fake/bin/java" && chmod +x "$fake/bin/java"
-find . -name src -prune -o -name pom.xml -print | while IFS= read -r pom; do
-  mkdir -p "\${pom%/*}/target/test-classes" && : >"\${pom%/*}/target/test-classes/PlaceholderTest.class"
-done
-mvn --batch-mode --fail-never \${PATCHPILOT_MAVEN_SETTINGS:+-gs "$PATCHPILOT_MAVEN_SETTINGS"} test $SKIP_CHECKS \\
-  -Dmaven.compiler.failOnError=false -Djvm="$fake/bin/java" >"$fake/log" 2>&1 || { tail -n 40 "$fake/log"; exit 1; }
-! grep -E '^\\[(ERROR|FATAL)\\].*(Could not (resolve|transfer|find artifact)|Non-resolvable|not be resolved)' "$fake/log"`;
-
-/**
- * Maven would keep the classes and resources of files that a later commit deletes. And offline, it refuses what it
- * remembers fetching from a mirror that it is no longer told of.
- */
-const TIDY = `find . -name src -prune -o -type d \\( -path '*/target/classes' -o -path '*/target/test-classes' \\
-  -o -path '*/target/maven-status' -o -path '*/target/surefire-reports' \\) -prune -exec rm -rf {} +
-find "$HOME/.m2" -name _remote.repositories -exec rm {} +`;
+export const MAVEN_PROFILE = [
+  // In a variable, so that the command stays short, and a check that the user names is not skipped.
+  `export SKIP_CHECKS='${SKIPPED.map((name) => `-D${name}.skip=true`).join(' ')}'`,
+  // Maven itself ends before the optimising compiler has paid for itself. Tests run in another JVM.
+  'export MAVEN_OPTS="-XX:TieredStopAtLevel=1 $MAVEN_OPTS"',
+].join('; ');
 
 export const maven: BuildTool = {
   image: async (project) => `maven:3.9-eclipse-temurin-${(await pinnedJdk(project)) ?? (await jdkOfPoms(project))}`,
-  install: async (project) => ({ commands: [...wrapperCommands(project, 'mvnw'), FETCH, TIDY], again: [FETCH, TIDY] }),
+  async install(project) {
+    const fetch = await installScript('maven.sh');
+    return { commands: [...wrapperCommands(project, 'mvnw'), fetch], again: [fetch] };
+  },
   testCommand: async () => 'mvn --batch-mode --offline test $SKIP_CHECKS',
   async packages(project) {
     const modules = await Promise.all(buildFiles(project, POM).map((path) => readModule(project, path)));

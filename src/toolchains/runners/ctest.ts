@@ -35,7 +35,7 @@ export const ctest: Runner = {
 /** What is left of an entry whose cases are known is whether it failed in a way that none of them explains. */
 function withCases(entry: Finding, cases: Finding[] | undefined): Finding[] {
   if (!cases) return [entry];
-  const titles = [...entry.titles, 'runs to its end'];
+  const titles = [...entry.titles, 'apart from its cases'];
   const isExplained = cases.some(({ status }) => status === 'failed');
   return [...cases, isExplained ? { file: entry.file, titles, status: 'passed' } : { ...entry, titles }];
 }

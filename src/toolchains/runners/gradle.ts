@@ -7,6 +7,7 @@ const place = { task: z.string(), folder: z.string(), className: z.string(), nam
 const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('run'), sources: z.array(z.string()) }),
   z.object({ type: z.literal('broken') }),
+  z.object({ type: z.literal('died'), task: z.string() }),
   z.object({ type: z.literal('begin'), ...place }),
   z.object({
     type: z.literal('end'),
@@ -16,7 +17,7 @@ const recordSchema = z.discriminatedUnion('type', [
   }),
 ]);
 type GradleRecord = z.infer<typeof recordSchema>;
-type TestRecord = Extract<GradleRecord, { task: string }>;
+type TestRecord = Extract<GradleRecord, { name: string }>;
 
 /** Gradle writes its XML only when a task ends, so the probe listens to the tests themselves. */
 export const gradle: Runner = {
@@ -41,6 +42,12 @@ function latestOfEachTest(records: readonly GradleRecord[]): TestRecord[] {
   const ended: TestRecord[] = [];
   const running = new Map<string, TestRecord>();
   for (const record of records) {
+    if (record.type === 'died') {
+      // Gradle calls the test that ended its JVM skipped.
+      const index = ended.findLastIndex(({ task }) => task === record.task);
+      const last = ended[index];
+      if (last?.type === 'end' && last.result === 'SKIPPED') ended[index] = { ...last, type: 'begin' };
+    }
     if (record.type !== 'begin' && record.type !== 'end') continue;
     const key = JSON.stringify([record.task, record.className, record.name]);
     if (record.type === 'begin') running.set(key, record);
