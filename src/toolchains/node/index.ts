@@ -22,7 +22,8 @@ export const node: Toolchain = {
   image: imageOf,
   install: installOf,
   installInputs: new RegExp(`(^|/)(${INSTALL_INPUTS.join('|')})$`),
-  profile: `export PATH="${TOOLS_FOLDER}/bin:$PATH"`,
+  // Under Plug'n'Play only Yarn could start the tests, and it refuses whenever the committed lock file is out of date.
+  profile: `export PATH="${TOOLS_FOLDER}/bin:$PATH" YARN_NODE_LINKER=node-modules`,
   offlineEnv: {
     npm_config_fetch_retries: '0',
     npm_config_prefer_offline: 'true',

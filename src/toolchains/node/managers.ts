@@ -74,10 +74,6 @@ export interface Launcher {
 /** npm starts scripts whatever installed the packages: it is always there, and never stops to check the install. */
 export async function launcherOf(project: Project, root: Manifest): Promise<Launcher> {
   const { kind } = await managerOf(project, root);
-  // With Plug'n'Play there is no node_modules, and only Yarn knows where the packages are.
-  if (kind === 'berry' && !/^nodeLinker: *['"]?(node-modules|pnpm)/m.test(await project.text('.yarnrc.yml'))) {
-    return { script: (name) => `yarn run ${shellQuote(name)}`, line: (text) => `yarn exec ${shellQuote(text)}` };
-  }
   // npm refuses to work where this field names another manager.
   const npm = kind !== 'npm' && root.devEngines ? 'npm --force' : 'npm';
   return {

@@ -8,16 +8,6 @@ import { baselineOf } from '../baseline.js';
 import { nodeTests, statuses } from '../project.js';
 import { type Sketch, textsOf } from './project.js';
 
-/** Stale only in its checksum: with Plug'n'Play, nothing runs unless the lock file has all that the manifest lists. */
-const BERRY_LOCK = `__metadata:
-  version: 8
-"ms@npm:2.1.3":
-  version: 2.1.3
-  resolution: "ms@npm:2.1.3"
-  languageName: node
-  linkType: hard
-`;
-
 it('takes an issue to a verified fix in a workspace that builds and audits', async () => {
   await verifiesFixture('node', { PATCHPILOT_MUTATION_BUDGET: '0' });
 });
@@ -35,19 +25,19 @@ describeNeeding('registries', 'installing', () => {
     ['npm', { 'package-lock.json': { lockfileVersion: 3, packages: {} }, '.npmrc': 'engine-strict=true' }],
     ['pnpm', { 'pnpm-lock.yaml': "lockfileVersion: '9.0'\nimporters:\n  .: {}\n" }],
     ['Yarn 1', { 'yarn.lock': '# yarn lockfile v1\n' }],
-    ['Yarn 4', { 'yarn.lock': BERRY_LOCK }],
-  ])('gets %s past a stale lock file, a failing script and a package that is out of reach', async (name, files) => {
+    ['Yarn 4', { 'yarn.lock': '__metadata:\n  version: 8\n' }],
+  ])('gets %s past a stale lock file, a failing script and a package that is out of reach', async (_, files) => {
     const { run } = await install({
       ...files,
       'package.json': {
         scripts: { postinstall: 'git config core.hooksPath hooks', test: 'node --test' },
         engines: { node: '4' },
         dependencies: { ms: '2.1.3' },
-        ...(name !== 'Yarn 4' && { devDependencies: { far: `${empty.url}far.tgz` } }),
+        devDependencies: { far: `${empty.url}far.tgz` },
       },
       'a.test.js': nodeTests(`test('imports', () => assert.equal(require('ms')('1s'), 1000));`),
     });
-    expect({ tests: statuses(run), output: run.output }).toMatchObject({ tests: { 'a.test.js::imports': 'passed' } });
+    expect(statuses(run) ?? run.output).toEqual({ 'a.test.js::imports': 'passed' });
   });
 
   it('supplies a runner that the tests import and nothing declares', async () => {

@@ -51,12 +51,9 @@ describe('a test script', () => {
     expect(await commandFor({ ...files, 'tsconfig.json': '{\n// "noEmit": true\n}' })).toBe('npm test');
   });
 
-  it.each([
-    ['', 'yarn run test'],
-    ['nodeLinker: node-modules', 'npm test'],
-  ])('is started by Yarn only where nothing else finds the packages (%s)', async (settings, command) => {
-    const manifest = { packageManager: 'yarn@4.1.0', scripts: { test: 'jest' } };
-    expect(await commandFor({ 'package.json': manifest, '.yarnrc.yml': settings })).toBe(command);
+  it('is started even where the manifest tells npm that another manager is wanted', async () => {
+    const manifest = { packageManager: 'pnpm@10.1.0', devEngines: {}, scripts: { test: 'jest' } };
+    expect(await commandFor({ 'package.json': manifest })).toBe('npm --force test');
   });
 });
 
