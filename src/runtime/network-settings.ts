@@ -5,6 +5,7 @@ import { readMirrors } from '../adapters/network/operator/mirrors.js';
 import { Registries } from '../adapters/network/operator/registries.js';
 import { readUpstream } from '../adapters/network/operator/upstream.js';
 import type { InstallProxyOptions } from '../adapters/network/options.js';
+import { hasCode } from '../core/errors.js';
 import type { Environment } from './environment.js';
 
 const TOKENS = 'PATCHPILOT_REGISTRY_TOKENS';
@@ -38,6 +39,21 @@ function addTokens(env: Environment, registries: Registries): void {
   }
 }
 
+/** These were not written for PatchPilot, so a mistake in them stops only the runs that install something. */
+function otherToolsSettings(env: Environment, registries: Registries) {
+  const read = (from: Environment) => ({
+    mirrors: readMirrors(from, registries),
+    upstream: readUpstream(from, registries),
+    certificates: readCertificates(from),
+  });
+  try {
+    return read(env);
+  } catch (fault) {
+    if (!hasCode(fault, 'config_invalid')) throw fault;
+    return { ...read({}), fault };
+  }
+}
+
 /** What installs may reach, and how. Package managers' own files are looked for under the HOME of `env`. */
 export function readNetworkSettings(env: Environment): NetworkSettings {
   const registries = new Registries();
@@ -45,9 +61,7 @@ export function readNetworkSettings(env: Environment): NetworkSettings {
   return {
     installHosts: hostsSetting(env, 'PATCHPILOT_INSTALL_HOSTS') ?? null,
     privateHosts: hostsSetting(env, 'PATCHPILOT_PRIVATE_HOSTS') ?? [],
-    mirrors: readMirrors(env, registries),
-    upstream: readUpstream(env, registries),
-    certificates: readCertificates(env),
+    ...otherToolsSettings(env, registries),
     credentials: registries.credentials,
     secrets: [...new Set(registries.secrets)],
   };

@@ -143,13 +143,20 @@ describe('the network settings', () => {
     ['PATCHPILOT_REGISTRY_TOKENS', SECRET],
     ['PATCHPILOT_REGISTRY_TOKENS', `a.test=${SECRET}`],
     ['PATCHPILOT_REGISTRY_TOKENS', `https://a.test=${SECRET}…`],
-    ['HTTPS_PROXY', `socks5://me:${SECRET}@a.test`],
-    ['GOPROXY', `https://me:${SECRET}@a.test:port`],
-    ['SSL_CERT_FILE', '/no/such/file'],
   ])('refuse %s=%s, naming the setting and no secret', (name, value) => {
     const read = () => readNetworkSettings({ [name]: value });
     expect(read).toThrow(expect.objectContaining({ code: 'config_invalid', message: expect.stringContaining(name) }));
     expect(read).not.toThrow(SECRET);
+  });
+
+  it.each<[string, string]>([
+    ['HTTPS_PROXY', `socks5://me:${SECRET}@a.test`],
+    ['GOPROXY', `https://me:${SECRET}@a.test:port`],
+    ['SSL_CERT_FILE', '/no/such/file'],
+  ])("refuse another tool's %s=%s only when something is to be installed", async (name, value) => {
+    const opening = installProxy(readNetworkSettings({ [name]: value })).open(null);
+    await expect(opening).rejects.toMatchObject({ code: 'config_invalid', message: expect.stringContaining(name) });
+    await expect(opening).rejects.not.toThrow(SECRET);
   });
 
   it('name a file that cannot be understood, without quoting it', async () => {

@@ -11,7 +11,7 @@ const guard: { dialUnguarded(host: string, port: number): Socket; machineEnviron
 
 /**
  * A proxy to this machine's own package registries, and the one way past the loopback guard. It is for tests that
- * need `registries`. `settings` can add a registry on loopback, but no public host.
+ * need `registries`. `settings` is for adding a registry on loopback.
  */
 export function machineProxy(settings: Environment = {}): InstallProxy {
   const env = {

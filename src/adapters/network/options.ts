@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import type { PatchPilotError } from '../../core/errors.js';
 import type { HostPattern } from './hosts.js';
 
 /** What the worker sends as `Authorization` for addresses under `url`. */
@@ -33,6 +34,8 @@ export interface InstallProxyOptions {
   upstream: { http: UpstreamProxy | null; https: UpstreamProxy | null; bypass: HostPattern[] | 'all' };
   /** In PEM. They are trusted besides the usual authorities. */
   certificates: string[];
+  /** Why the settings of the operator's other tools could not be read. Opening the proxy throws it. */
+  fault?: PatchPilotError;
   /** Stand-ins for the machine's resolver and sockets. */
   resolve?: (name: string) => Promise<string[]>;
   dial?: (address: string, port: number) => Socket;

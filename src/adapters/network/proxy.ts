@@ -12,6 +12,7 @@ async function authorityIfNeeded({ credentials }: InstallProxyOptions): Promise<
 export function installProxy(options: InstallProxyOptions): InstallProxy {
   return {
     async open(hosts) {
+      if (options.fault) throw options.fault;
       const { serve } = await import('./server.js');
       const { clientSettings } = await import('./client-settings.js');
       const authority = await authorityIfNeeded(options);
