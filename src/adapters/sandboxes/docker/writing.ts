@@ -6,7 +6,7 @@ import { runScript, type Shell, tryScript } from './shell.js';
 import { entriesOf, upload } from './upload.js';
 
 /** An archive costs about a tenth of a second, however small. Up to here, the shell is quicker. */
-const MAX_PRINTED = { files: 100, bytes: 256 * 1024 };
+const MAX_PRINTED = { files: 100, bytes: 512 * 1024 };
 const FILES_PER_TOUCH = 25;
 const LINES_PER_SCRIPT = 1000;
 

@@ -1,10 +1,11 @@
-import { blueprintOf } from '../../../support/blueprint.js';
 import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { dockerSandboxes } from '../../../../src/adapters/sandboxes/docker/index.js';
-import { ownerLabels } from '../../../../src/adapters/sandboxes/docker/owner.js';
+import { ownerLabels, thisHost } from '../../../../src/adapters/sandboxes/docker/owner.js';
+import { blueprintOf } from '../../../support/blueprint.js';
+import { testSandboxOptions } from '../../../support/sandboxes.js';
 import { folderOf, treeOf } from '../../../support/trees.js';
 
 // What a real engine cannot be made to do without a registry or another kernel.
@@ -15,7 +16,7 @@ const json =
   (response) =>
     response.writeHead(status).end(JSON.stringify(body));
 
-const limits = { memoryMb: 256, cpus: 8, processes: 64 };
+const OPTIONS = { ...testSandboxOptions(), relayImage: 'node', limits: { memoryMb: 256, cpus: 8, processes: 64 } };
 const CAN_LIMIT = { MemoryLimit: true, SwapLimit: true, PidsLimit: true, CpuCfsQuota: true };
 const INFO = { OSType: 'linux', NCPU: 2, SystemTime: '2026-01-01T00:00:00.123456789Z', ...CAN_LIMIT };
 
@@ -41,8 +42,8 @@ async function mockEngine(ownRoutes: Record<string, Route>) {
   const pulls: string[] = [];
   const errors: string[] = [];
   const provider = dockerSandboxes({
+    ...OPTIONS,
     env: { DOCKER_HOST: `tcp://127.0.0.1:${(server.address() as AddressInfo).port}` },
-    limits,
     onPull: (image) => pulls.push(image),
     onError: ({ message }) => errors.push(message),
   });
@@ -56,7 +57,7 @@ const failure = (code: string, words: string) => ({ code, message: expect.string
 describe('checking the engine', () => {
   it('says what to do when nothing answers', async () => {
     const env = { DOCKER_HOST: `unix://${await folderOf({})}/none.sock` };
-    await expect(dockerSandboxes({ env, limits, onError: () => {} }).check()).rejects.toMatchObject({
+    await expect(dockerSandboxes({ ...OPTIONS, env, onError: () => {} }).check()).rejects.toMatchObject({
       ...failure('sandbox_unavailable', 'none.sock'),
       remedy: expect.stringContaining('Start Docker'),
     });
@@ -79,6 +80,31 @@ describe('checking the engine', () => {
     });
     expect(await provider.check()).toEqual([]);
     expect(errors).toEqual(['Docker did not remove the container old: device is busy']);
+  });
+
+  it.each([
+    ['whose entry has gone', {}, 200, true],
+    ['whose entry has gone while a run uses it', {}, 409, true],
+    ['whose entry is there', { 'patchpilot.kept.entry': '.' }, 200, false],
+    ['whose entry cannot be looked at', { 'patchpilot.kept.entry': 'n'.repeat(300) }, 200, false],
+    ['of another machine', { 'patchpilot.kept.host': 'elsewhere' }, 200, false],
+  ])('judges a kept image %s', async (_title, labels, status, isRemoved) => {
+    const entry = `${await folderOf({})}/gone`;
+    const Labels = { 'patchpilot.kept.host': thisHost(), 'patchpilot.kept.entry': entry, ...labels };
+    const removed: string[] = [];
+    const removing =
+      (name: string): Route =>
+      (response) => {
+        removed.push(name);
+        json([], status)(response);
+      };
+    const { provider, errors } = await mockEngine({
+      'GET /images/json': json([{ Labels, RepoTags: ['patchpilot-kept:1', 'theirs:1'] }]),
+      'DELETE /images/patchpilot-kept:1': removing('kept'),
+      'DELETE /images/theirs:1': removing('theirs'),
+    });
+    await provider.check();
+    expect({ removed, errors }).toEqual({ removed: isRemoved ? ['kept'] : [], errors: [] });
   });
 });
 

@@ -1,4 +1,3 @@
-import { blueprintOf } from '../../../support/blueprint.js';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
@@ -8,13 +7,20 @@ import { dockerSandboxes } from '../../../../src/adapters/sandboxes/docker/index
 import { PatchPilotError } from '../../../../src/core/errors.js';
 import type { Sandbox, Snapshot } from '../../../../src/core/ports/sandbox.js';
 import type { BaseTree } from '../../../../src/core/ports/source.js';
+import { blueprintOf } from '../../../support/blueprint.js';
 import { describeNeeding, TEST_IMAGE } from '../../../support/needs.js';
+import { testSandboxOptions } from '../../../support/sandboxes.js';
 import { treeOf } from '../../../support/trees.js';
 import { startWorker, until } from '../processes.js';
 
 const LIMIT = { timeoutMs: 120_000 };
 const CANARY = 'canary-of-the-worker';
 const NOTHING = { containers: [], images: [] };
+
+const put = (path: string, content: string) => ({
+  path,
+  after: { mode: '100644' as const, bytes: Buffer.from(content) },
+});
 
 describeNeeding('docker', 'the Docker sandbox', () => {
   let docker: Docker;
@@ -24,6 +30,8 @@ describeNeeding('docker', 'the Docker sandbox', () => {
 
   const providerAt = (env = process.env) =>
     dockerSandboxes({
+      ...testSandboxOptions(),
+      relayImage: TEST_IMAGE,
       env: { ...env, ANTHROPIC_API_KEY: CANARY },
       limits: { memoryMb: 128, cpus: 1, processes: 64 },
       onError: (error) => errors.push(error),
@@ -42,7 +50,7 @@ describeNeeding('docker', 'the Docker sandbox', () => {
     const images = await docker.listImages({ all: true, filters });
     return { containers: containers.map(({ Id }) => Id), images: images.map(({ Id }) => Id) };
   }
-  const onlyContainer = async () => docker.getContainer((await ownedBy()).containers.join());
+  const containerOf = async ({ exec }: Sandbox) => docker.getContainer((await exec('hostname', LIMIT)).output.trim());
 
   /** The test image, after a script has run in it as root and some Dockerfile lines have been applied. */
   async function imageWith(script: string, ...changes: string[]): Promise<string> {
@@ -57,13 +65,15 @@ describeNeeding('docker', 'the Docker sandbox', () => {
   }
 
   /** A way to the engine that shows each request as it passes, and that can be cut. */
-  async function relay(onRequest: (text: string) => void = () => {}) {
+  async function relay(onRequest: (text: string) => void = () => {}, endings = cleanups) {
     const { socketPath, host, port } = connectionOptions(process.env);
     const sockets: Socket[] = [];
     const server = createServer((near) => {
       const far = socketPath ? connect(socketPath) : connect(Number(port), host);
       sockets.push(...[near, far].map((socket) => socket.on('error', () => {})));
       near.pipe(far).pipe(near);
+      // The engine locks a container until the reader of its archive has gone.
+      near.on('close', () => far.destroy());
       near.on('data', (bytes) => onRequest(String(bytes)));
     }).listen(0, '127.0.0.1');
     await once(server, 'listening');
@@ -71,7 +81,7 @@ describeNeeding('docker', 'the Docker sandbox', () => {
       server.close();
       for (const socket of sockets) socket.destroy();
     };
-    cleanups.push(cut);
+    endings.push(cut);
     return { cut, env: { DOCKER_HOST: `tcp://127.0.0.1:${(server.address() as AddressInfo).port}` } };
   }
 
@@ -87,13 +97,16 @@ describeNeeding('docker', 'the Docker sandbox', () => {
   describe('from inside', () => {
     let snapshot: Snapshot;
     let sandbox: Sandbox;
+    let watched: Awaited<ReturnType<typeof relay>>;
+    const requests: string[] = [];
     const outputOf = async (command: string) => (await sandbox.exec(command, LIMIT)).output.trim();
 
     beforeAll(async () => {
-      snapshot = await providerAt().snapshot(blueprintOf(tree, TEST_IMAGE), new AbortController().signal);
+      watched = await relay((text) => requests.push(text), []);
+      snapshot = await providerAt(watched.env).snapshot(blueprintOf(tree, TEST_IMAGE), new AbortController().signal);
       sandbox = await snapshot.open();
     });
-    afterAll(() => snapshot.dispose());
+    afterAll(() => snapshot.dispose().finally(watched.cut));
 
     it.each([
       ['has no network but loopback', 'ls /sys/class/net', 'lo'],
@@ -109,7 +122,7 @@ describeNeeding('docker', 'the Docker sandbox', () => {
     });
 
     it('is confined and limited by the engine', async () => {
-      const { HostConfig, Mounts } = await (await onlyContainer()).inspect();
+      const { HostConfig, Mounts } = await (await containerOf(sandbox)).inspect();
       expect(Mounts).toEqual([]);
       expect(HostConfig).toMatchObject({
         NetworkMode: 'none',
@@ -123,7 +136,7 @@ describeNeeding('docker', 'the Docker sandbox', () => {
     });
 
     it("holds nothing of the worker's environment", async () => {
-      const container = await (await onlyContainer()).inspect();
+      const container = await (await containerOf(sandbox)).inspect();
       const image = await docker.getImage(container.Image).inspect();
       const inside = await outputOf('cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; grep -r . /patchpilot /tmp .');
       expect(inside).toContain('CI=true');
@@ -139,10 +152,52 @@ describeNeeding('docker', 'the Docker sandbox', () => {
     it.each([
       ['leaves its session', 'setsid sleep 900 & sleep 0.2', 0],
       ['kills its parent', 'sleep 900 & kill -9 $PPID; wait', 137],
+      ['kills everything that it can', 'sleep 900 & kill -9 -1; exit 3', 137],
       ['takes every process slot', `sh -c 'while sleep 900 & do :; done'; exec sleep 900`, null],
     ])('leaves nothing running after a command that %s', async (_title, command, exitCode) => {
       expect(await sandbox.exec(command, exitCode === null ? { timeoutMs: 2000 } : LIMIT)).toMatchObject({ exitCode });
       expect(await outputOf('cat /proc/[0-9]*/comm 2>/dev/null | grep -c sleep')).toBe('0');
+    });
+
+    it.each([
+      ['prints what looks like a status', `echo 'status 0'; echo "$(cat /proc/sys/kernel/random/uuid) 0 0"; exit 3`],
+      ['leaves a flood behind', 'yes & yes & sleep 0.05; exit 3'],
+      ['makes its output non-blocking', `python3 -c 'import os; os.set_blocking(1, False)'; exit 3`],
+      ['changes its shell', 'cd /; umask 777; export LEAK=1; trap "" INT; exit 3'],
+    ])('gives a clean start after a command that %s', async (_title, command) => {
+      expect(await sandbox.exec(command, LIMIT)).toMatchObject({ exitCode: 3 });
+      const state = 'echo $PWD $(umask) $LEAK; grep SigIgn /proc/self/status; grep flags /proc/self/fdinfo/1';
+      expect(await outputOf(state)).toMatch(/^\/workspace 0022\nSigIgn:\s+0+\nflags:\s+0(10000)?1$/);
+    });
+
+    it('makes no request for commands and small files, and never opens a skipped folder', async () => {
+      const { scratch } = sandbox;
+      const { Name } = await (await containerOf(sandbox)).inspect();
+      const before = requests.length;
+      await scratch.write([put('lib/node_modules/unwanted', ''), put('lib/b.js', 'b')]);
+      await sandbox.exec('true', LIMIT);
+
+      const beforeScan = requests.length;
+      const paths: string[] = [];
+      const skipFolder = (path: string) => path.endsWith('node_modules');
+      for await (const { path } of scratch.scan({ maxBytes: 10, skipFolder })) paths.push(path);
+      expect(paths).toEqual(['lib/b.js']);
+      expect(requests.slice(beforeScan).join()).not.toContain('node_modules');
+      expect(requests.slice(before).join()).not.toContain(Name);
+      await outputOf(`rm -r ${scratch.path}/*`);
+    });
+
+    it('scans odd files too: a large one, one with a name that is not text, a hard link to a skipped one', async () => {
+      const { scratch } = sandbox;
+      const make = String.raw`mkdir no; echo a >no/a; ln no/a twin; touch "$(printf '\377')"; truncate -s 9M large`;
+      await outputOf(`cd ${scratch.path}; ${make}; truncate -s 5G no/enormous`);
+      const sizes: Record<string, number | undefined> = {};
+      for await (const { path, bytes } of scratch.scan({ maxBytes: 2 ** 24, skipFolder: (name) => name === 'no' })) {
+        sizes[path] = bytes?.length;
+      }
+      expect(sizes).toEqual({ large: 9 * 2 ** 20, twin: 2 });
+      await expect(scratch.read('no/enormous', 0)).rejects.toThrow('too much to read');
+      await outputOf(`rm -r ${scratch.path}/*`);
     });
 
     it('can be used between two files of a scan', async () => {
@@ -156,17 +211,19 @@ describeNeeding('docker', 'the Docker sandbox', () => {
   describe('images', () => {
     it("keeps an image's dependencies, and neither its habits nor its copy of the code", async () => {
       const image = await imageWith(
-        `mkdir -p /node_modules /workspace/node_modules /workspace/.git /workspace/lib
+        `mkdir -p /node_modules /workspace/node_modules/of-root /workspace/.git /workspace/lib
          echo 'exports.n = 1' >/node_modules/one.js; echo 'exports.n = 2' >/workspace/node_modules/two.js
          touch /workspace/.git/HEAD /workspace/lib/stale.js`,
         ...['ENTRYPOINT ["node"]', 'USER 4321', 'HEALTHCHECK CMD false', 'VOLUME /data', 'ENV MARK=kept'],
       );
       const snapshot = await snapshotOf({ image });
-      const { exec } = await snapshot.open();
-      const { State, Mounts } = await (await onlyContainer()).inspect();
+      const sandbox = await snapshot.open();
+      const { State, Mounts } = await (await containerOf(sandbox)).inspect();
 
       const script = `node -p 'require("one").n + require("two").n' && mkdir node_modules/.cache && echo $MARK $(ls -A) lib/*`;
-      expect((await exec(script, LIMIT)).output).toBe('3\nkept lib node_modules lib/a.js\n');
+      expect((await sandbox.exec(script, LIMIT)).output).toBe('3\nkept lib node_modules lib/a.js\n');
+      await sandbox.workspace.write([put('node_modules/of-root/x', 'x')]);
+      expect((await sandbox.exec('cat node_modules/of-root/x', LIMIT)).output).toBe('x');
       expect(snapshot.image).toEqual({ name: image, id: image });
       expect(State.Health).toBeUndefined();
 
@@ -199,8 +256,9 @@ describeNeeding('docker', 'the Docker sandbox', () => {
 
     it('is lost, with no exit status, when its container is removed', async () => {
       const sandbox = await (await snapshotOf()).open();
+      const container = await containerOf(sandbox);
       const { ending } = await startSleeping(sandbox);
-      await (await onlyContainer()).remove({ force: true });
+      await container.remove({ force: true });
 
       expect(await ending).toMatchObject({ code: 'sandbox_lost' });
       await expect(sandbox.workspace.read('missing', 0)).rejects.toMatchObject({ code: 'sandbox_lost' });
@@ -236,6 +294,13 @@ describeNeeding('docker', 'the Docker sandbox', () => {
       expect(await ownedBy()).toEqual(NOTHING);
     });
 
+    it('leaves nothing when the install fails', async () => {
+      const install = () => Promise.reject('broken');
+      const blueprint = blueprintOf(tree, TEST_IMAGE, { install, cacheKey: 'key' });
+      await expect(providerAt().snapshot(blueprint, new AbortController().signal)).rejects.toBe('broken');
+      expect(await ownedBy()).toEqual(NOTHING);
+    });
+
     it('leaves nothing when the tree cannot be read', async () => {
       const failure = new PatchPilotError('source_failed', 'Broken.', 'Mend it.');
       async function* files() {
@@ -252,7 +317,10 @@ describeNeeding('docker', 'the Docker sandbox', () => {
       const { exec } = await live.open();
       const { child, exited } = await startWorker('docker', 'sleep 900');
       cleanups.push(() => child.kill('SIGKILL'));
-      expect(await ownedBy(child.pid)).toEqual({ containers: [expect.any(String)], images: [expect.any(String)] });
+      // A spare that is created but never started would wait for the check, as the image does.
+      const filters = { label: [`patchpilot.pid=${child.pid}`], status: ['running'] };
+      await until(async () => (await docker.listContainers({ filters })).length === 2);
+      expect((await ownedBy(child.pid)).images).toHaveLength(1);
 
       child.kill('SIGKILL');
       await exited;
