@@ -7,7 +7,7 @@ export type ClassFinder = (className: string, near: string) => string | undefine
 
 /** Frames of the test framework, the build tool and reflection. */
 const FOREIGN_FRAME =
-  /^\s+(at (java\.base\/|(org\.(junit|opentest4j|testng|gradle|apache\.maven\.surefire)|worker\.org|junit|(jdk\.internal|sun|java\.lang)\.reflect)\.).*|\.\.\. \d+ more)\n?/gm;
+  /^\s+(at (app\/\/)?(java\.base[@/]|(org\.(junit|opentest4j|testng|gradle|apache\.maven\.surefire)|worker\.org|junit|(jdk\.internal|sun|java\.lang)\.reflect)\.).*|\.\.\. \d+ more)\n?/gm;
 
 /** From the list of source files that a probe left among these reports. */
 export function classFinderIn(reports: readonly string[]): ClassFinder {
