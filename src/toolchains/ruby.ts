@@ -7,11 +7,12 @@ import type { Toolchain } from './toolchain.js';
 const PREFERRED = ['3.3', '3.4', '3.2', '4.0', '3.1', '3.0', '2.7', '2.6'] as const;
 const LOOKUP_TIMEOUT_MS = 120_000;
 const SPEC_FILE = /(^|\/)spec\/.*_spec\.rb$/;
-const MINITEST_FILES = '{test,spec}/**/{test_*,*_test,*_spec}.rb';
+const TEST_FILES = '{test,spec}/**/{test_*,*_test,*_spec}.rb';
 const CHORE = /cop|lint|standard|audit|reek|steep|rbs|yard|doc|cucumber/i;
 
-type Framework = 'rspec' | 'minitest';
-const LIBRARIES: Record<Framework, string> = { rspec: 'rspec/core', minitest: 'minitest' };
+/** Each framework's gem, and the library that starts it. test-unit has no runner here, so only its exit status counts. */
+const LIBRARIES = { rspec: 'rspec/core', minitest: 'minitest/autorun', 'test-unit': 'test/unit' };
+type Framework = keyof typeof LIBRARIES;
 
 export const ruby: Toolchain = {
   name: 'ruby',
@@ -47,7 +48,8 @@ export const ruby: Toolchain = {
     const succeeds = async (command: string) => (await lookUp(sandbox, command)) !== null;
     // Bundler hides whatever the Gemfile does not name, a runner that was supplied included.
     const isBundled =
-      (await gemfileOf(project)) && (await succeeds(`bundle exec ruby -e 'require "${LIBRARIES[framework]}"'`));
+      (await gemfileOf(project)) &&
+      (await succeeds(`bundle exec ruby -e 'require "${LIBRARIES[framework]}"; exit!(0)'`));
     const exec = isBundled ? 'bundle exec ' : '';
     if (framework === 'minitest' && project.has('bin/rails') && project.has('config/application.rb'))
       return `${exec}ruby bin/rails test`;
@@ -58,17 +60,19 @@ export const ruby: Toolchain = {
     );
     const compile = tasks.has('compile') ? `${exec}rake compile && ` : '';
     if (task) return `${compile}${exec}rake ${task}`;
-    return compile + exec + (framework === 'rspec' ? 'rspec' : minitestCommand(`Dir["${MINITEST_FILES}"].sort`));
+    return compile + exec + (framework === 'rspec' ? 'rspec' : loadingCommand(framework, `Dir["${TEST_FILES}"].sort`));
   },
   commandForFiles(files) {
     const paths = files.map((file) => shellQuote(`./${file}`)).join(' ');
-    const runner = files.some((file) => SPEC_FILE.test(file)) ? 'rspec' : minitestCommand('ARGV.slice!(0..-1)');
+    const runner = files.some((file) => SPEC_FILE.test(file))
+      ? 'rspec'
+      : loadingCommand('minitest', 'ARGV.slice!(0..-1)');
     return `$([ -f Gemfile ] && echo bundle exec) ${runner} ${paths}`;
   },
 };
 
-function minitestCommand(files: string): string {
-  return `ruby -Ilib -Itest -Ispec -e 'require "minitest/autorun"; ${files}.each { |file| require File.expand_path(file) }'`;
+function loadingCommand(framework: Framework, files: string): string {
+  return `ruby -Ilib -Itest -Ispec -e 'require "${LIBRARIES[framework]}"; ${files}.each { |file| require File.expand_path(file) }'`;
 }
 
 async function gemfileOf(project: Project): Promise<string> {
@@ -83,7 +87,8 @@ async function textsOf(project: Project, pattern: RegExp): Promise<string> {
 async function frameworkOf(project: Project): Promise<Framework> {
   if (project.has('.rspec')) return 'rspec';
   const specs = await textsOf(project, /^spec\/(.*_spec|[^/]*helper)\.rb$/);
-  return specs && !/^\s*require[ (]+['"]minitest/m.test(specs) ? 'rspec' : 'minitest';
+  if (specs && !/^\s*require[ (]+['"]minitest/m.test(specs)) return 'rspec';
+  return /^class .*< Test::Unit::TestCase/m.test(await textsOf(project, /^test\/.*\.rb$/)) ? 'test-unit' : 'minitest';
 }
 
 /** Each task with its prerequisites; none if the Rakefile does not load. */

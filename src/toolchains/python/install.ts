@@ -126,23 +126,22 @@ function pipSteps(parts: readonly Part[], suite: SuiteNeeds, isAgain: boolean): 
   const own = new Set(parts.flatMap(({ name }) => name || []));
   const isForeign = (requirement: string) => !own.has(nameOf(requirement)) && !requirement.startsWith('.');
   const isChore = (name: string) => CHORES.test(name) && !suite.imports.has(name) && !suite.aids.includes(name);
-  const wanted = parts.flatMap(({ tests }) => tests).filter((one) => isForeign(one) && !isChore(nameOf(one)));
-  const files = (kind: 'runtime' | 'tests') => parts.flatMap(({ requirementsFiles }) => requirementsFiles[kind]);
-  const fromFile = (path: string) => `${PIP_INSTALL} -r ${shellQuote(path)}`;
-  const needed = parts
-    .flatMap(({ runtime, requirementsFiles }) => (requirementsFiles.runtime.length > 0 ? [] : runtime))
-    .filter(isForeign);
+  const wanted = new Set(parts.flatMap(({ tests }) => tests).filter((one) => isForeign(one) && !isChore(nameOf(one))));
+  const testFiles = parts.flatMap(({ requirementsFiles }) => requirementsFiles.tests);
   return [
-    ...(wanted.length > 0 ? [installEach([...new Set(wanted)])] : []),
-    ...(isAgain ? files('tests').map((path) => `${fromFile(path)} || true`) : []),
-    ...(needed.length > 0 ? [`${PIP_INSTALL} ${words(needed)}`] : []),
-    ...parts.flatMap(({ folder, requirementsFiles, build }) =>
-      requirementsFiles.runtime.map(
-        (path) => `(cd ${shellQuote(`./${folder}`)} && ${build.env}${fromFile(posix.relative(folder, path))})`,
-      ),
-    ),
+    ...(wanted.size > 0 ? [installEach([...wanted])] : []),
+    ...(isAgain ? testFiles.map((path) => `${PIP_INSTALL} -r ${shellQuote(path)} || true`) : []),
+    ...parts.flatMap((part) => runtimeInstall(part, part.runtime.filter(isForeign))),
     ...editableInstall(parts.filter(({ isPackage }) => isPackage)),
   ];
+}
+
+function runtimeInstall({ folder, requirementsFiles, build, isPackage }: Part, requirements: string[]): string[] {
+  const files = requirementsFiles.runtime.flatMap((path) => ['-r', posix.relative(folder, path)]);
+  if (files.length === 0) return requirements.length > 0 ? [`${PIP_INSTALL} ${words(requirements)}`] : [];
+  const fromFiles = `(cd ${shellQuote(`./${folder}`)} && ${build.env}${PIP_INSTALL} ${words(files)})`;
+  // A package says elsewhere what it needs, and its requirements.txt is often its developers' tool box.
+  return [isPackage && requirements.length > 0 ? `${fromFiles} || ${installEach(requirements)}` : fromFiles];
 }
 
 function editableInstall(packages: readonly Part[]): string[] {
@@ -160,11 +159,10 @@ function editableInstall(packages: readonly Part[]): string[] {
   return [`${plain} || ${ifRegistryAnswers('echo "The project is imported from its folder."')}`];
 }
 
-/** What is declared has been installed at its own version by now, which pip leaves alone. */
+/** Whatever was declared is there by now, at its own version. A pytest that is too old for this Python is replaced. */
 function supply(aids: readonly string[]): string[] {
-  if (aids.length === 0) return [];
-  const mend = `python3 -m pytest --version || ${PIP_INSTALL} --upgrade pytest`;
-  return [installEach(aids), ...(aids.includes('pytest') ? [mend] : [])];
+  const mend = aids.includes('pytest') ? ` && { python3 -m pytest --version || ${PIP_INSTALL} --upgrade pytest; }` : '';
+  return aids.length > 0 ? [`{ ${areInstalled(aids)} 2>/dev/null || ${installEach(aids)}; }${mend}`] : [];
 }
 
 function areInstalled(names: readonly string[]): string {

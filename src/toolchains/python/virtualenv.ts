@@ -32,7 +32,7 @@ export function ifRegistryAnswers(command: string): string {
 /** Runs uv or Poetry: the image's, or one that is fetched for this command and kept apart from the project's packages. */
 export function withTool(tool: string, commandLine: string): string {
   const folder = `$HOME/.${tool}-tool`;
-  const supply = `python3 -m venv "${folder}" && "${folder}/bin/python" -m pip install --quiet --no-cache-dir ${tool}`;
+  const supply = `python3 -m venv --without-pip "${folder}" && python3 -m pip --python "${folder}/bin/python" install --quiet --no-cache-dir --no-compile ${tool}`;
   return `(trap 'rm -rf "${folder}"' EXIT; PATH="$PATH:${folder}/bin"; { ${tool} --version 2>/dev/null || { ${supply}; }; } && ${commandLine})`;
 }
 
