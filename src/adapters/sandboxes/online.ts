@@ -19,7 +19,10 @@ export function onlineRunner(
   async function runThrough(passage: Passage, ...[command, options]: Parameters<Sandbox['exec']>) {
     const doorway = await openDoorway((connection) => passage.accept(connection));
     try {
-      const { env, files } = passage.clientSettings({ port: doorway.port, folder: `${scratch.path}/${SETTINGS_FOLDER}` });
+      const { env, files } = passage.clientSettings({
+        port: doorway.port,
+        folder: `${scratch.path}/${SETTINGS_FOLDER}`,
+      });
       const placed = files.map(({ path, bytes }) => ({ path: `${SETTINGS_FOLDER}/${path}`, bytes }));
       await scratch.write(placed.map(({ path, bytes }) => ({ path, after: { mode: '100644', bytes } })));
       const result = await doorway.exec(command, { ...options, env: { ...options.env, ...env } });
