@@ -6,6 +6,8 @@ const SLOW = [
   'cli/(audit|bench|receipt|run|serve|verify)',
   'verify/(prover|stages)',
   'toolchains/runners/',
+  'contracts/sandbox',
+  'adapters/sandboxes/bubblewrap',
   'adapters/(github/publisher|models/failures|git/round-trip)',
   'support/github/(git-data|pulls)',
 ];

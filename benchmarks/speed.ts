@@ -13,6 +13,7 @@ const COMMANDS = 30;
 
 const image = process.env.PATCHPILOT_IMAGE ?? 'node:22-bookworm';
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+const say = (line: string) => void process.stdout.write(`${line}\n`);
 const docker = (...args: string[]) => execa('docker', args);
 
 async function secondsFor(work: () => Promise<unknown>): Promise<number> {
@@ -23,7 +24,7 @@ async function secondsFor(work: () => Promise<unknown>): Promise<number> {
 
 function report(what: string, value: number, most: number, detail: string): void {
   if (value > most) process.exitCode = 1;
-  console.log(`${value <= most ? 'met   ' : 'MISSED'} ${what}: ${value.toFixed(2)} (at most ${most}); ${detail}`);
+  say(`${value <= most ? 'met   ' : 'MISSED'} ${what}: ${value.toFixed(2)} (at most ${most}); ${detail}`);
 }
 
 /** The rounds take turns at each side, so that a busy moment weighs on both. */
@@ -50,7 +51,7 @@ async function warmVerify(folder: string, env: Record<string, string>, shape: Sh
 
 async function oneCommand(folder: string, env: Record<string, string>): Promise<void> {
   const settings = readSettings({ ...process.env, ...env }, folder);
-  const sandboxes = await openSandboxes(settings, { log: pino({ level: 'silent' }), tell: console.error });
+  const sandboxes = await openSandboxes(settings, { log: pino({ level: 'silent' }), tell: say });
   const { signal } = new AbortController();
   await withTree(folderSource(folder), signal, async (tree) => {
     const snapshot = await sandboxes.snapshot({ tree, image: { name: image }, services: [], cacheKey: null }, signal);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { installProxy } from '../adapters/network/proxy.js';
+import { bubblewrapSandboxes } from '../adapters/sandboxes/bubblewrap.js';
 import { snapshotCache } from '../adapters/sandboxes/cache.js';
 import { dockerSandboxes } from '../adapters/sandboxes/docker/index.js';
 import { localSandboxes } from '../adapters/sandboxes/local.js';
@@ -17,7 +18,7 @@ export interface Services {
 }
 
 interface SandboxOptions {
-  /** The user's folder, whose installed dependencies the local sandbox may use. */
+  /** The user's folder, whose installed dependencies a sandbox on the host may use. */
   folder?: string;
   log: Logger;
   /** For what the person at the terminal, or the operator, should know. */
@@ -39,7 +40,7 @@ function providerFor(settings: Settings, { folder, log, tell }: SandboxOptions):
     case 'local':
       return localSandboxes({ env, proxy, cache, dependenciesFrom: folder });
     case 'bubblewrap':
-      return localSandboxes({ env, proxy, cache });
+      return bubblewrapSandboxes({ env, limits, proxy, cache, dependenciesFrom: folder });
     case 'docker':
       return dockerSandboxes({
         env,
