@@ -11,9 +11,10 @@ const PROXY_VARIABLES = [
   ...['YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'],
 ];
 
+/** Some would fall back on the first two, unless a file of the image's names another bundle. */
 const BUNDLE_VARIABLES = [
   ...['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'PIP_CERT', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'],
-  ...['CARGO_HTTP_CAINFO', 'BUNDLE_SSL_CA_CERT', 'COMPOSER_CAFILE'],
+  ...['CARGO_HTTP_CAINFO', 'BUNDLE_SSL_CA_CERT', 'COMPOSER_CAFILE', 'npm_config_cafile'],
 ];
 
 /** Enough to get over a dropped connection. By default, some wait for minutes on a host that is down. */
