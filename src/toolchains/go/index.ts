@@ -8,6 +8,7 @@ const DEFAULT_VERSION = 26;
 /** Before it, `go test -json` cannot tell a result from a line that a test prints. */
 const OLDEST_VERSION = 20;
 
+const IMPORTS = '-deps -test ./...';
 /** gofmt exits with 0 whatever it finds, so any output is the failure. */
 const GOFMT = `! find . -name '*.go' ! -path '*/vendor/*' ! -path '*/testdata/*' -exec gofmt -d {} + 2>&1 | grep ^`;
 
@@ -25,7 +26,7 @@ export const go: Toolchain = {
   offlineEnv: { GOPROXY: 'off' },
   async findTestCommand(project) {
     if (await findTestRecipe(project)) return 'make test';
-    return inModules(await testedModules(project), 'go test ./...');
+    return inModules(await testedModules(project), (tool) => `${tool} test ./...`);
   },
   commandForFiles: (files) =>
     inFolders([...new Set(files.map(folderOf))].map((folder) => ({ folder, command: 'go test .' }))),
@@ -33,7 +34,7 @@ export const go: Toolchain = {
   lint: {
     async findCommands(project) {
       if (!project.has('go.mod') && !project.has('go.work')) return [];
-      return [GOFMT, inModules(await testedModules(project), 'go vet ./...')];
+      return [GOFMT, inModules(await testedModules(project), (tool) => `${tool} vet ./...`)];
     },
     settings: /^\.golangci\.(ya?ml|toml|json)$/,
   },
@@ -61,13 +62,14 @@ async function testedModules(project: Project): Promise<GoModule[]> {
   return tested.length > 0 ? tested : modules;
 }
 
-function inModules(modules: readonly GoModule[], command: string | ((module: GoModule) => string)): string {
-  if (modules.length === 0 && typeof command === 'string') return `GO111MODULE=off ${command}`;
+/** @param commandFor is given the words that start Go in that module */
+function inModules(modules: readonly GoModule[], commandFor: (tool: string, module?: GoModule) => string): string {
+  if (modules.length === 0) return commandFor('GO111MODULE=off go');
   return inFolders(
-    modules.map((module) => {
-      const text = typeof command === 'string' ? command : command(module);
-      return { folder: module.folder, command: module.workspace === 'outsider' ? `GOWORK=off ${text}` : text };
-    }),
+    modules.map((module) => ({
+      folder: module.folder,
+      command: commandFor(module.workspace === 'outsider' ? 'GOWORK=off go' : 'go', module),
+    })),
   );
 }
 
@@ -75,26 +77,34 @@ async function install(project: Project): Promise<Install> {
   const modules = await testedModules(project);
   const unvendored = modules.filter(({ isVendored }) => !isVendored);
   const fetching = unvendored.filter(({ text }) => directivesIn(text, 'require').length > 0);
-  const list = inModules(fetching, 'go list -modcacherw -deps -test ./... >/dev/null');
-  // Downloading can stumble over a module that no package needs, and listing gets just those that they do.
-  const download = `{ ${inModules(fetching, 'go mod download -modcacherw')}; } || { ${list}; }`;
-  // Go comes with no compiled standard library, so even a project with nothing to fetch would build it in every sandbox.
   const race = / -race\b/.test((await findTestRecipe(project)) ?? '') ? ' -race' : '';
-  const warm = inModules(modules, `go list${race} -e -export -deps -test ./... testing/internal/testdeps >/dev/null`);
   return {
     commands: [
       'mkdir -p "$HOME/go"',
-      ...(fetching.length > 0 ? [download, inModules(fetching, fetchImports)] : []),
-      `${warm} || true`,
+      ...(fetching.length > 0 ? [inModules(fetching, download), inModules(fetching, fetchImports)] : []),
+      // Go comes with no compiled standard library, so this pays even where there is nothing to fetch.
+      `${inModules(modules, (tool) => buildDependencies(tool, race))} || true`,
     ],
     again: unvendored.length > 0 ? [inModules(unvendored, fetchImports)] : [],
-    isPresent: `[ -d "$GOPATH/pkg/mod" ] && { ${inModules(modules, 'go list -deps -test ./... >/dev/null')}; }`,
+    isPresent: `[ -d "$GOPATH/pkg/mod" ] && { ${inModules(modules, (tool) => `${tool} list ${IMPORTS} >/dev/null`)}; }`,
   };
 }
 
+/** Downloading can stumble over a module that no package needs, and listing gets just those that they do. */
+function download(tool: string): string {
+  return `{ ${tool} mod download -modcacherw || ${tool} list -modcacherw ${IMPORTS} >/dev/null; }`;
+}
+
 /** Completes go.sum; a workspace does so unasked. A missing package is no error here: a fix may be about to add it. */
-function fetchImports({ workspace }: GoModule): string {
-  return `go list${workspace === 'member' ? '' : ' -mod=mod'} -modcacherw -e -deps -test ./... >/dev/null`;
+function fetchImports(tool: string, module?: GoModule): string {
+  return `${tool} list${module?.workspace === 'member' ? '' : ' -mod=mod'} -modcacherw -e ${IMPORTS} >/dev/null`;
+}
+
+/** Not the project itself: the time limit of later runs comes from the first, which must have as much to build. */
+function buildDependencies(tool: string, flags: string): string {
+  const isForeign = 'or .Standard (and .Module (not .Module.Main) (not .Module.Replace))';
+  const list = `${tool} list -e -f '{{if and (not .ForTest) (${isForeign})}}{{.ImportPath}}{{end}}' ${IMPORTS}`;
+  return `${tool} list${flags} -e -export testing/internal/testdeps $(${list}) >/dev/null`;
 }
 
 /** The recipe of `make test`, if that only runs the whole suite. Many also lint, fetch tools or start containers. */

@@ -71,14 +71,17 @@ function documentedItems(lines: readonly string[]): Map<string, Item[]> {
   const file = blank();
   const items = new Map([['', [file]]]);
   let next = blank();
+  let isInAttribute = false;
   for (const [index, line] of lines.entries()) {
     if (DOC_LINE.test(line)) {
       const item = line.startsWith('//!') ? file : next;
-      // Only an unbroken run of lines, as code may lie between two.
-      if (item.comment && item.comment[1] !== index - 1) continue;
+      // What lies between two parts of a comment is source, unless it is blank.
+      if (item.comment && lines.slice(item.comment[1] + 1, index).some((between) => between.trim() !== '')) continue;
       item.comment = [item.comment?.[0] ?? index, index];
       item.hasExample ||= line.includes('```');
-    } else if (!PREFIX.test(line)) {
+    } else if (isInAttribute || /^\s*#\[/.test(line)) {
+      isInAttribute = !/\]\s*(\/\/.*\s*)?$/.test(line) && !/[;{]\s*$/.test(line);
+    } else if (line.trim() !== '' && !PREFIX.test(line)) {
       const owner = OWNER.exec(line)?.[0];
       if (owner) items.set(owner, [...(items.get(owner) ?? []), next]);
       next = blank();

@@ -24,7 +24,10 @@ it.each([
     'a nested module',
     'mod a {\n    fn f() { BODY }\n    #[cfg(test)]\n    mod tests {\n+        fn new() {}\n    }\n}\n',
   ],
-  ['a first example', `/// Does it.\n+${FENCE}+/// assert!(f());\n+${FENCE}#[inline]\npub const fn f() { BODY }\n`],
+  [
+    'a first example',
+    `/// Does it.\n+${FENCE}+/// assert!(f());\n+${FENCE}#[cfg(any(\n    unix,\n))]\npub const fn f() { BODY }\n`,
+  ],
   ["an example in the file's comment", '//! ```\n+//! assert!(f());\n//! ```\n\nfn f() { BODY }\n'],
   [
     'a test beside a statement that runs only under test',
