@@ -34,6 +34,9 @@ const NPM_REBUILD =
   `npm rebuild || for file in $(grep -slE '"((pre|post)?install|gypfile)":' node_modules/*/package.json node_modules/@*/*/package.json);` +
   ' do folder=$(dirname "$file"); npm rebuild "$(echo "$folder" | cut -d/ -f2-)"; done';
 
+/** Yarn 1 counts its own unpacking against each download, so on a busy machine its 30 seconds run out. */
+const YARN_OPTIONS = '--ignore-engines --network-timeout 300000';
+
 const DIALECTS: Record<Manager['kind'], Dialect> = {
   npm: {
     frozen: 'npm ci',
@@ -50,8 +53,8 @@ const DIALECTS: Record<Manager['kind'], Dialect> = {
     rebuild: 'pnpm rebuild --recursive',
   },
   yarn: {
-    frozen: 'yarn install --frozen-lockfile --ignore-engines',
-    loose: 'yarn install --ignore-engines',
+    frozen: `yarn install --frozen-lockfile ${YARN_OPTIONS}`,
+    loose: `yarn install ${YARN_OPTIONS}`,
     noScripts: '--ignore-scripts',
     rebuild: NPM_REBUILD,
   },

@@ -31,7 +31,7 @@ describeNeeding('registries', 'vitest, mocha, ava and tape', () => {
     runTests(sandbox, `PATH=$PWD/node_modules/.bin:$PATH; ${command}`, { ...LIMIT, ...(only && { only }) });
 
   it.each([
-    ['mocha', 'c8 mocha --bail mocha', '.js', { 'mocha/sum.js::sum > starts a runner': 'passed' }],
+    ['mocha', 'c8 mocha --bail --timeout 0 mocha', '.js', { 'mocha/sum.js::sum > starts a runner': 'passed' }],
     ['tape', "tape 'tape/*'", '.js', { 'tape/sum.js::sum': 'passed', 'tape/hook.js::reads': 'passed' }],
     ['ava', 'ava', '.mjs', {}],
     ['vitest', 'vitest --bail 1', '.test.mjs', {}],
