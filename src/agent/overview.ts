@@ -10,10 +10,15 @@ export function describeRepository(tree: BaseTree, baseline: Baseline | null): s
   return [
     `The repository has ${count(paths.length, 'file')}:\n${listPaths(paths)}`,
     ...tree.base.notes,
-    baseline
-      ? `The harness runs \`${baseline.command}\`. ${describeResults(baseline.run)}`
-      : 'Its tests cannot be run.',
+    baseline ? `${describeCommand(baseline.command)} ${describeResults(baseline.run)}` : 'Its tests cannot be run.',
   ].join('\n\n');
+}
+
+function describeCommand(command: string): string {
+  const isOurs = command.includes('PATCHPILOT_PROBES');
+  const bare =
+    'The harness compiles the sources, and runs each test file that has a `main`; it passes by exiting with 0.';
+  return isOurs ? bare : `The harness runs \`${command}\`.`;
 }
 
 function describeResults({ tests, exitCode, durationMs }: TestRun): string {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { BaseTree } from '../core/ports/source.js';
+import { hasPassingTest } from '../core/test-run.js';
 import { lastLines } from '../core/text.js';
 import type { Preparation } from '../verify/baseline.js';
 import { type Conversation, converse, withSteps } from './conversation.js';
@@ -65,9 +66,11 @@ export async function findSetup(conversation: Conversation, tree: BaseTree, fail
 }
 
 function whyNotUsable({ baseline, problem }: Preparation): string | null {
-  const { tests, exitCode, output = '' } = baseline?.run ?? {};
+  const output = baseline?.run.output ?? '';
   const printed = problem?.output ?? (baseline ? `$ ${baseline.command}\n${lastLines(output, MAX_OUTPUT_LENGTH)}` : '');
   if (problem) return `${problem.message}\n${printed}`.trim();
-  const hasRunTests = tests ? tests.some(({ status }) => status === 'passed') : exitCode === 0 && output.trim() !== '';
+  const hasRunTests = baseline?.run.tests
+    ? hasPassingTest(baseline.run)
+    : baseline?.run.exitCode === 0 && output.trim() !== '';
   return hasRunTests ? null : `No test was seen to pass.\n${printed}`;
 }

@@ -9,6 +9,11 @@ export const commandResultSchema = z.object({
 });
 export type CommandResult = z.infer<typeof commandResultSchema>;
 
+/** Stands for the file of a test whose report names none. */
+export const UNKNOWN_FILE = '(tests)';
+/** Stands for the file of the result that says whether the project builds. */
+export const BUILD_CHECK = '(build)';
+
 const testResultSchema = z.object({
   /** Unique within a run and the same in the next: `file::name` or just the file, with ` (2)` and so on after namesakes. */
   id: z.string(),
@@ -32,3 +37,10 @@ export const testRunSchema = commandResultSchema.extend({
   tests: z.array(testResultSchema).nullable(),
 });
 export type TestRun = z.infer<typeof testRunSchema>;
+
+/** The results that are tests, and not the build's. */
+export function testsIn({ tests }: TestRun): TestResult[] {
+  return tests?.filter(({ file }) => file !== BUILD_CHECK) ?? [];
+}
+
+export const hasPassingTest = (run: TestRun) => testsIn(run).some(({ status }) => status === 'passed');

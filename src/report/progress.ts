@@ -1,6 +1,6 @@
 import type { Ending, Step } from '../core/events.js';
 import type { RunState } from '../core/run-state.js';
-import type { TestRun } from '../core/test-run.js';
+import { BUILD_CHECK, type TestRun, testsIn } from '../core/test-run.js';
 import { count } from '../core/text.js';
 
 /** The words that comments, the terminal and the trace share. */
@@ -32,8 +32,11 @@ export function activityOf({ step, attempts, started }: RunState): string {
   return ACTIVITIES[step ?? 'understand'] + attempt;
 }
 
-export function describeBaseline({ tests, exitCode }: TestRun): string {
-  if (!tests) return exitCode === 0 ? 'passes' : 'fails';
+export function describeBaseline(run: TestRun): string {
+  if (run.exitCode === null && run.tests) return 'does not finish in time';
+  if (!run.tests) return run.exitCode === 0 ? 'passes' : 'fails';
+  const tests = testsIn(run);
+  if (run.tests.some(({ file, status }) => file === BUILD_CHECK && status === 'failed')) return 'does not build';
   if (tests.length === 0) return 'finds no tests';
   const failing = tests.filter(({ status }) => status === 'failed').length;
   return `runs ${count(tests.length, 'test')}; ${failing === 0 ? 'none fails' : `${count(failing, 'fails', 'fail')} already`}`;

@@ -32,7 +32,8 @@ export async function recipeFor(tree: BaseTree, settings: RepositorySettings): P
   const named = new Set(commands.flatMap(wordsOf).map((word) => word.replace(/^\.\//, '')));
   // The user's commands may install for any language, or run a script of the repository's.
   const isInput = (path: string) => isInstallInput(path) || named.has(path);
-  return { ...common, install: { commands, again: commands }, isInput };
+  const tools = (await toolchain?.supplyTools?.(project, commands.join('\n'))) ?? [];
+  return { ...common, install: { commands: [...tools, ...commands], again: commands }, isInput };
 }
 
 /** Equal for two trees of one repository whose installs would give the same. */

@@ -1,4 +1,4 @@
-import type { TestResult, TestRun } from '../core/test-run.js';
+import { hasPassingTest, type TestResult, type TestRun } from '../core/test-run.js';
 import { listSome, oneLine } from '../core/text.js';
 
 export interface SetupProblem {
@@ -31,10 +31,16 @@ const MISSING_MODULE = [
   /Cannot find (?:module|package) '((?:@[\w.-]+\/)?\w[\w.-]*)(?:\/[^']*)?'/,
   // With a dot in the name, the package itself was found.
   /No module named '(\w+)'/,
+  /cannot load such file -- ([\w-]+)/,
+  /fatal error: ([\w/.+-]+): No such file/,
+  /Could NOT find (\w+)|package configuration file provided by "(\w+)"/,
 ];
 
 const NETWORK_ERROR =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|failure in name resolution|Name or service not known|resolve host|network is unreachable|no such host|dial (tcp|udp)/i;
+/** Maven, Gradle, Go and Cargo are told that there is no network, and say so. */
+const OFFLINE_ERROR =
+  /in offline mode|No cached version|disabled by GOPROXY=off|using offline mode|--offline was specified/;
 const DOWNLOADER =
   /^(npm (error|ERR!)|curl:|wget:|go:|fatal: unable)|\b(pip|yarn|pnpm|corepack|download\w*)\b|Retrying \(/im;
 
@@ -42,7 +48,7 @@ const REFUSED_CONNECTION = /ECONNREFUSED|connection refused|could not connect to
 
 /** Why a baseline run shows that the tests cannot run here at all; `null` if they can, even if they fail. */
 export function diagnoseSetup(run: TestRun): SetupProblem | null {
-  if (run.exitCode === 0 || run.tests?.some(({ status }) => status === 'passed')) return null;
+  if (run.exitCode === 0 || hasPassingTest(run)) return null;
   const failed = run.tests?.filter(({ status }) => status === 'failed') ?? [];
   // Once tests have run, the output is theirs, and may quote any error at all.
   const certain = explainExitStatus(run) ?? (failed.length === 0 ? explainOutput(run.output) : null);
@@ -86,8 +92,10 @@ function explainOutput(output: string): string | null {
   if (runner) return `The test command needs \`${runner}\`, which is not installed.`;
   const script = findName(output, MISSING_SCRIPT);
   if (script) return `The test command needs the script \`${script}\`, which package.json does not have.`;
-  const line = output.split('\n').findLast((text) => NETWORK_ERROR.test(text));
-  if (!line || !DOWNLOADER.test(output)) return null;
+  const isDownload = (text: string) =>
+    OFFLINE_ERROR.test(text) || (NETWORK_ERROR.test(text) && DOWNLOADER.test(output));
+  const line = output.split('\n').findLast(isDownload);
+  if (!line) return null;
   return `The test command tries to download something, and has no network: ${oneLine(line, 300)}`;
 }
 
@@ -101,6 +109,6 @@ function explainMissingModules(failed: readonly TestResult[], output: string): s
 }
 
 function findName(text: string, patterns: readonly RegExp[]): string | null {
-  const name = patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean);
+  const name = patterns.map((pattern) => pattern.exec(text)?.slice(1).find(Boolean)).find(Boolean);
   return name ? oneLine(name, 100) : null;
 }

@@ -13,7 +13,7 @@ import type { Toolchain } from './toolchain.js';
 
 export { harnessOf, withBaseCommands } from './base-commands.js';
 export { diagnoseSetup, missingModulesIn, suggestServices } from './diagnose-setup.js';
-export { inlineTestLines } from './inline-tests.js';
+export { inlineTestLines, TEST_REGISTER } from './inline-tests.js';
 export { showsMistakeIn } from './own-mistake.js';
 export { type Project, projectOf } from './project.js';
 export { holdsTests, isTestSide } from './test-side.js';
@@ -33,7 +33,8 @@ const OTHER_LANGUAGES: Language = {
 type Language = Pick<Toolchain, 'markerFiles' | 'sourceFiles'>;
 
 /** The toolchain of the language that the repository's tests are in, or failing that, its project. */
-export function detectToolchain({ paths }: Project): Toolchain | null {
+export function detectToolchain({ paths, build }: Project): Toolchain | null {
+  if (build !== 'auto' && build !== 'none') return c;
   const [best] = [...TOOLCHAINS, OTHER_LANGUAGES]
     .map((language) => ({ language, evidence: evidenceFor(language, paths) }))
     .filter(({ evidence }) => evidence.some(Boolean))

@@ -1,3 +1,4 @@
+import { cmakeTests } from './c/test-lines.js';
 import { rustTests } from './rust/test-lines.js';
 
 /** Finds the tests that live inside source files. They begin at the margin by every convention, so lines suffice. */
@@ -12,10 +13,14 @@ const JS_TEST_IMPORT = /^(import |const |let |var ).*['"](node:test|(node:)?asse
 const PYTHON_TEST = /^((async )?def test|class Test|class \w+\(.*TestCase\))/;
 const PYTHON_DEFINITION = /^\s*(?:async )?(?:def|class) \w+/;
 
+/** Files in which a new test has to be entered before it runs. */
+export const TEST_REGISTER = /(^|\/)CMakeLists\.txt$/;
+
 const FINDERS: [RegExp, Finder][] = [
   [/\.[cm]?[jt]sx?$/, (lines) => [...javascriptTests(lines), ...selfTests(lines)]],
   [/\.py$/, (lines, other) => [...pythonTests(lines), ...selfTests(lines), ...doctests(lines, other)]],
   [/\.rs$/, rustTests],
+  [TEST_REGISTER, cmakeTests],
 ];
 
 /** For each line, whether it belongs to a test. */

@@ -3,9 +3,10 @@ import { posix } from 'node:path';
 import { isWithin } from '../core/paths.js';
 import type { Folder, Sandbox } from '../core/ports/sandbox.js';
 import type { TestRun } from '../core/test-run.js';
+import { BUILD_CHECK, UNKNOWN_FILE } from '../core/test-run.js';
 import { installProbes } from './probes.js';
 import { readReports } from './read-reports.js';
-import { BUILD_CHECK, type Report, UNKNOWN_FILE } from './runners/runner.js';
+import type { Report } from './runners/runner.js';
 
 /** For all the reports of one run; some hundreds of thousands of tests. */
 const MAX_REPORT_BYTES = 128 * 1024 * 1024;

@@ -28,6 +28,8 @@ export interface Toolchain {
   /** The language's official image, at the version that the project asks for. */
   image(project: Project): Promise<string>;
   install(project: Project): Promise<Install>;
+  /** Commands that make ready whichever of the language's package managers the user's own `setup` calls. */
+  supplyTools?(project: Project, setup: string): Promise<string[]>;
   /** The paths whose content decides what an install gives: manifests, lock files, a native extension's source. */
   readonly installInputs: RegExp;
   /** One line of shell that goes before every command, to find what was installed. It is harmless where nothing was. */

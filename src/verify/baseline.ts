@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { EventOf } from '../core/events.js';
-import { type TestRun, testRunSchema } from '../core/test-run.js';
+import { hasPassingTest, type TestRun, testRunSchema } from '../core/test-run.js';
 import type { SetupProblem } from '../core/verdict.js';
 import type { InstallFailure } from '../setup/install.js';
 import { digestOf } from '../setup/recipe.js';
@@ -44,13 +44,11 @@ export async function measureBaseline(bench: Workbench, isGivenCheck: boolean): 
   const baseline = kept ?? (await runOnBase(bench));
   const problem = baseline ? problemWith(baseline.run, bench, isGivenCheck) : NO_TEST_COMMAND;
 
-  const showsNothing = !isGivenCheck && baseline?.run.exitCode !== 0 && !baseline?.run.tests?.some(hasPassed);
+  const showsNothing = !isGivenCheck && baseline && baseline.run.exitCode !== 0 && !hasPassingTest(baseline.run);
   if (failure && (problem || showsNothing)) return { image, baseline: null, problem: problemOf(failure) };
   if (!kept && !problem) await notes?.set(noteName, JSON.stringify(baseline));
   return { image, baseline, problem, ...(failure && { installWarning: failure.message }) };
 }
-
-const hasPassed = ({ status }: { status: string }) => status === 'passed';
 
 function problemOf({ message, remedy, output }: InstallFailure): SetupProblem {
   return { code: 'setup_failed', message, remedy, output, isCertain: true };
@@ -70,7 +68,7 @@ function runOnBase({ installation, limits, onCommand }: Workbench): Promise<Base
 function problemWith(run: TestRun, { limits }: Workbench, isGivenCheck: boolean): SetupProblem | null {
   if (run.exitCode === null) {
     // A suite that used up its whole budget, test by test, is slow: related tests can stand in for it.
-    const isOnlySlow = limits.commandTimeoutMs >= limits.suiteBudgetMs && run.tests?.some(hasPassed);
+    const isOnlySlow = limits.commandTimeoutMs >= limits.suiteBudgetMs && hasPassingTest(run);
     return isGivenCheck || isOnlySlow ? null : timedOut(limits.commandTimeoutMs);
   }
   const problem = diagnoseSetup(run);

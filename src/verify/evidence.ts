@@ -1,5 +1,5 @@
 import { type Patch, pathsOf } from '../core/patch.js';
-import type { TestRun } from '../core/test-run.js';
+import { BUILD_CHECK, type TestResult, type TestRun, UNKNOWN_FILE } from '../core/test-run.js';
 import type { Baseline } from './baseline.js';
 import { died, Phase, type TestRef } from './phase.js';
 
@@ -47,12 +47,14 @@ export function gatherEvidence(baseline: Baseline, runs: Runs, testSide: Patch, 
     oldTests: runs.oldTests.length > 0 ? phase(runs.oldTests) : null,
     testSide,
     isExitCodeOnly,
-    hadTests: baseline.isPartial === true || baseline.run.tests?.length !== 0,
+    hadTests: baseline.isPartial === true || !baseline.run.tests?.every(isSoundBuild),
     mustPassWhole,
     tests: [...all.values()].filter(({ name, file }) => name !== '' || !filesWithTests.has(file)),
-    isTouched: ({ file }) => (file === '' ? touched.size > 0 : touched.has(file)),
+    isTouched: ({ file }) => (file === '' || file === UNKNOWN_FILE ? touched.size > 0 : touched.has(file)),
   };
 }
+
+const isSoundBuild = ({ file, status }: TestResult) => file === BUILD_CHECK && status === 'passed';
 
 function withCommandAsTest(run: TestRun, command: string): TestRun {
   const status = run.exitCode === 0 ? 'passed' : 'failed';

@@ -1,3 +1,4 @@
+import { BUILD_CHECK } from '../core/test-run.js';
 import { count } from '../core/text.js';
 import type { Fate, Reason, Warning } from '../core/verdict.js';
 import type { Evidence } from './evidence.js';
@@ -124,7 +125,8 @@ function refutation({ after, oldTests, baseline, tests }: Evidence, refuting: Te
 }
 
 function countSuite({ tests, after }: Evidence) {
-  const withFate = (fate: Fate) => tests.filter((test) => test.file !== '' && after.fateOf(test) === fate);
+  const withFate = (fate: Fate) =>
+    tests.filter((test) => !['', BUILD_CHECK].includes(test.file) && after.fateOf(test) === fate);
   return {
     passed: withFate('passed').length,
     skipped: withFate('skipped').length,
@@ -141,7 +143,8 @@ function limitsOf({ isExitCodeOnly, hadTests, after }: Evidence): Warning[] {
       },
     ];
   }
-  if (hadTests || after.tests.length === 0) return [];
-  const message = `The repository had no tests, so nothing but the patch's own ${count(after.tests.length, 'test')} guards against regressions.`;
+  const own = after.tests.filter(({ file }) => file !== BUILD_CHECK);
+  if (hadTests || own.length === 0) return [];
+  const message = `The repository had no tests, so nothing but the patch's own ${count(own.length, 'test')} guards against regressions.`;
   return [{ code: 'no_existing_tests', message }];
 }

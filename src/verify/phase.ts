@@ -1,4 +1,4 @@
-import type { TestResult, TestRun } from '../core/test-run.js';
+import { BUILD_CHECK, type TestResult, type TestRun } from '../core/test-run.js';
 import { cutMiddle, listSome } from '../core/text.js';
 import type { Fate } from '../core/verdict.js';
 
@@ -40,7 +40,7 @@ export class Phase {
     return this.results.some((results) => results.has(test.id));
   }
 
-  /** A test with no result of its own has failed if its file did not load, or the run hung or crashed. */
+  /** A test with no result of its own has failed if the build or its file failed, or the run hung or crashed. */
   fateOf(test: TestRef): Fate {
     const fates = this.runs.map((run, index) => {
       const fallback = this.deaths.includes(run) ? 'failed' : 'absent';
@@ -74,7 +74,8 @@ export class Phase {
   }
 
   private resultIn(index: number, test: TestRef): TestResult | undefined {
-    return this.results[index]?.get(test.id) ?? this.brokenFiles[index]?.get(test.file);
+    const broken = this.brokenFiles[index];
+    return this.results[index]?.get(test.id) ?? broken?.get(test.file) ?? broken?.get(BUILD_CHECK);
   }
 }
 

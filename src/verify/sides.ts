@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
 import { type FileChange, type FileState, type Patch, toPatch } from '../core/patch.js';
-import { inlineTestLines, isTestSide } from '../toolchains/index.js';
+import { inlineTestLines, isTestSide, TEST_REGISTER } from '../toolchains/index.js';
 import { isTestFile } from './test-files.js';
 
 const MAX_WOVEN_BYTES = 1_000_000;
@@ -12,14 +12,15 @@ export interface Sides {
 
 /**
  * A source file that holds tests of its own is on both sides, each with its part of the change. That is looked for
- * where the runner is known to find tests in the file, or where the patch would otherwise have no test at all.
+ * where the runner is known to find tests in the file, where tests are registered, or where the patch would otherwise have no test at all.
  */
 export function splitSides(patch: Patch, suite?: { files: ReadonlySet<string>; harness: string }): Sides {
   const testFiles = new Set(patch.filter((change) => isTestFile(change, suite?.harness ?? '')));
   const parts = patch.map((change) => {
     const untouched = { ...change, after: change.before };
     if (testFiles.has(change)) return { test: change, source: untouched };
-    if (testFiles.size > 0 && !suite?.files.has(change.path)) return { test: untouched, source: change };
+    const mayHoldTests = testFiles.size === 0 || suite?.files.has(change.path) || TEST_REGISTER.test(change.path);
+    if (!mayHoldTests) return { test: untouched, source: change };
     const { path, before, after } = change;
     if (!isWeavable(before) || !isWeavable(after)) return { test: untouched, source: change };
     return {

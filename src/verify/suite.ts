@@ -1,6 +1,6 @@
 import { hashPatch, type Patch } from '../core/patch.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
-import type { TestRun } from '../core/test-run.js';
+import { type TestRun, testsIn, UNKNOWN_FILE } from '../core/test-run.js';
 import { holdsTests, withBaseCommands } from '../toolchains/index.js';
 import { narrowedTo, runTests } from '../toolchains/run-tests.js';
 import type { Baseline } from './baseline.js';
@@ -37,10 +37,11 @@ export class Suite {
   ) {
     const { project, toolchain } = bench.installation.recipe;
     this.isUnfinished = baseline.run.exitCode === null && !isGivenCheck;
+    const seen = testsIn(baseline.run).flatMap(({ file }) => (file === UNKNOWN_FILE ? [] : file));
     const unseen = this.isUnfinished
       ? project.paths.filter((p) => toolchain?.sourceFiles.test(p) && holdsTests(p))
       : [];
-    this.files = new Set([...(baseline.run.tests?.map(({ file }) => file) ?? []), ...unseen]);
+    this.files = new Set([...seen, ...unseen]);
   }
 
   get isOverBudget(): boolean {

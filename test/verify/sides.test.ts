@@ -94,3 +94,18 @@ it.each([
     Number(isTest),
   );
 });
+
+it('puts the commands of a CMakeLists.txt that register a test on the test side', () => {
+  const library = (flags: string) =>
+    `project(Latest)\nadd_library(half src/half.c)\ntarget_compile_options(half ${flags})\n`;
+  const registration = 'add_executable(odd_test # (new\n  tests/odd.c)\nadd_test(NAME odd COMMAND odd_test)\n';
+  const patch = [
+    change('CMakeLists.txt', library('-O2'), library('-fwrapv') + registration),
+    { path: 'tests/odd.c', before: null, after: file('int main() {}') },
+  ];
+  const sides = splitSides(patch);
+
+  expect(contents(sides.test)['CMakeLists.txt']).toBe(library('-O2') + registration);
+  expect(contents(sides.source)).toEqual({ 'CMakeLists.txt': library('-fwrapv') });
+  expect(contents(joinSides(sides))).toEqual(contents(patch));
+});

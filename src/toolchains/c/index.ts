@@ -1,4 +1,5 @@
-import type { BuildChoice, Project } from '../project.js';
+import type { BuildChoice } from '../../core/task.js';
+import type { Project } from '../project.js';
 import { testProgramsCommand } from '../runners/test-programs.js';
 import type { Toolchain } from '../toolchain.js';
 import { CMAKE_FILE, CMAKE_PROFILE, cmakeInstall, cmakeTestCommand } from './cmake.js';

@@ -2,7 +2,7 @@ import { shellQuote } from '../../core/text.js';
 import type { Toolchain } from '../toolchain.js';
 import { SOURCE_FILE } from './build.js';
 import { imageOf } from './image.js';
-import { installOf } from './install.js';
+import { installOf, supplyTools } from './install.js';
 import { lint } from './lint.js';
 import { TOOLS_FOLDER } from './managers.js';
 import { testCommandOf } from './test-command.js';
@@ -21,6 +21,7 @@ export const node: Toolchain = {
   sourceFiles: SOURCE_FILE,
   image: imageOf,
   install: installOf,
+  supplyTools,
   installInputs: new RegExp(`(^|/)(${INSTALL_INPUTS.join('|')})$`),
   // Under Plug'n'Play only Yarn could start the tests, and it refuses whenever the committed lock file is out of date.
   profile: `export PATH="${TOOLS_FOLDER}/bin:$PATH" YARN_NODE_LINKER=node-modules`,

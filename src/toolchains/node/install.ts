@@ -15,6 +15,8 @@ const SETTINGS = `export ${[
 
 /** A git repository or a URL. `npm:`, `file:`, `workspace:` and the like need only the registry. */
 const HOSTED_ELSEWHERE = /^(git(\+\w+|hub|lab)?|https?|ssh|bitbucket|gist):|^git@|^\w[\w.-]*\/[\w.-]+(#|$)/;
+/** Yarn 1 does not read the file in which the operator's scoped registries arrive, unless it is named as the user's. */
+const YARN_SCOPES = '[ -z "$npm_config_globalconfig" ] || export YARN_USERCONFIG="$npm_config_globalconfig"';
 const SUPPLIED = 'node_modules/.supplied';
 
 interface Dialect {
@@ -95,6 +97,12 @@ export async function installOf(project: Project): Promise<Install> {
   };
 }
 
+export async function supplyTools(project: Project, setup: string): Promise<string[]> {
+  const manager = await managerOf(project, (await readWorkspace(project)).root);
+  const isCalled = manager.kind !== 'npm' && /\b(pnpm|yarn)\b/.test(setup);
+  return isCalled ? supplyManager(manager) : [];
+}
+
 /** Those that scripts call, although another installs. */
 function otherManagers({ kind }: Manager, manifests: readonly Manifest[]): Pick<Manager, 'kind' | 'version'>[] {
   const scripts = manifests.flatMap((manifest) => Object.values(manifest.scripts)).join('\n');
@@ -136,7 +144,7 @@ async function withRegistry(project: Project, { kind, isLocked }: Manager, comma
     return `export YARN_NPM_REGISTRY_SERVER="\${YARN_NPM_REGISTRY_SERVER:-${registry}}"; ${command}`;
   }
   if (kind !== 'yarn' || /^"?registry\b/m.test(await project.text('.yarnrc'))) return command;
-  const start = `theirs=$(cd / && yarn --no-default-rc config get registry); export YARN_REGISTRY="${registry}"`;
+  const start = `theirs=$(cd / && yarn --no-default-rc config get registry); export YARN_REGISTRY="${registry}"; ${YARN_SCOPES}`;
   if (!isLocked) return `${start}; ${command}`;
   // Yarn 1 fetches from the addresses in its lock file, whatever the setting. They go back, as the file may be in a patch.
   const swap = (from: string, to: string) =>

@@ -46,6 +46,7 @@ export const php: Toolchain = {
     const isLockFresh = 'composer validate --quiet --no-check-all --no-check-publish --check-lock';
     return { commands, again: [`if ${isLockFresh}; then ${composer('install')}; else ${composer('update')}; fi`] };
   },
+  supplyTools: async (_, setup) => (/\bcomposer\b/.test(setup) ? supplyComposer() : []),
   installInputs: /(^|\/)composer\.(json|lock)$/,
   profile: `export COMPOSER_HOME="$HOME/.composer" COMPOSER_NO_AUDIT=1 PATH="$PWD/vendor/bin:$PATH:${TOOLS}:$HOME/.composer/vendor/bin"`,
   offlineEnv: { COMPOSER_DISABLE_NETWORK: '1' },

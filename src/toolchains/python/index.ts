@@ -4,7 +4,7 @@ import { NATIVE_SOURCE, planInstall } from './install.js';
 import { readDistributions } from './manifests.js';
 import { nameOf } from './requirements.js';
 import { commandForFiles, findTestCommand } from './test-command.js';
-import { PROFILE } from './virtualenv.js';
+import { PROFILE, supplyPip } from './virtualenv.js';
 
 const MANIFESTS =
   /(^|\/)(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile(\.lock)?|(uv|poetry)\.lock|([^/]*(requirements|constraints)[^/]*|(requirements|reqs)(\.d)?\/[^/]+)\.(txt|in|pip))$/;
@@ -34,6 +34,7 @@ export const python: Toolchain = {
   sourceFiles: /\.py$/,
   image: chooseImage,
   install: planInstall,
+  supplyTools: async (_, setup) => (/\bpip3?\b/.test(setup) ? supplyPip() : []),
   installInputs: new RegExp([MANIFESTS, NATIVE_MANIFESTS, NATIVE_SOURCE].map(({ source }) => source).join('|')),
   profile: PROFILE,
   offlineEnv: { PIP_RETRIES: '0', PIP_DISABLE_PIP_VERSION_CHECK: '1', UV_OFFLINE: '1', UV_NO_SYNC: '1' },

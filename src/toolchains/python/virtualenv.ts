@@ -18,6 +18,13 @@ export async function virtualenvCommand(step: 'create' | 'finish'): Promise<stri
   return `python3 - "${VIRTUALENV}" <<'END'\n${script}END`;
 }
 
+/** For the user's own commands: a `pip` that writes into the virtualenv, and not into the image's or the machine's Python. */
+export async function supplyPip(): Promise<string[]> {
+  const script = shellQuote('#!/bin/sh\nexec python -m pip "$@"');
+  const write = `for name in pip pip3; do echo ${script} >$name && chmod +x $name; done`;
+  return [await virtualenvCommand('create'), `cd "${VIRTUALENV}/bin" && ${write}`];
+}
+
 /** Installs what can be installed. A registry that does not answer still fails, or a snapshot would be kept with nothing. */
 export function installEach(requirements: readonly string[]): string {
   const oneByOne = `for each in ${words(requirements)}; do ${PIP_INSTALL} "$each" || echo "Left out: $each"; done`;

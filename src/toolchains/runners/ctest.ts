@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { UNKNOWN_FILE } from '../../core/test-run.js';
 import { holdsTests } from '../test-side.js';
 import { readCatchXml } from './catch-xml.js';
 import { readJunitXml } from './junit-xml.js';
-import { type Finding, type ReadingContext, type Runner, splitHeader, UNKNOWN_FILE } from './runner.js';
+import { type Finding, type ReadingContext, type Runner, splitHeader } from './runner.js';
 
 /** The file that defines the test, or is named like the program, of this name. */
 type Locator = (name: string) => string;

@@ -1,4 +1,5 @@
-import { type Finding, UNKNOWN_FILE } from './runner.js';
+import { UNKNOWN_FILE } from '../../core/test-run.js';
+import type { Finding } from './runner.js';
 import { childrenNamed, parseXml, type XmlElement } from './xml.js';
 
 /** What a report says about which test a result belongs to. What it leaves out is empty. */

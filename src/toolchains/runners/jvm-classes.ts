@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { UNKNOWN_FILE } from '../../core/test-run.js';
 import type { JunitCase } from './junit-xml.js';
-import { type Finding, splitHeader, UNKNOWN_FILE } from './runner.js';
+import { type Finding, splitHeader } from './runner.js';
 
 /** Finds the source file of a class. Of namesakes in several modules, it takes the one nearest to the path `near`. */
 export type ClassFinder = (className: string, near: string) => string | undefined;

@@ -1,11 +1,6 @@
 import type { z } from 'zod';
-import type { TestResult } from '../../core/test-run.js';
+import { BUILD_CHECK, type TestResult } from '../../core/test-run.js';
 import { parseJsonObject } from '../json.js';
-
-/** Stands for the file of a test whose report does not name one. */
-export const UNKNOWN_FILE = '(tests)';
-/** Stands for the file of the result that says whether the project builds. */
-export const BUILD_CHECK = '(build)';
 
 /** What one process wrote. Its name starts with the runner's and a dot, and sorts in the order of writing. */
 export interface Report {

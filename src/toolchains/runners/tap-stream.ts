@@ -1,4 +1,5 @@
-import { type Finding, UNKNOWN_FILE } from './runner.js';
+import { UNKNOWN_FILE } from '../../core/test-run.js';
+import type { Finding } from './runner.js';
 
 const PLAN = /^1\.\.(\d+)\s*(#.*)?$/;
 const POINT = /^(not )?ok(?: +(\d+))?(?: +(?:- *)?(.*))?$/;

@@ -12,12 +12,17 @@ const BUILD_TIMEOUT_MS = 15 * 60_000;
 const USE_TRIAL_TARGET =
   'export CARGO_TARGET_DIR="$HOME/trial-target"; [ -d "$CARGO_TARGET_DIR" ] || cp -Rp "$HOME/target" "$CARGO_TARGET_DIR"';
 
+/** The operator's mirror has to stay in the settings: Cargo files what it fetches under the registry's address. */
+const MAKE_HOME =
+  'mkdir -p "$HOME/.cargo" && { [ -z "$PATCHPILOT_CARGO_CONFIG" ] || cp "$PATCHPILOT_CARGO_CONFIG" "$HOME/.cargo/config.toml"; }';
+
 export const rust: Toolchain = {
   name: 'rust',
   markerFiles: /^Cargo\.toml$/,
   sourceFiles: /\.rs$/,
   image: chooseImage,
   install,
+  supplyTools: async (_, setup) => (/\bcargo\b/.test(setup) ? [MAKE_HOME] : []),
   installInputs: /(^|\/)(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo\/config(\.toml)?)$/,
   profile: [
     // An image that has brought its own crates keeps them, unless an install has begun in HOME.
@@ -60,7 +65,7 @@ async function install(project: Project): Promise<Install> {
     return `${inEach([workspace], `{ ${tries.join(' || ')}; ${clean.join(' ')}; }`)} || true`;
   });
   return {
-    commands: ['mkdir -p "$HOME/.cargo"', ...compiler, inEach(fetching, 'cargo fetch'), ...(await Promise.all(builds))],
+    commands: [MAKE_HOME, ...compiler, inEach(fetching, 'cargo fetch'), ...(await Promise.all(builds))],
     again,
     isPresent: `[ -d "$CARGO_HOME/registry" ] && { ${inEach(fetching, 'cargo fetch --locked')}; }`,
   };
