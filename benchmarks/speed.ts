@@ -31,7 +31,7 @@ function report(what: string, value: number, most: number, detail: string): void
 async function warmVerify(folder: string, env: Record<string, string>, shape: Shape): Promise<void> {
   await makeRepository(folder, shape);
   await verify(folder, env);
-  const rounds = [];
+  const rounds: Record<'seconds' | 'bare' | 'start' | 'runs', number>[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const { seconds, commands } = await verify(folder, env);
     const bare = await secondsFor(() => execa('sh', ['-ec', commands.join('\n')], { cwd: folder }));

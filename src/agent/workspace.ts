@@ -21,7 +21,7 @@ export interface WorkspaceOptions {
   /** What installing the dependencies put into the workspace. */
   leftovers: readonly string[];
   /** Follows the workspace's manifests. False where PatchPilot does not manage the dependencies. */
-  install(): Promise<boolean>;
+  install(patch: Patch): Promise<boolean>;
   commandTimeoutMs: number;
   redact: Redact;
   whyProtected(path: string): string | null;
@@ -102,7 +102,7 @@ export class Workspace {
   }
 
   async install(): Promise<void> {
-    const isInstalled = await this.options.install().catch((error) => {
+    const isInstalled = await this.options.install((await this.changes()).patch).catch((error) => {
       throw error instanceof InstallFailure
         ? new Refusal(this.options.redact(`${error.message}\n${error.output}`))
         : error;

@@ -22,6 +22,6 @@ export async function withWorkspace<T>(
   // The patch is written here, so that dependencies which cannot be installed are the agent's to mend.
   return installation.lend([], async (sandbox) => {
     if (applied.length > 0) await sandbox.workspace.write(applied);
-    return use(new Workspace({ ...options, sandbox, install: () => installation.installAgain(sandbox) }));
+    return use(new Workspace({ ...options, sandbox, install: (patch) => installation.installAgain(sandbox, patch) }));
   });
 }

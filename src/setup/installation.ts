@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Patch, pathsOf } from '../core/patch.js';
 import type { Blueprint, Sandbox, SandboxProvider, Snapshot } from '../core/ports/sandbox.js';
 import { type CommandListener, InstallFailure, runInstall } from './install.js';
-import { cacheKeyOf, equip, type Recipe } from './recipe.js';
+import { cacheKeyOf, commandsAgain, equip, type Recipe } from './recipe.js';
 import { tidyAfterInstall } from './tidy.js';
 
 /** Installs take longer than tests, so a short limit on commands does not bind them. */
@@ -60,7 +60,7 @@ export class Installation {
     const sandbox = equip(await this.snapshot.open(), this.recipe);
     try {
       if (patch.length > 0) await sandbox.workspace.write(patch);
-      if (pathsOf(patch).some(this.recipe.isInput)) await this.installAgain(sandbox);
+      if (pathsOf(patch).some(this.recipe.isInput)) await this.installAgain(sandbox, patch);
       return await use(sandbox);
     } finally {
       await sandbox.close();
@@ -68,9 +68,9 @@ export class Installation {
   }
 
   /** Nobody has reviewed what brings this about, so it may reach only the hosts that the base's install did. */
-  async installAgain(sandbox: Sandbox): Promise<boolean> {
+  async installAgain(sandbox: Sandbox, patch: Patch): Promise<boolean> {
     const { hosts } = this.record;
-    const { again } = this.recipe.install;
+    const again = await commandsAgain(this.recipe, patch);
     if (hosts === null || again.length === 0) return false;
     await runInstall(sandbox, again, { ...installOptions(this.options), hosts });
     return true;

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
+import type { Patch } from '../core/patch.js';
 import type { ImageSource, Sandbox } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
 import { wordsOf } from '../core/text.js';
-import { detectToolchain, FALLBACK_IMAGE, isInstallInput, type Project, projectOf } from '../toolchains/index.js';
+import { detectToolchain, FALLBACK_IMAGE, isManifest, type Project, projectOf } from '../toolchains/index.js';
 import type { Install, Toolchain } from '../toolchains/toolchain.js';
 import type { RepositorySettings } from './settings.js';
 
@@ -31,9 +32,17 @@ export async function recipeFor(tree: BaseTree, settings: RepositorySettings): P
   const commands = [...settings.setupCommands];
   const named = new Set(commands.flatMap(wordsOf).map((word) => word.replace(/^\.\//, '')));
   // The user's commands may install for any language, or run a script of the repository's.
-  const isInput = (path: string) => isInstallInput(path) || named.has(path);
+  const isInput = (path: string) =>
+    named.has(path) || (toolchain?.installInputs.test(path) ?? false) || isManifest(path);
   const tools = (await toolchain?.supplyTools?.(project, commands.join('\n'))) ?? [];
   return { ...common, install: { commands: [...tools, ...commands], again: commands }, isInput };
+}
+
+/** What installs a patch's dependencies on top of the base's. It may be the first to name any. */
+export async function commandsAgain({ tree, toolchain, settings, install }: Recipe, patch: Patch): Promise<string[]> {
+  if (settings.setupCommands !== null || !toolchain) return install.again;
+  const patched = await toolchain.install(projectOf(tree, settings.build, patch));
+  return install.commands.length > 0 ? patched.again : patched.commands;
 }
 
 /** Equal for two trees of one repository whose installs would give the same. */

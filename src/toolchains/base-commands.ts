@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type FileChange, type FileState, type Patch, toPatch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
-import { parseJsonObject } from './json.js';
+import { parseJsonObject } from './documents.js';
 import { keepPyprojectSections, keepSetupCfgSections } from './pytest-sections.js';
 
 /** Gives the patched file with the base's commands in it. `null` stands for a file that does not exist. */
@@ -23,6 +23,7 @@ const KEEPERS: ReadonlyMap<string, Keeper> = new Map([
   ['pnpm-workspace.yaml', keepPnpmShell],
   ['pyproject.toml', keepPyprojectSections],
   ['setup.cfg', keepSetupCfgSections],
+  ['rakefile', keepWhole],
   ['makefile', keepTestRecipes],
   ['gnumakefile', keepTestRecipes],
 ]);

@@ -58,9 +58,10 @@ export function isLintSetting(path: string): boolean {
   return TOOLCHAINS.some(({ lint }) => lint?.settings.test(posix.basename(path)));
 }
 
-/** Whether any toolchain's install would depend on this file. */
-export function isInstallInput(path: string): boolean {
-  return TOOLCHAINS.some(({ installInputs }) => installInputs.test(path));
+/** Whether this is a manifest or a lock file, in any language. */
+export function isManifest(path: string): boolean {
+  const isSource = TOOLCHAINS.some(({ sourceFiles }) => sourceFiles.test(path));
+  return !isSource && TOOLCHAINS.some(({ installInputs }) => installInputs.test(path));
 }
 
 /** A command for just these test files, if they are in a language that has a toolchain. */

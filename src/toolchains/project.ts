@@ -1,3 +1,4 @@
+import type { Patch } from '../core/patch.js';
 import { GENERATED_FOLDERS } from '../core/paths.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { BuildChoice } from '../core/task.js';
@@ -16,17 +17,22 @@ export interface Project {
   text(path: string): Promise<string>;
 }
 
-export function projectOf(tree: BaseTree, build: BuildChoice = 'auto'): Project {
+export function projectOf(tree: BaseTree, build: BuildChoice = 'auto', patch: Patch = []): Project {
+  const changed = new Map(patch.map(({ path, after }) => [path, after]));
+  const has = (path: string) => (changed.has(path) ? changed.get(path) !== null : tree.entries.has(path));
   const isForeign = (part: string) => GENERATED_FOLDERS.has(part) || BORROWED_FOLDER.test(part);
   const texts = new Map<string, Promise<string>>();
   async function read(path: string): Promise<string> {
-    const file = (tree.entries.get(path)?.size ?? 0) > MAX_TEXT_BYTES ? null : await tree.read(path);
+    const isReadable = has(path) && (tree.entries.get(path)?.size ?? 0) <= MAX_TEXT_BYTES;
+    const file = isReadable ? (changed.get(path) ?? (await tree.read(path))) : null;
     return file ? decodeText(file.bytes).replace(/\r\n?/g, '\n') : '';
   }
   return {
-    paths: [...tree.entries.keys()].filter((path) => !path.split('/').some(isForeign)),
+    paths: [...new Set([...tree.entries.keys(), ...changed.keys()])].filter(
+      (path) => has(path) && !path.split('/').some(isForeign),
+    ),
     build,
-    has: (path) => tree.entries.has(path),
+    has,
     text(path) {
       const text = texts.get(path) ?? read(path);
       texts.set(path, text);

@@ -4,8 +4,8 @@ import { hasPassingTest, type TestRun, testRunSchema } from '../core/test-run.js
 import type { SetupProblem } from '../core/verdict.js';
 import type { InstallFailure } from '../setup/install.js';
 import { digestOf } from '../setup/recipe.js';
+import { parseJsonObject } from '../toolchains/documents.js';
 import { diagnoseSetup } from '../toolchains/index.js';
-import { parseJsonObject } from '../toolchains/json.js';
 import { runTests } from '../toolchains/run-tests.js';
 import type { Workbench } from './workbench.js';
 

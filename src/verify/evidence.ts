@@ -42,6 +42,9 @@ export function gatherEvidence(baseline: Baseline, runs: Runs, testSide: Patch, 
   // A file's own result stands in for its tests only while they are unknown.
   const filesWithTests = new Set([...all.values()].filter(({ name }) => name !== '').map(({ file }) => file));
   const touched = new Set(pathsOf(testSide));
+  // A compiler's error fails every test file, also one whose tests never run here.
+  const isBystander = (test: TestRef) =>
+    runs.after.length > 0 && !touched.has(test.file) && !phases.baseline.reports(test) && !phases.after.reports(test);
   return {
     ...phases,
     oldTests: runs.oldTests.length > 0 ? phase(runs.oldTests) : null,
@@ -49,7 +52,9 @@ export function gatherEvidence(baseline: Baseline, runs: Runs, testSide: Patch, 
     isExitCodeOnly,
     hadTests: baseline.isPartial === true || !baseline.run.tests?.every(isSoundBuild),
     mustPassWhole,
-    tests: [...all.values()].filter(({ name, file }) => name !== '' || !filesWithTests.has(file)),
+    tests: [...all.values()].filter(
+      (test) => test.name !== '' || !(filesWithTests.has(test.file) || isBystander(test)),
+    ),
     isTouched: ({ file }) => (file === '' || file === UNKNOWN_FILE ? touched.size > 0 : touched.has(file)),
   };
 }

@@ -1,23 +1,40 @@
+import { once } from 'node:events';
 import { cp } from 'node:fs/promises';
+import { type AddressInfo, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { expect } from '@jest/globals';
 import type { Environment } from '../../src/runtime/environment.js';
 import { patchpilotJson } from '../cli/command-line.js';
+import { machineProxy } from './machine-proxy.js';
 import { folderOf } from './trees.js';
 
 /**
  * Takes `fixtures/toolchains/<name>` from its issue, which quotes a test and a fix, to a verified fix: through the
- * command line, with no configuration and no model. It returns what `--json` printed.
- * @param env for a fixture that installs from registries, `PATCHPILOT_INSTALL_HOSTS`
+ * command line, with no configuration and no model.
  */
-export async function verifiesFixture(name: string, env: Environment = {}) {
+export async function verifiesFixture(name: string, env: Environment = {}): Promise<void> {
   const fixture = fileURLToPath(new URL(`../../fixtures/toolchains/${name}`, import.meta.url));
   const folder = await folderOf({});
   await cp(`${fixture}/repository`, folder, { recursive: true, verbatimSymlinks: true });
   const session = { env: { ...process.env, PATCHPILOT_HOME: await folderOf({}), ...env } };
   const { json, stderr } = await patchpilotJson(folder, ['run', `${fixture}/issue.md`, '--no-llm-repair'], session);
 
-  expect({ outcome: json.outcome, stderr }).toEqual({ outcome: 'verified', stderr: expect.any(String) });
+  expect(`${stderr}\n${json.outcome}`).toMatch(/\nverified$/);
   expect(stderr).not.toMatch(/exit_code_only|The tests ran without that/);
-  return json;
+}
+
+/** For a fixture that installs from `registries`. Under the loopback guard, they are behind an upstream proxy. */
+export async function verifiesOnline(name: string): Promise<void> {
+  const passage = await machineProxy().open(null);
+  const server = createServer((connection) => passage.accept(connection)).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  try {
+    await verifiesFixture(name, {
+      https_proxy: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      PATCHPILOT_INSTALL_HOSTS: process.env.PATCHPILOT_TEST_REGISTRIES,
+    });
+  } finally {
+    passage.close();
+    server.close();
+  }
 }

@@ -1,8 +1,9 @@
-import { blueprintOf } from '../support/blueprint.js';
 import { expect, it } from '@jest/globals';
 import { dockerSandboxes } from '../../src/adapters/sandboxes/docker/index.js';
 import { runTests } from '../../src/toolchains/run-tests.js';
+import { blueprintOf } from '../support/blueprint.js';
 import { describeNeeding, TEST_IMAGE } from '../support/needs.js';
+import { testSandboxOptions } from '../support/sandboxes.js';
 import { treeOf } from '../support/trees.js';
 import { LIMIT, manifest, nodeTests, statuses } from './project.js';
 
@@ -15,7 +16,7 @@ describeNeeding('docker', 'runTests in a container', () => {
       'a.test.js': nodeTests(`test('adds', () => {});`),
       'test_a.py': 'def test_adds(): nope',
     });
-    const provider = dockerSandboxes({ env: process.env, limits, onError: () => {} });
+    const provider = dockerSandboxes({ ...testSandboxOptions(), relayImage: TEST_IMAGE, limits, onError: () => {} });
     const snapshot = await provider.snapshot(blueprintOf(tree, TEST_IMAGE), new AbortController().signal);
     try {
       const result = await runTests(await snapshot.open(), 'npm test', LIMIT);

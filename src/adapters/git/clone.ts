@@ -33,7 +33,13 @@ export function cloneSource(options: CloneOptions): Source {
 
       const ids = lineOf(await git.run(['rev-parse', 'refs/base^{commit}', 'refs/base^{tree}']));
       const [commit = '', tree = ''] = ids.split('\n');
-      return { origin: shownUrl(options), tree, commit, branch, description: `${branch ?? options.ref} at ${commit.slice(0, 7)}` };
+      return {
+        origin: shownUrl(options),
+        tree,
+        commit,
+        branch,
+        description: `${branch ?? options.ref} at ${commit.slice(0, 7)}`,
+      };
     });
     return refuseEmpty(tree, shownUrl(options));
   };

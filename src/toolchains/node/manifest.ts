@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { parseJsonObject } from '../json.js';
+import { parseJsonObject } from '../documents.js';
 import type { Project } from '../project.js';
 
 const text = z.string().catch('');

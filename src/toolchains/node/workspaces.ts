@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import ignore from 'ignore';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { parseJsonObject } from '../json.js';
+import { parseJsonObject } from '../documents.js';
 import type { Project } from '../project.js';
 import type { Package } from '../toolchain.js';
 import { dependenciesOf, type Manifest, readManifest } from './manifest.js';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { assetUrl } from '../../core/assets.js';
-import { parseJsonObject } from '../json.js';
+import { parseJsonObject } from '../documents.js';
 import type { Project } from '../project.js';
 
 export const TOOLS = '$HOME/.composer/bin';

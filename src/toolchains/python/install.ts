@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { shellQuote } from '../../core/text.js';
+import { at } from '../documents.js';
 import type { Project } from '../project.js';
 import { isTestSide } from '../test-side.js';
 import type { Install } from '../toolchain.js';
-import { at } from './documents.js';
 import { type Distribution, readDistributions } from './manifests.js';
 import { testGroupsIn } from './pyproject.js';
 import { nameOf } from './requirements.js';

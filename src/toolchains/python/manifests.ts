@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
-import { parseJsonObject } from '../json.js';
+import { at, entriesOf, parseIni, parseJsonObject, parseToml, stringsOf } from '../documents.js';
 import type { Project } from '../project.js';
-import { at, entriesOf, parseIni, parseToml, stringsOf } from './documents.js';
 import { type Declared, readPyproject } from './pyproject.js';
 import {
   expandLines,

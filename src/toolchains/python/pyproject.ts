@@ -1,4 +1,4 @@
-import { at, entriesOf, stringsOf } from './documents.js';
+import { at, entriesOf, stringsOf } from '../documents.js';
 import { normalised, servesTests } from './requirements.js';
 
 /** What one manifest says that the project and its tests need. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { at, entriesOf, parseIni, parseToml, stringsOf } from '../documents.js';
 import type { Project } from '../project.js';
-import { at, entriesOf, parseIni, parseToml, stringsOf } from './documents.js';
 
 /** What the tests and their settings show that they use, whatever the manifests declare. */
 export interface SuiteNeeds {

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { BUILD_CHECK, type TestResult } from '../../core/test-run.js';
-import { parseJsonObject } from '../json.js';
+import { parseJsonObject } from '../documents.js';
 
 /** What one process wrote. Its name starts with the runner's and a dot, and sorts in the order of writing. */
 export interface Report {

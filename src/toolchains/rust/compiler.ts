@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { parseToml } from '../documents.js';
 import { pinnedVersion } from '../interpreter-version.js';
 import type { Project } from '../project.js';
-import { parseToml } from '../python/documents.js';
 import { readWorkspaces, type Workspace } from './crates.js';
 
 /** The minor version for projects that any recent Rust can build. */

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import { z } from 'zod';
+import { parseToml } from '../documents.js';
 import { folderOf, ownerOf } from '../in-folders.js';
 import type { Project } from '../project.js';
-import { parseToml } from '../python/documents.js';
 import type { Package } from '../toolchain.js';
 
 const strings = z.array(z.string()).catch([]);

@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import type { Sandbox } from '../../../src/core/ports/sandbox.js';
+import type { BuildChoice } from '../../../src/core/task.js';
 import { c } from '../../../src/toolchains/c/index.js';
-import { type BuildChoice, projectOf } from '../../../src/toolchains/project.js';
+import { projectOf } from '../../../src/toolchains/project.js';
 import { treeOf } from '../../support/trees.js';
 
 type Files = Record<string, string>;

@@ -1,18 +1,15 @@
 import { expect, it } from '@jest/globals';
 import { testProgramsCommand } from '../../../src/toolchains/runners/test-programs.js';
 import { describeNeeding } from '../../support/needs.js';
-import { registryHosts } from '../../support/registries.mjs';
-import { verifiesFixture } from '../../support/toolchain-story.js';
+import { verifiesOnline } from '../../support/toolchain-story.js';
 import { run, statuses } from '../project.js';
 
-const verifies = (name: string) => verifiesFixture(name, { PATCHPILOT_INSTALL_HOSTS: registryHosts() });
-
 describeNeeding(['maven', 'registries'], 'Maven', () => {
-  it('installs, and verifies a fix offline', () => verifies('maven'), 900_000);
+  it('installs, and verifies a fix offline', () => verifiesOnline('maven'), 900_000);
 });
 
 describeNeeding(['gradle', 'registries'], 'Gradle', () => {
-  it('installs, and verifies a fix offline', () => verifies('gradle'), 900_000);
+  it('installs, and verifies a fix offline', () => verifiesOnline('gradle'), 900_000);
 });
 
 describeNeeding('maven', 'Java with no build tool', () => {

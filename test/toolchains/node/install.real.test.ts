@@ -9,7 +9,7 @@ import { nodeTests, statuses } from '../project.js';
 import { type Sketch, textsOf } from './project.js';
 
 it('takes an issue to a verified fix in a workspace that builds and audits', async () => {
-  await verifiesFixture('node', { PATCHPILOT_MUTATION_BUDGET: '0' });
+  await verifiesFixture('node');
 });
 
 describeNeeding('registries', 'installing', () => {

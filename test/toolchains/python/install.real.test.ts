@@ -1,10 +1,8 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { expect, it } from '@jest/globals';
 import { machineProxy } from '../../support/machine-proxy.js';
 import { describeNeeding } from '../../support/needs.js';
 import { localProvider } from '../../support/sandboxes.js';
-import { verifiesFixture } from '../../support/toolchain-story.js';
+import { verifiesOnline } from '../../support/toolchain-story.js';
 import { baselineOf } from '../baseline.js';
 import { statuses } from '../project.js';
 
@@ -24,22 +22,11 @@ version_file = "code/_version.py"
 `;
 
 describeNeeding(['pytest', 'registries'], 'installing a Python project', () => {
-  it('takes an issue to a verified fix, through a program that the install made', async () => {
-    // The command line may reach only loopback here, so the registry is behind what it takes for a company's proxy.
-    const passage = await machineProxy().open(null);
-    const server = createServer((connection) => passage.accept(connection)).listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    try {
-      await verifiesFixture('python', {
-        https_proxy: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-        PATCHPILOT_INSTALL_HOSTS: process.env.PATCHPILOT_TEST_REGISTRIES,
-        PATCHPILOT_MUTATION_BUDGET: '0',
-      });
-    } finally {
-      passage.close();
-      server.close();
-    }
-  }, 600_000);
+  it(
+    'takes an issue to a verified fix, through a program that the install made',
+    () => verifiesOnline('python'),
+    600_000,
+  );
 
   it('imports the patched source, with no git for a version and a requirement that cannot be had', async () => {
     const files = {

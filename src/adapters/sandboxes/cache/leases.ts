@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { ignoreMissing, writeWhole } from '../disk.js';
-import { isOrphan, ownerLabels } from '../docker/owner.js';
+import { isOrphan, ownerLabels } from '../owner.js';
 
 /** Longer than any run. It ends the leases of a machine whose processes cannot be seen from here. */
 const MAX_LEASE_MS = 2 * 24 * 60 * 60 * 1000;

@@ -4,8 +4,8 @@ import type { Socket } from 'node:net';
 import type Docker from 'dockerode';
 import { PatchPilotError } from '../../../core/errors.js';
 import { sandboxLost } from '../lifetime.js';
+import { ownerLabels } from '../owner.js';
 import { bounded, type Engine, engineWords, statusOf } from './engine.js';
-import { ownerLabels } from './owner.js';
 import { removeContainer } from './removal.js';
 
 /** Not the commands' user, so that they can neither signal the main process nor take it down with `kill -1`. */

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { pathsOfEntry } from '../cache/entries.js';
 import type { Shelf } from '../cache.js';
+import { ownerLabels, thisHost } from '../owner.js';
 import { bounded, type Engine, statusOf } from './engine.js';
-import { ownerLabels, thisHost } from './owner.js';
 
 const KEPT_REPOSITORY = 'patchpilot-kept';
 /** The machine that holds a kept image's index entry, and the entry's folder there. */

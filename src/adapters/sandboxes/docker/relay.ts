@@ -6,11 +6,11 @@ import { assetUrl } from '../../../core/assets.js';
 import { hasCode, PatchPilotError } from '../../../core/errors.js';
 import type { Passage } from '../../network/passage.js';
 import { relayedConnections } from '../../network/relayed.js';
+import { ownerLabels } from '../owner.js';
 import type { Container } from './container.js';
 import { bounded, type Engine, engineWords } from './engine.js';
 import { splitFrames } from './frames.js';
 import { imageNamed } from './image.js';
-import { ownerLabels } from './owner.js';
 import { removeContainer } from './removal.js';
 
 const NOBODY = '65534:65534';

@@ -1,7 +1,7 @@
 import { PatchPilotError } from '../../../core/errors.js';
+import { HOST_LABEL, isOrphan, thisHost } from '../owner.js';
 import { bounded, type Engine, engineWords, statusOf } from './engine.js';
 import { abandonedNames, KEEPER_LABEL } from './kept.js';
-import { HOST_LABEL, isOrphan, thisHost } from './owner.js';
 
 export const SNAPSHOT_REPOSITORY = 'patchpilot-snapshot';
 

@@ -47,7 +47,8 @@ export function readDocTests({ notes, files: [root], exitCode, log, output }: Ca
   });
   // Lines move with every edit, so they only put the examples of one item in order.
   const findings = tests.sort((a, b) => a.line - b.line).map(({ finding }) => finding);
-  if (!root || exitCode === 0 || (exitCode !== null && findings.some(({ failure }) => failure))) return findings;
+  if (!root || exitCode === 0 || (exitCode !== null && findings.some(({ status }) => status === 'failed')))
+    return findings;
   const failure = exitCode === null ? unfinished('a doc test') : { message: withoutNoise(output), isOwnMistake: false };
   return [...findings, failedFile(root.path, failure)];
 }

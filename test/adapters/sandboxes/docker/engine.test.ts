@@ -3,7 +3,7 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { dockerSandboxes } from '../../../../src/adapters/sandboxes/docker/index.js';
-import { ownerLabels, thisHost } from '../../../../src/adapters/sandboxes/docker/owner.js';
+import { ownerLabels, thisHost } from '../../../../src/adapters/sandboxes/owner.js';
 import { blueprintOf } from '../../../support/blueprint.js';
 import { testSandboxOptions } from '../../../support/sandboxes.js';
 import { folderOf, treeOf } from '../../../support/trees.js';

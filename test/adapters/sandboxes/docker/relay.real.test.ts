@@ -3,8 +3,8 @@ import { text } from 'node:stream/consumers';
 import { expect, it } from '@jest/globals';
 import { type Container, startContainer } from '../../../../src/adapters/sandboxes/docker/container.js';
 import type { Engine } from '../../../../src/adapters/sandboxes/docker/engine.js';
-import { ownerLabels } from '../../../../src/adapters/sandboxes/docker/owner.js';
 import { openRelay } from '../../../../src/adapters/sandboxes/docker/relay.js';
+import { ownerLabels } from '../../../../src/adapters/sandboxes/owner.js';
 import { describeNeeding, TEST_IMAGE } from '../../../support/needs.js';
 import { cleanups, failureOf, NEVER, realEngine } from './real-engine.js';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, it } from '@jest/globals';
-import { isOrphan, ownerLabels } from '../../../../src/adapters/sandboxes/docker/owner.js';
+import { isOrphan, ownerLabels } from '../../../src/adapters/sandboxes/owner.js';
 
 const deadPid = String(spawnSync('true').pid);
 
