@@ -1,4 +1,4 @@
-# A sandbox for repositories that use Node, Python or both. Sandboxes have no network: add your dependencies here.
+# A sandbox for repositories that use Node, Python or both. Add the system packages that your tests need.
 #   docker build --tag patchpilot-sandbox - < docker/sandbox.Dockerfile
 # PatchPilot chooses the user, the entry point and the working directory itself.
 ARG BASE_IMAGE=node:22-bookworm-slim

@@ -1,4 +1,5 @@
-# gradle testClasses, with every dependency fetched: by itself, Gradle fetches one only when a task uses it.
+# gradle testClasses, with every dependency fetched
+# By itself, Gradle fetches one only when a task uses it.
 script=$(mktemp -d)/fetch.gradle
 cat >"$script" <<'GROOVY'
 allprojects { module ->

@@ -1,4 +1,5 @@
-# mvn test, for the downloads alone: no test runs, and code that does not compile is left for the baseline to report.
+# mvn test, for the downloads alone
+# No test runs, and code that does not compile is left for the baseline to report.
 work=$(mktemp -d)
 maven() {
   mvn --batch-mode ${PATCHPILOT_MAVEN_SETTINGS:+-gs "$PATCHPILOT_MAVEN_SETTINGS"} "$@" \

@@ -1,6 +1,6 @@
 import type { EventOf, RunEvent } from '../core/events.js';
 import type { RunState } from '../core/run-state.js';
-import { listSome, oneLine } from '../core/text.js';
+import { listSome, oneLine, titleOf } from '../core/text.js';
 import { activityOf, describeBaseline } from '../report/progress.js';
 import { CONFIG_OFFER, offeredConfig, setupWarnings } from '../report/setup.js';
 import { describeVerdict, indent, lines } from './plain.js';
@@ -20,8 +20,7 @@ export function progressLines(event: RunEvent, state: RunState): string {
       return ['explore', 'plan', 'verify', 'submit'].includes(event.step) ? '' : lines(activityOf(state));
     case 'command_ran':
       return lines(
-        event.purpose === 'install' &&
-          `  installing took ${Math.ceil(event.durationMs / 1000)} s: ${oneLine(event.command, 100)}`,
+        event.purpose === 'install' && `  ${titleOf(event.command, 100)} (${Math.ceil(event.durationMs / 1000)} s)`,
       );
     case 'prepared':
       return lines(

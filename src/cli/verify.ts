@@ -2,7 +2,7 @@ import { relative, resolve, sep } from 'node:path';
 import type { RunEvent } from '../core/events.js';
 import { imageSourceOf } from '../core/ports/sandbox.js';
 import type { RunState } from '../core/run-state.js';
-import { oneLine } from '../core/text.js';
+import { titleOf } from '../core/text.js';
 import { isSuspicion } from '../core/verdict.js';
 import { compareReceipts, parseReceipt, type Receipt } from '../report/receipt.js';
 import { readAudit } from '../runtime/audit-folder.js';
@@ -130,6 +130,6 @@ function progressLine(event: RunEvent, { started }: RunState): string {
   if (event.type !== 'command_ran') return '';
   const status = event.exitCode === null ? 'timed out' : `exit ${event.exitCode}`;
   return lines(
-    `${event.purpose.padEnd(9)} ${oneLine(event.command, 120)}: ${status}, ${(event.durationMs / 1000).toFixed(1)} s`,
+    `${event.purpose.padEnd(9)} ${titleOf(event.command, 120)}: ${status}, ${(event.durationMs / 1000).toFixed(1)} s`,
   );
 }

@@ -62,3 +62,10 @@ export function lastLines(text: string, maxLength: number): string {
   if (trimmed.length <= maxLength) return trimmed;
   return `[...]\n${trimmed.slice(-maxLength).replace(/^(.*\n|\p{Surrogate})/u, '')}`;
 }
+
+/** A script of ours with fallbacks, under a comment that says what it comes down to. */
+export const titled = (title: string, script: string) => `# ${oneLine(title, 200)}\n${script}`;
+
+/** What people are shown of a command: its title, if it has one. */
+export const titleOf = (command: string, maxLength: number) =>
+  oneLine(/^# (.+)/.exec(command)?.[1] ?? command, maxLength);

@@ -1,7 +1,7 @@
 import { PatchPilotError } from '../core/errors.js';
 import type { Sandbox, Traffic } from '../core/ports/sandbox.js';
 import type { CommandResult } from '../core/test-run.js';
-import { lastLines, oneLine } from '../core/text.js';
+import { lastLines, titleOf } from '../core/text.js';
 
 const MAX_OUTPUT_LENGTH = 3000;
 const MAX_HOSTS_NAMED = 3;
@@ -29,10 +29,10 @@ export class InstallFailure extends PatchPilotError {
       .map(({ host, reason }) => `\`${host}\` was not reached, because ${reason.replace(/\.$/, '')}.`);
     super(
       'install_failed',
-      [`Installing the dependencies ${how}: \`${oneLine(command, 120)}\`.`, ...refusals].join(' '),
+      [`Installing the dependencies ${how}: \`${titleOf(command, 120)}\`.`, ...refusals].join(' '),
       'Set `setup` in .github/patchpilot.yml to the commands that install them, or `image` to one that has the tools they need.',
     );
-    this.output = `$ ${oneLine(command, 500)}\n${lastLines(result.output, MAX_OUTPUT_LENGTH)}`;
+    this.output = `$ ${titleOf(command, 500)}\n${lastLines(result.output, MAX_OUTPUT_LENGTH)}`;
   }
 }
 

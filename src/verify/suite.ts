@@ -48,6 +48,11 @@ export class Suite {
     return this.isUnfinished || this.baseline.run.durationMs > this.bench.limits.suiteBudgetMs;
   }
 
+  /** Tests that are used to a new database in CI seldom clean it up. */
+  get mayShareSandbox(): boolean {
+    return this.bench.installation.recipe.settings.services.length === 0;
+  }
+
   /** The test files that a run of just these would leave out. */
   leavesOut(only: readonly string[] | undefined): string[] {
     const chosen = new Set(only ?? this.files);
@@ -64,10 +69,12 @@ export class Suite {
     const runs = this.history.get(key) ?? [];
     this.history.set(key, runs);
     const isDone = () => runs.length >= times || runs.some((run) => isEnough?.(run));
-    if (isDone()) return [...runs];
-    await this.bench.installation.lend(withBaseCommands(patch), async (sandbox) => {
-      while (!isDone()) runs.push(await this.runIn(sandbox, purpose, options));
-    });
+    while (!isDone()) {
+      await this.bench.installation.lend(withBaseCommands(patch), async (sandbox) => {
+        do runs.push(await this.runIn(sandbox, purpose, options));
+        while (!isDone() && this.mayShareSandbox);
+      });
+    }
     return [...runs];
   }
 

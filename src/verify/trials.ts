@@ -13,7 +13,7 @@ const QUICK_SUITE_MS = 2000;
 /** Whether some test notices that the source side has been replaced by this one. */
 export type Trial = (source: Patch, purpose: string) => Promise<boolean>;
 
-/** Tries variants of a verified patch, one after another in one sandbox. */
+/** Tries variants of a verified patch, one after another, and in one sandbox where that may be. */
 export function withTrials<T>(
   suite: Suite,
   subject: Subject,
@@ -38,17 +38,27 @@ export function withTrials<T>(
     return passing.some((id) => (!files || isIn(files, id)) && !passed.has(id));
   }
 
-  return suite.bench.installation.lend(withBaseCommands(patch), (sandbox) => {
-    const become = switcher(sandbox, withBaseCommands(patch));
-    // Many mutants of a loop never end.
-    const timeoutMs = 5000 + 3 * suite.baseline.run.durationMs;
-    return use(async (source, purpose) => {
-      await become(withBaseCommands(joinSides({ test: sides.test, source })));
+  // Many mutants of a loop never end.
+  const timeoutMs = 5000 + 3 * suite.baseline.run.durationMs;
+  function trialBy(run: Suite['once']): Trial {
+    return async (source, purpose) => {
+      const variant = joinSides({ test: sides.test, source });
       for (const files of stages) {
-        if (notices(await suite.runIn(sandbox, purpose, { only: files, timeoutMs }), files)) return true;
+        if (notices(await run(variant, purpose, { only: files, timeoutMs }), files)) return true;
       }
       return false;
-    });
+    };
+  }
+
+  if (!suite.mayShareSandbox) return use(trialBy((...args) => suite.once(...args)));
+  return suite.bench.installation.lend(withBaseCommands(patch), (sandbox) => {
+    const become = switcher(sandbox, withBaseCommands(patch));
+    return use(
+      trialBy(async (variant, purpose, options = {}) => {
+        await become(withBaseCommands(variant));
+        return suite.runIn(sandbox, purpose, options);
+      }),
+    );
   });
 }
 

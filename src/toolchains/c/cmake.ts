@@ -1,3 +1,4 @@
+import { titled } from '../../core/text.js';
 import type { Project } from '../project.js';
 import { testProgramsCommand } from '../runners/test-programs.js';
 import type { Install } from '../toolchain.js';
@@ -30,7 +31,10 @@ export async function cmakeInstall(project: Project): Promise<Install> {
   const major = Number(/cmake_minimum_required\s*\(\s*VERSION\s+(\d+)/i.exec(script)?.[1] ?? 3);
   const hasCmake = 'command -v cmake >/dev/null';
   // Version 4 drops policies that older projects rely on.
-  const supply = `${hasCmake} || python3 -m pip install --quiet --target "${TOOL}" '${major < 4 ? 'cmake<4' : 'cmake'}'`;
+  const supply = titled(
+    'get CMake',
+    `${hasCmake} || python3 -m pip install --quiet --target "${TOOL}" '${major < 4 ? 'cmake<4' : 'cmake'}'`,
+  );
   if (!FETCHES.test(script)) return { commands: [supply], again: [], isPresent: hasCmake };
 
   const fetch = [

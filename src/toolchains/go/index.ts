@@ -1,3 +1,4 @@
+import { titled } from '../../core/text.js';
 import { folderOf, inFolders } from '../in-folders.js';
 import type { Project } from '../project.js';
 import type { Install, Toolchain } from '../toolchain.js';
@@ -81,9 +82,11 @@ async function install(project: Project): Promise<Install> {
   return {
     commands: [
       'mkdir -p "$HOME/go"',
-      ...(fetching.length > 0 ? [inModules(fetching, download), inModules(fetching, fetchImports)] : []),
+      ...(fetching.length > 0
+        ? [titled('go mod download', inModules(fetching, download)), inModules(fetching, fetchImports)]
+        : []),
       // Go comes with no compiled standard library, so this pays even where there is nothing to fetch.
-      `${inModules(modules, (tool) => buildDependencies(tool, race))} || true`,
+      titled('build the dependencies', `${inModules(modules, (tool) => buildDependencies(tool, race))} || true`),
     ],
     again: unvendored.length > 0 ? [inModules(unvendored, fetchImports)] : [],
     isPresent: `[ -d "$GOPATH/pkg/mod" ] && { ${inModules(modules, (tool) => `${tool} list ${IMPORTS} >/dev/null`)}; }`,

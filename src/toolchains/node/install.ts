@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { shellQuote } from '../../core/text.js';
+import { shellQuote, titled } from '../../core/text.js';
 import type { Project } from '../project.js';
 import type { Install } from '../toolchain.js';
 import { type Manager, managerOf, supplyManager } from './managers.js';
@@ -82,10 +82,12 @@ export async function installOf(project: Project): Promise<Install> {
     manager.kind === 'berry' ? loose : `${loose} --no-${manager.kind === 'npm' ? 'package-lock' : 'lockfile'}`;
   const [first, following] = manager.isLocked ? [frozen, loose] : [unlocked, unlocked];
   const call = await withRegistry(project, manager, 'fetch');
-  // A function, so that the command starts with what it is for, which is the part that an error quotes.
   const fetch = (command: string) =>
-    `fetch() { ${withFallbacks(command, following, DIALECTS[manager.kind], manifests)}; }; ${SETTINGS}; ${call}`;
-  const supplyRunners = runners.length > 0 ? [supply(runners)] : [];
+    titled(
+      command,
+      `fetch() { ${withFallbacks(command, following, DIALECTS[manager.kind], manifests)}; }; ${SETTINGS}; ${call}`,
+    );
+  const supplyRunners = runners.length > 0 ? [titled(`npm install ${runners.join(' ')}`, supply(runners))] : [];
   return {
     commands: [
       ...[manager, ...otherManagers(manager, manifests)].flatMap(supplyManager),

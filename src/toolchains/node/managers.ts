@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { shellQuote } from '../../core/text.js';
+import { shellQuote, titled } from '../../core/text.js';
 import type { Project } from '../project.js';
 import type { Manifest } from './manifest.js';
 
@@ -61,7 +61,7 @@ export function supplyManager({ kind, version }: Pick<Manager, 'kind' | 'version
   );
   // Asked outside the project, where it would try to fetch another version of itself.
   const isThere = `(cd / && COREPACK_ENABLE_NETWORK=0 ${program} --version) 2>/dev/null | grep -Eq '^${version}(\\.|$)'`;
-  return [[isThere, ...installs].join(' || ')];
+  return [titled(`npm install --global ${source}@${version}`, [isThere, ...installs].join(' || '))];
 }
 
 /** How the project's scripts and programs are started. */

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { assetUrl } from '../../core/assets.js';
+import { titled } from '../../core/text.js';
 import { parseJsonObject } from '../documents.js';
 import type { Project } from '../project.js';
 
@@ -40,8 +41,11 @@ export async function supplyComposer(): Promise<string[]> {
   const canUnzip = `command -v unzip || php -r 'exit(class_exists("ZipArchive") ? 0 : 1);'`;
   const unzip = await readFile(assetUrl('install/unzip.php'), 'utf8');
   return [
-    `command -v composer || { ${download.join(' && ')}; }`,
-    `${canUnzip} || { mkdir -p "${TOOLS}" && cat >"${TOOLS}/unzip" && chmod +x "${TOOLS}/unzip"; } <<'END'\n${unzip}END`,
+    titled('get Composer', `command -v composer || { ${download.join(' && ')}; }`),
+    titled(
+      'get unzip',
+      `${canUnzip} || { mkdir -p "${TOOLS}" && cat >"${TOOLS}/unzip" && chmod +x "${TOOLS}/unzip"; } <<'END'\n${unzip}END`,
+    ),
   ];
 }
 

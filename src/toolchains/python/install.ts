@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { shellQuote } from '../../core/text.js';
+import { shellQuote, titled } from '../../core/text.js';
 import { at } from '../documents.js';
 import type { Project } from '../project.js';
 import { isTestSide } from '../test-side.js';
@@ -34,6 +34,8 @@ const PRETENDED_VERSION = [
 /** Slow to install, and of no use to a test that does not import them. Old lint plugins also stop a new pytest from starting. */
 const CHORES =
   /^(tox|nox|pre-commit|twine|bump|sphinx|mkdocs|furo$|myst-|mypy$|pyright|pylint|types-|ipython|ipdb|jupyter|codecov|coveralls|pytest-(flake|pep8|pycodestyle|pylint|black|isort|mypy$|ruff|sugar|watch))/;
+
+const PIP_ARGUMENTS = new RegExp(`${PIP_INSTALL} (.*?)(\\)? \\|\\| |\\)?$)`);
 
 interface Build {
   isNative: boolean;
@@ -88,7 +90,9 @@ function installSteps(project: Project, parts: readonly Part[], suite: SuiteNeed
   const isOnlyLock = first?.folder === '' || parts.length === 2;
   const byLock = first && isOnlyLock && lockedInstall(project, first, isAgain);
   // A lock file may be stale, or name a host that cannot be reached where a mirror can.
-  return byLock ? [`${byLock} || { ${byPip.map((step) => `{ ${step}; }`).join(' && ') || 'false'}; }`] : byPip;
+  if (!byLock) return byPip.map((step) => titled(`pip install ${PIP_ARGUMENTS.exec(step)?.[1] ?? ''}`, step));
+  const fallback = byPip.map((step) => `{ ${step}; }`).join(' && ') || 'false';
+  return [titled(byLock.includes('uv sync') ? 'uv sync' : 'poetry install', `${byLock} || { ${fallback}; }`)];
 }
 
 function lockedInstall(
@@ -162,7 +166,9 @@ function editableInstall(packages: readonly Part[]): string[] {
 /** Whatever was declared is there by now, at its own version. A pytest that is too old for this Python is replaced. */
 function supply(aids: readonly string[]): string[] {
   const mend = aids.includes('pytest') ? ` && { python3 -m pytest --version || ${PIP_INSTALL} --upgrade pytest; }` : '';
-  return aids.length > 0 ? [`{ ${areInstalled(aids)} 2>/dev/null || ${installEach(aids)}; }${mend}`] : [];
+  return aids.length > 0
+    ? [titled(`pip install ${aids.join(' ')}`, `{ ${areInstalled(aids)} 2>/dev/null || ${installEach(aids)}; }${mend}`)]
+    : [];
 }
 
 function areInstalled(names: readonly string[]): string {

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { assetUrl } from '../../core/assets.js';
-import { shellQuote } from '../../core/text.js';
+import { shellQuote, titled } from '../../core/text.js';
 
 export const VIRTUALENV = '$HOME/.virtualenv';
 export const PIP_INSTALL = 'python3 -m pip install --no-cache-dir';
@@ -15,14 +15,14 @@ export const PROFILE = [
 /** Makes the virtualenv, or finishes it once all is installed: see the script. */
 export async function virtualenvCommand(step: 'create' | 'finish'): Promise<string> {
   const script = await readFile(assetUrl(`install/${step}_virtualenv.py`), 'utf8');
-  return `python3 - "${VIRTUALENV}" <<'END'\n${script}END`;
+  return titled(`${step} the virtualenv`, `python3 - "${VIRTUALENV}" <<'END'\n${script}END`);
 }
 
 /** For the user's own commands: a `pip` that writes into the virtualenv, and not into the image's or the machine's Python. */
 export async function supplyPip(): Promise<string[]> {
   const script = shellQuote('#!/bin/sh\nexec python -m pip "$@"');
   const write = `for name in pip pip3; do echo ${script} >$name && chmod +x $name; done`;
-  return [await virtualenvCommand('create'), `cd "${VIRTUALENV}/bin" && ${write}`];
+  return [await virtualenvCommand('create'), titled('put pip into it', `cd "${VIRTUALENV}/bin" && ${write}`)];
 }
 
 /** Installs what can be installed. A registry that does not answer still fails, or a snapshot would be kept with nothing. */

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { titled } from '../../core/text.js';
 import { parseToml } from '../documents.js';
 import { pinnedVersion } from '../interpreter-version.js';
 import type { Project } from '../project.js';
@@ -35,13 +36,16 @@ export async function compilerCommands(project: Project, workspaces: readonly Wo
   const choose = (variables: string) => `echo "export ${variables}" >${CHOICE_FILE}`;
   const useDefault = choose('RUSTUP_TOOLCHAIN=$(rustup default | cut -d" " -f1)');
   const start = 'command -v rustup >/dev/null || exit 0; cd /';
-  if (!RELEASE.test(channel) && !PREVIEW.test(channel)) return [`${start}; ${useDefault}`];
+  if (!RELEASE.test(channel) && !PREVIEW.test(channel)) return [titled('rustup default', `${start}; ${useDefault}`)];
   const listed = `^${channel.replaceAll('.', '\\.')}(\\.[0-9]+)?-[a-z][^ ]*`;
   const fetch = `RUSTUP_HOME="$HOME/.rustup" rustup toolchain install ${channel} --profile minimal --no-self-update`;
   return [
-    `${start}; if name=$(rustup toolchain list | grep -oE -m1 '${listed}'); then ${choose('RUSTUP_TOOLCHAIN=$name')}; ` +
-      `elif ${fetch}; then ${choose(`RUSTUP_HOME=\\"\\$HOME/.rustup\\" RUSTUP_TOOLCHAIN=${channel}`)}; ` +
-      `else ${useDefault}; fi`,
+    titled(
+      `rustup toolchain install ${channel}`,
+      `${start}; if name=$(rustup toolchain list | grep -oE -m1 '${listed}'); then ${choose('RUSTUP_TOOLCHAIN=$name')}; ` +
+        `elif ${fetch}; then ${choose(`RUSTUP_HOME=\\"\\$HOME/.rustup\\" RUSTUP_TOOLCHAIN=${channel}`)}; ` +
+        `else ${useDefault}; fi`,
+    ),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Sandbox } from '../../core/ports/sandbox.js';
-import { shellQuote } from '../../core/text.js';
+import { shellQuote, titled } from '../../core/text.js';
 import { inFolders } from '../in-folders.js';
 import type { Project } from '../project.js';
 import type { Install, Toolchain } from '../toolchain.js';
@@ -13,8 +13,10 @@ const USE_TRIAL_TARGET =
   'export CARGO_TARGET_DIR="$HOME/trial-target"; [ -d "$CARGO_TARGET_DIR" ] || cp -Rp "$HOME/target" "$CARGO_TARGET_DIR"';
 
 /** The operator's mirror has to stay in the settings: Cargo files what it fetches under the registry's address. */
-const MAKE_HOME =
-  'mkdir -p "$HOME/.cargo" && { [ -z "$PATCHPILOT_CARGO_CONFIG" ] || cp "$PATCHPILOT_CARGO_CONFIG" "$HOME/.cargo/config.toml"; }';
+const MAKE_HOME = titled(
+  "make Cargo's home",
+  'mkdir -p "$HOME/.cargo" && { [ -z "$PATCHPILOT_CARGO_CONFIG" ] || cp "$PATCHPILOT_CARGO_CONFIG" "$HOME/.cargo/config.toml"; }',
+);
 
 export const rust: Toolchain = {
   name: 'rust',
@@ -62,7 +64,10 @@ async function install(project: Project): Promise<Install> {
     const tries = (await commandsFor(project, workspace)).map((command) => `${command} --no-run`);
     // The project's own crates are built afresh, whatever the times of their files say.
     const clean = ['cargo', 'clean', ...workspace.members.flatMap(({ name }) => ['-p', name])].map(shellQuote);
-    return `${inEach([workspace], `{ ${tries.join(' || ')}; ${clean.join(' ')}; }`)} || true`;
+    return titled(
+      'cargo test --no-run',
+      `${inEach([workspace], `{ ${tries.join(' || ')}; ${clean.join(' ')}; }`)} || true`,
+    );
   });
   return {
     commands: [MAKE_HOME, ...compiler, inEach(fetching, 'cargo fetch'), ...(await Promise.all(builds))],

@@ -21,8 +21,22 @@ export interface Container {
   remove(): Promise<void>;
 }
 
-function specification({ limits, info }: Engine, image: string): Docker.ContainerCreateOptions {
+/** What holds for every container that runs a repository's code or images. */
+export function confinement({ limits, info }: Engine): Docker.HostConfig {
   const memoryBytes = Math.round(limits.memoryMb * 1024 * 1024);
+  return {
+    CapDrop: ['ALL'],
+    SecurityOpt: ['no-new-privileges'],
+    LogConfig: { Type: 'none', Config: {} },
+    Memory: memoryBytes,
+    MemorySwap: memoryBytes,
+    PidsLimit: limits.processes,
+    // Unlike the other limits, this one is an error where it cannot hold.
+    NanoCpus: info.CpuCfsQuota ? Math.round(Math.min(limits.cpus, info.NCPU) * 1e9) : 0,
+  };
+}
+
+function specification(engine: Engine, image: string): Docker.ContainerCreateOptions {
   return {
     Image: image,
     Labels: ownerLabels(),
@@ -35,19 +49,7 @@ function specification({ limits, info }: Engine, image: string): Docker.Containe
     User: KEEPER_USER,
     WorkingDir: '/',
     Healthcheck: { Test: ['NONE'] },
-    HostConfig: {
-      AutoRemove: true,
-      Init: true,
-      NetworkMode: 'none',
-      CapDrop: ['ALL'],
-      SecurityOpt: ['no-new-privileges'],
-      LogConfig: { Type: 'none', Config: {} },
-      Memory: memoryBytes,
-      MemorySwap: memoryBytes,
-      PidsLimit: limits.processes,
-      // Unlike the other limits, this one is an error where it cannot hold.
-      NanoCpus: info.CpuCfsQuota ? Math.round(Math.min(limits.cpus, info.NCPU) * 1e9) : 0,
-    },
+    HostConfig: { ...confinement(engine), AutoRemove: true, Init: true, NetworkMode: 'none' },
   };
 }
 

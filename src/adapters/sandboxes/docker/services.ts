@@ -8,7 +8,7 @@ import { count, oneLine } from '../../../core/text.js';
 import { endsWithin } from '../command.js';
 import { OutputCapture } from '../output.js';
 import { ownerLabels } from '../owner.js';
-import type { Container } from './container.js';
+import { type Container, confinement } from './container.js';
 import { bounded, type Engine, engineWords } from './engine.js';
 import { splitFrames } from './frames.js';
 import { imageNamed } from './image.js';
@@ -40,28 +40,14 @@ function serviceFailed({ name }: Service, problem: string, cause?: unknown): Pat
   );
 }
 
-function specification(
-  { limits, info }: Engine,
-  { service, image, name, sandbox }: Launch,
-): Docker.ContainerCreateOptions {
-  const memoryBytes = Math.round(limits.memoryMb * 1024 * 1024);
+function specification(engine: Engine, { service, image, name, sandbox }: Launch): Docker.ContainerCreateOptions {
   return {
     name,
     Image: image.Id,
     Env: Object.entries(service.env).map(([variable, value]) => `${variable}=${value}`),
     Labels: ownerLabels(),
     Healthcheck: { Test: ['NONE'] },
-    HostConfig: {
-      NetworkMode: `container:${sandbox.api.id}`,
-      CapDrop: ['ALL'],
-      CapAdd: CAPABILITIES,
-      SecurityOpt: ['no-new-privileges'],
-      LogConfig: { Type: 'none', Config: {} },
-      Memory: memoryBytes,
-      MemorySwap: memoryBytes,
-      PidsLimit: limits.processes,
-      NanoCpus: info.CpuCfsQuota ? Math.round(Math.min(limits.cpus, info.NCPU) * 1e9) : 0,
-    },
+    HostConfig: { ...confinement(engine), NetworkMode: `container:${sandbox.api.id}`, CapAdd: CAPABILITIES },
   };
 }
 
