@@ -1,4 +1,4 @@
-import { printable } from '../core/text.js';
+import { listSome, printable } from '../core/text.js';
 import type { Confidence, Verdict } from '../core/verdict.js';
 
 /** Lines for a terminal. They hold text from repositories and models, so nothing in them may steer it. */
@@ -16,6 +16,7 @@ export function describeVerdict(verdict: Verdict, confidence: Confidence | null)
     verdict.outputAfter && indent(verdict.outputAfter),
     ...proved.slice(0, 10).map((test) => `fails before, passes after: ${test}`),
     proved.length > 10 && `and ${proved.length - 10} more`,
+    verdict.packages && `tested only these packages: ${listSome(verdict.packages, 10)}`,
     ...verdict.warnings.map(({ code, message }) => `warning, ${code}: ${message}`),
     confidence && `confidence ${confidence.score.toFixed(2)}: ${confidence.reasons.join('; ')}`,
   );

@@ -42,7 +42,8 @@ export async function verifyCommand(url: string | undefined, flags: VerifyFlags,
   // As with a repository's, a receipt's choices give way to the user's.
   const chosen = {
     image: settings.chosen.image ?? (receipt?.image ? imageSourceOf(receipt.image.name) : undefined),
-    setupCommands: settings.chosen.setupCommands ?? receipt?.commands.setup,
+    // These would run with network, and with the user's registry tokens: a receipt cannot ask for that.
+    setupCommands: settings.chosen.setupCommands,
     build: settings.chosen.build ?? receipt?.commands.build,
   };
   const services = await openServices({ ...settings, chosen }, folder, terminal);

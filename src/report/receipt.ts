@@ -110,7 +110,9 @@ export function compareReceipts(recorded: Receipt, replay: RunState): Difference
     now === undefined || then === now ? [] : [{ subject, message: `${name} was ${then}, and is now ${now}.${advice}` }];
   const imageOf = ({ image }: Receipt) => image?.id ?? 'none (the local sandbox)';
   const commandsOf = ({ commands }: Receipt) =>
-    [...(commands.setup ?? []), commands.test, ...commands.lint].map((command) => `\`${command}\``).join(', ');
+    [commands.test, ...commands.lint].map((command) => `\`${command}\``).join(', ');
+  const setupOf = (commands?: readonly string[] | null) =>
+    commands?.map((command) => `\`${command}\``).join(', ') ?? 'automatic';
   const verdictOf = (name: string, codes: readonly string[]) => [name, ...new Set(codes)].join(' ');
 
   return [
@@ -127,6 +129,13 @@ export function compareReceipts(recorded: Receipt, replay: RunState): Difference
     ...differs('patch', "The patch's hash", recorded.patch.sha256, patch.length > 0 ? hashPatch(patch) : undefined),
     ...differs('image', 'The image', imageOf(recorded), again ? imageOf(again) : undefined),
     ...differs('commands', 'What ran', commandsOf(recorded), again ? commandsOf(again) : undefined),
+    ...differs(
+      'commands',
+      'The set-up',
+      setupOf(recorded.commands.setup),
+      setupOf(replay.prepared?.setup?.commands),
+      ' If you trust those commands, pass each with --setup-command.',
+    ),
     ...differs(
       'audit',
       'The audit',

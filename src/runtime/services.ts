@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { installProxy } from '../adapters/network/proxy.js';
 import { bubblewrapSandboxes } from '../adapters/sandboxes/bubblewrap.js';
-import { snapshotCache } from '../adapters/sandboxes/cache.js';
+import { type SnapshotCache, snapshotCache } from '../adapters/sandboxes/cache.js';
 import { dockerSandboxes } from '../adapters/sandboxes/docker/index.js';
 import { localSandboxes } from '../adapters/sandboxes/local.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
@@ -35,7 +38,7 @@ export async function openSandboxes(settings: Settings, options: SandboxOptions)
 function providerFor(settings: Settings, { folder, log, tell }: SandboxOptions): SandboxProvider {
   const { env, containerLimits: limits, relayImage } = settings;
   const proxy = installProxy(settings.network);
-  const cache = snapshotCache({ folder: join(settings.home, 'snapshots'), maxBytes: settings.cacheBytes });
+  const cache = cacheFor(settings, tell);
   switch (settings.sandbox) {
     case 'local':
       return localSandboxes({ env, proxy, cache, dependenciesFrom: folder });
@@ -51,5 +54,19 @@ function providerFor(settings: Settings, { folder, log, tell }: SandboxOptions):
         onPull: (image) => tell(`Pulling the image ${image}.`),
         onError: (err) => log.warn({ err }, 'A container or image could not be removed.'),
       });
+  }
+}
+
+/** A home that cannot be written costs speed, and nothing else. */
+function cacheFor({ home, cacheBytes }: Settings, tell: SandboxOptions['tell']): SnapshotCache {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    accessSync(home, constants.W_OK);
+    return snapshotCache({ folder: join(home, 'snapshots'), maxBytes: cacheBytes });
+  } catch {
+    tell(`Warning: ${home} cannot be written, so no snapshot is kept. Set PATCHPILOT_HOME to a folder that you own.`);
+    const folder = join(tmpdir(), `patchpilot-${randomUUID()}`);
+    process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+    return snapshotCache({ folder, maxBytes: 0 });
   }
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { type Patch, pathsOf } from '../core/patch.js';
 import type { Blueprint, Sandbox, SandboxProvider, Snapshot } from '../core/ports/sandbox.js';
-import { type CommandListener, InstallFailure, runInstall } from './install.js';
-import { cacheKeyOf, commandsAgain, equip, type Recipe } from './recipe.js';
+import { changesDependencies } from './inputs.js';
+import { type CommandListener, describeRefusals, InstallFailure, runInstall } from './install.js';
+import { cacheKeyOf, commandsAgain, equip, NO_INSTALL, type Recipe } from './recipe.js';
 import { tidyAfterInstall } from './tidy.js';
 
 /** Installs take longer than tests, so a short limit on commands does not bind them. */
@@ -10,12 +11,14 @@ const MIN_INSTALL_TIMEOUT_MS = 15 * 60_000;
 const LOOKUP_TIMEOUT_MS = 60_000;
 
 const recordSchema = z.object({
-  /** `null` where the dependencies came from elsewhere, so that a patch cannot have them installed again. */
+  /** `null` where the dependencies came with the image or the user's folder. */
   hosts: z.array(z.string()).nullable(),
   leftovers: z.array(z.string()),
+  /** A sentence for each host that an install could not reach, although it ended well. */
+  refusals: z.array(z.string()).default([]),
 });
 type InstallRecord = z.infer<typeof recordSchema>;
-const NOT_OURS: InstallRecord = { hosts: null, leftovers: [] };
+const NOT_OURS: InstallRecord = { hosts: null, leftovers: [], refusals: [] };
 
 export interface InstallationOptions {
   sandboxes: SandboxProvider;
@@ -35,7 +38,7 @@ export class Installation {
     private readonly options: InstallationOptions,
     readonly failure: InstallFailure | null,
   ) {
-    const bare = failure ? NOT_OURS : { hosts: [], leftovers: [] };
+    const bare = failure ? NOT_OURS : { ...NOT_OURS, hosts: [] };
     this.record = snapshot.installRecord === null ? bare : recordSchema.parse(JSON.parse(snapshot.installRecord));
   }
 
@@ -45,7 +48,7 @@ export class Installation {
       return new Installation(recipe, await snapshotOf(recipe), options, null);
     } catch (error) {
       if (!(error instanceof InstallFailure)) throw error;
-      const bare = await snapshotOf({ ...recipe, install: { commands: [], again: [] } });
+      const bare = await snapshotOf({ ...recipe, install: NO_INSTALL });
       return new Installation(recipe, bare, options, error);
     }
   }
@@ -55,25 +58,54 @@ export class Installation {
     return this.record.leftovers;
   }
 
-  /** Lends a fresh sandbox that holds the base and the patch. Throws an `InstallFailure` for the patch's dependencies. */
-  async lend<T>(patch: Patch, use: (sandbox: Sandbox) => Promise<T>): Promise<T> {
+  get refusals(): readonly string[] {
+    return this.record.refusals;
+  }
+
+  /** Whether a sandbox with this patch is installed again. */
+  isAffectedBy(patch: Patch): boolean {
+    const { isInput, isManifest } = this.recipe;
+    if (this.record.hosts !== null) return pathsOf(patch).some(isInput);
+    return patch.some((change) => isManifest(change.path) && changesDependencies(change));
+  }
+
+  /**
+   * Lends a fresh sandbox that holds the base and the patch. Throws an `InstallFailure` for the patch's dependencies.
+   * @param installsAgain whatever the patch, so that two trees which are compared are treated alike
+   */
+  async lend<T>(
+    patch: Patch,
+    use: (sandbox: Sandbox) => Promise<T>,
+    installsAgain = this.isAffectedBy(patch),
+  ): Promise<T> {
     const sandbox = equip(await this.snapshot.open(), this.recipe);
     try {
+      const commands = installsAgain ? await commandsAgain(this.recipe, patch) : [];
+      const hosts = commands.length > 0 ? (this.record.hosts ?? (await this.installBase(sandbox))) : [];
       if (patch.length > 0) await sandbox.workspace.write(patch);
-      if (pathsOf(patch).some(this.recipe.isInput)) await this.installAgain(sandbox, patch);
+      await this.installWithin(hosts, sandbox, commands);
       return await use(sandbox);
     } finally {
       await sandbox.close();
     }
   }
 
-  /** Nobody has reviewed what brings this about, so it may reach only the hosts that the base's install did. */
+  /** For a sandbox that holds the patch already. False if PatchPilot did not install the dependencies. */
   async installAgain(sandbox: Sandbox, patch: Patch): Promise<boolean> {
     const { hosts } = this.record;
-    const again = await commandsAgain(this.recipe, patch);
-    if (hosts === null || again.length === 0) return false;
-    await runInstall(sandbox, again, { ...installOptions(this.options), hosts });
-    return true;
+    if (hosts !== null) await this.installWithin(hosts, sandbox, await commandsAgain(this.recipe, patch));
+    return hosts !== null;
+  }
+
+  /** Dependencies that came from elsewhere cannot follow a patch, so the base's are installed after all. */
+  private async installBase(sandbox: Sandbox): Promise<string[]> {
+    const options = { ...installOptions(this.options), hosts: null };
+    return (await runInstall(sandbox, this.recipe.install.commands, options)).reached;
+  }
+
+  /** Nobody has reviewed what brings this about, so it may reach only the hosts that the base's install did. */
+  private async installWithin(hosts: readonly string[], sandbox: Sandbox, commands: readonly string[]): Promise<void> {
+    await runInstall(sandbox, commands, { ...installOptions(this.options), hosts });
   }
 }
 
@@ -98,6 +130,10 @@ async function installIn(
 ): Promise<InstallRecord> {
   const presence = install.isPresent && (await sandbox.exec(install.isPresent, { timeoutMs: LOOKUP_TIMEOUT_MS }));
   if (presence && presence.exitCode === 0) return NOT_OURS;
-  const hosts = await runInstall(sandbox, install.commands, { ...installOptions(options), hosts: null });
-  return { hosts, leftovers: await tidyAfterInstall(tree, sandbox.workspace) };
+  const { reached, refused } = await runInstall(sandbox, install.commands, { ...installOptions(options), hosts: null });
+  return {
+    hosts: reached,
+    refusals: describeRefusals(refused),
+    leftovers: await tidyAfterInstall(tree, sandbox.workspace),
+  };
 }

@@ -2,9 +2,16 @@ import { createHash } from 'node:crypto';
 import type { Patch } from '../core/patch.js';
 import type { ImageSource, Sandbox } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
-import { wordsOf } from '../core/text.js';
-import { detectToolchain, FALLBACK_IMAGE, isManifest, type Project, projectOf } from '../toolchains/index.js';
+import {
+  detectToolchain,
+  FALLBACK_IMAGE,
+  isAnyManifest,
+  isTestSide,
+  type Project,
+  projectOf,
+} from '../toolchains/index.js';
 import type { Install, Toolchain } from '../toolchains/toolchain.js';
+import { buildsFromSource, filesNamedIn } from './inputs.js';
 import type { RepositorySettings } from './settings.js';
 
 /** How one tree is set up: the user's word where there is one, and the toolchain's elsewhere. */
@@ -15,27 +22,33 @@ export interface Recipe {
   settings: RepositorySettings;
   image: ImageSource;
   install: Install;
-  /** Whether a change to this file may change what the install gives. */
+  /** Whether this file says what is installed. */
+  isManifest(path: string): boolean;
+  /** Whether a change to this file may change what the install gives: for one that builds, that is all of the source. */
   isInput(path: string): boolean;
 }
+
+export const NO_INSTALL: Install = { commands: [], again: [] };
 
 export async function recipeFor(tree: BaseTree, settings: RepositorySettings): Promise<Recipe> {
   const project = projectOf(tree, settings.build);
   const toolchain = detectToolchain(project);
   const image = settings.image ?? { name: (await toolchain?.image(project)) ?? FALLBACK_IMAGE };
-  const common = { tree, project, toolchain, settings, image };
-  if (settings.setupCommands === null) {
-    const install = (await toolchain?.install(project)) ?? { commands: [], again: [] };
-    return { ...common, install, isInput: (path) => toolchain?.installInputs.test(path) ?? false };
-  }
+  const own = settings.setupCommands && [...settings.setupCommands];
+  const install = own ? await installBy(own, toolchain, project) : ((await toolchain?.install(project)) ?? NO_INSTALL);
+  const script = own?.join('\n') ?? install.ownScripts ?? '';
+  const named = new Set(filesNamedIn(script, project));
+  // The user's commands may install for any language.
+  const isManifest = (path: string) =>
+    (toolchain?.installInputs.test(path) ?? false) || (own !== null && isAnyManifest(path));
+  const builds = await buildsFromSource(script, project);
+  const isInput = (path: string) => isManifest(path) || named.has(path) || (builds && !isTestSide(path));
+  return { tree, project, toolchain, settings, image, install, isManifest, isInput };
+}
 
-  const commands = [...settings.setupCommands];
-  const named = new Set(commands.flatMap(wordsOf).map((word) => word.replace(/^\.\//, '')));
-  // The user's commands may install for any language, or run a script of the repository's.
-  const isInput = (path: string) =>
-    named.has(path) || (toolchain?.installInputs.test(path) ?? false) || isManifest(path);
+async function installBy(commands: string[], toolchain: Toolchain | null, project: Project): Promise<Install> {
   const tools = (await toolchain?.supplyTools?.(project, commands.join('\n'))) ?? [];
-  return { ...common, install: { commands: [...tools, ...commands], again: commands }, isInput };
+  return { commands: [...tools, ...commands], again: commands };
 }
 
 /** What installs a patch's dependencies on top of the base's. It may be the first to name any. */

@@ -59,7 +59,7 @@ export function isLintSetting(path: string): boolean {
 }
 
 /** Whether this is a manifest or a lock file, in any language. */
-export function isManifest(path: string): boolean {
+export function isAnyManifest(path: string): boolean {
   const isSource = TOOLCHAINS.some(({ sourceFiles }) => sourceFiles.test(path));
   return !isSource && TOOLCHAINS.some(({ installInputs }) => installInputs.test(path));
 }

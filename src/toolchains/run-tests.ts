@@ -23,7 +23,11 @@ interface TestOptions {
  * new for this call, so neither printed text nor an earlier run's report can become a result. Where no known runner
  * reports, JUnit XML or TAP from this very run is read instead.
  */
-export async function runTests(sandbox: Sandbox, command: string, { timeoutMs, only }: TestOptions): Promise<TestRun> {
+export async function runTests(
+  sandbox: Sandbox,
+  command: string,
+  { timeoutMs, only }: TestOptions,
+): Promise<TestRun & { hidesFailure?: boolean }> {
   const folder = `tests-${randomBytes(6).toString('hex')}`;
   const activation = await installProbes(
     sandbox.scratch,
@@ -34,7 +38,9 @@ export async function runTests(sandbox: Sandbox, command: string, { timeoutMs, o
   const result = await sandbox.exec(`${activation}; (:; ${command}\n)`, { timeoutMs });
   const reports = await collectReports(sandbox.scratch, `${folder}/reports`);
   const tests = readReports(reports, { ...result, workspace: sandbox.workspace.path });
-  return only ? narrowedTo(only, { ...result, tests }) : { ...result, tests };
+  if (!only) return { ...result, tests };
+  const hidesFailure = result.exitCode !== 0 && tests?.every(({ status }) => status !== 'failed');
+  return { ...narrowedTo(only, { ...result, tests }), ...(hidesFailure && { hidesFailure }) };
 }
 
 /** The run as if it had held only these files. A result with no file may concern any of them, so it stays. */

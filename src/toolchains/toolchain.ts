@@ -17,6 +17,8 @@ export interface Install {
   again: string[];
   /** Succeeds where the image or the user's folder has brought the dependencies, and `commands` are not needed. */
   isPresent?: string;
+  /** The project's own scripts that `commands` set off. If they build from the source, a patch has them run again. */
+  ownScripts?: string;
 }
 
 /** All that PatchPilot knows about setting up and testing one language. Reading results is the runners' job. */

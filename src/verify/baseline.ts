@@ -32,7 +32,7 @@ const NO_TEST_COMMAND: SetupProblem = {
  * @param isGivenCheck the user expects the command to fail, so a hang or a missing module may be the bug itself
  */
 export async function measureBaseline(bench: Workbench, isGivenCheck: boolean): Promise<Preparation> {
-  const { snapshot, recipe, failure } = bench.installation;
+  const { snapshot, recipe, failure, refusals } = bench.installation;
   const { image } = snapshot;
   if (failure && recipe.settings.setupCommands) return { image, baseline: null, problem: problemOf(failure) };
 
@@ -46,7 +46,12 @@ export async function measureBaseline(bench: Workbench, isGivenCheck: boolean): 
 
   const showsNothing = !isGivenCheck && baseline && baseline.run.exitCode !== 0 && !hasPassingTest(baseline.run);
   if (failure && (problem || showsNothing)) return { image, baseline: null, problem: problemOf(failure) };
-  if (!kept && !problem) await notes?.set(noteName, JSON.stringify(baseline));
+  if (problem) {
+    // The install may have ended well without something, and the next one may get it.
+    if (refusals.length > 0) await snapshot.forget();
+    return { image, baseline, problem: { ...problem, message: [problem.message, ...refusals].join(' ') } };
+  }
+  if (!kept) await notes?.set(noteName, JSON.stringify(baseline));
   return { image, baseline, problem, ...(failure && { installWarning: failure.message }) };
 }
 

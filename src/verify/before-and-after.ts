@@ -8,7 +8,7 @@ import { checkTestsAreReached, hidesBreakage } from './exit-status.js';
 import { judge } from './judge.js';
 import { findingAbout, isAsGoodAs, Phase, type TestRef } from './phase.js';
 import { joinSides, type Sides } from './sides.js';
-import type { Suite } from './suite.js';
+import type { RepeatOptions, Suite } from './suite.js';
 import { amend, inconclusive, verdictWithoutRuns } from './verdicts.js';
 
 /** A patch under proof. */
@@ -55,9 +55,12 @@ export async function runBeforeAndAfter(
 }
 
 /** A test that imports a package which the patch brings in fails without it, bug or no bug. So it gets that package. */
-async function runBefore(suite: Suite, { test, source }: Sides, options: Pick<Subject, 'only'> & { times?: number }) {
-  const runs = await suite.repeat(test, 'before', options);
-  const manifests = source.filter(({ path }) => suite.bench.installation.recipe.isInput(path));
+async function runBefore(suite: Suite, { test, source }: Sides, options: RepeatOptions) {
+  const { installation } = suite.bench;
+  // If only the fixed tree were installed again, that could be what makes the difference.
+  const installsAgain = installation.isAffectedBy(source) || undefined;
+  const runs = await suite.repeat(test, 'before', { ...options, installsAgain });
+  const manifests = source.filter(({ path }) => installation.recipe.isManifest(path));
   const isAddedBy = (patch: Patch, name: string) =>
     patch.some(({ before, after }) => after?.bytes.includes(name) && !before?.bytes.includes(name));
   const lacksTool = runs.flatMap(missingModulesIn).some((name) => isAddedBy(test, name) && isAddedBy(manifests, name));

@@ -27,7 +27,10 @@ export function judgeOldTests(
   const isUnsteady = (test: TestRef) =>
     [before, after].some((phase) => phase.fateOf(test) === 'mixed' && phase.reports(test));
   const isFlaky = (test: TestRef) => !targets.includes(test) && isUnsteady(test) && !isMasked(test);
-  const guarded = known.filter((test) => (mustPassWhole || baseline.everPassed(test)) && !isFlaky(test));
+  // The baseline is one run, and may be a kept one: a test that failed there by chance shows its worth before the fix.
+  const hasPassed = (test: TestRef) =>
+    baseline.everPassed(test) || (!isTouched(test) && before.fateOf(test) === 'passed');
+  const guarded = known.filter((test) => (mustPassWhole || hasPassed(test)) && !isFlaky(test));
 
   const broken = new Set(guarded.filter((test) => oldTests && !oldTests.everPassed(test)));
   const gone = known.filter((test) => !after.reports(test));
@@ -61,7 +64,7 @@ export function judgeOldTests(
   // An old test that the patch has made stricter, and does not satisfy, is unfixed rather than broken.
   const isStricter = (test: TestRef) => targets.includes(test) && after.fateOf(test) === 'failed' && !broken.has(test);
   const passToFail = guarded.filter(
-    (test) => baseline.everPassed(test) && !after.everPassed(test) && !renamed.has(test) && !isStricter(test),
+    (test) => hasPassed(test) && !after.everPassed(test) && !renamed.has(test) && !isStricter(test),
   );
 
   return {

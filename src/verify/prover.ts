@@ -13,7 +13,7 @@ import { createLinter } from './lint.js';
 import { describeHunk, findUntestedHunks, isStray } from './minimality.js';
 import { runMutants } from './mutation.js';
 import { idsOf } from './phase.js';
-import { describeScope, scopeOf } from './scope.js';
+import { describeScope, scopeOf, WHOLE } from './scope.js';
 import { joinSides, type Sides, splitSides } from './sides.js';
 import { canRunAlone, firstStage, runInStages } from './stages.js';
 import type { Suite } from './suite.js';
@@ -85,10 +85,14 @@ export class Prover {
     const refusals = admit(patch, suite.bench);
     if (refusals.length > 0) return { verdict: verdictWithoutRuns('rejected', patch, refusals) };
     const sides = this.split(patch);
-    const scope = await scopeOf(suite, sides);
+    let scope = await scopeOf(suite, sides);
+    let verdict = await runInStages(suite, { patch, sides, only: scope.only });
+    // A package may be checked by a step that reports no tests.
+    if (verdict.verdict === 'verified' && scope.kind === 'packages' && suite.isInDoubt(scope.only)) {
+      scope = WHOLE;
+      verdict = await runInStages(suite, { patch, sides, only: undefined });
+    }
     const subject: Subject = { patch, sides, only: scope.only };
-
-    let verdict = await runInStages(suite, subject);
     if (verdict.verdict === 'inconclusive') return { verdict };
     verdict = amend(verdict, describeScope(scope, suite));
     const {

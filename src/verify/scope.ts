@@ -15,7 +15,9 @@ export type Scope =
   /** For a suite over the time budget. */
   | { kind: 'related'; only: string[] };
 
-const WHOLE: Scope = { kind: 'whole' };
+const IMPORTING_LINE = /^(?=.{0,300}$).*\b(import|from|require|include)\b.*$/gm;
+
+export const WHOLE: Scope = { kind: 'whole' };
 
 export async function scopeOf(suite: Suite, sides: Sides): Promise<Scope> {
   if (suite.files.size === 0) return WHOLE;
@@ -63,11 +65,31 @@ async function packageScope(suite: Suite, { test, source }: Sides): Promise<Scop
   // What lies in no package of its own, such as shared settings, can reach them all.
   if (changed.some((path) => ownerOf(path) === '')) return WHOLE;
 
-  const affected = withDependents(changed.map(ownerOf), packages);
+  const affected = withDependents(changed.map(ownerOf), await withUndeclared(packages, ownerOf, suite));
   const reached = [...suite.files].filter((file) => ownerOf(file) === '' || affected.has(ownerOf(file)));
   const only = [...new Set([...reached, ...pathsOf(test)])].sort();
   if (only.length === 0 || suite.leavesOut(only).length === 0) return WHOLE;
   return { kind: 'packages', only, folders: [...affected].filter(Boolean).sort() };
+}
+
+/** A package can import another without saying so: by a relative path, an alias, or because it is there anyway. */
+async function withUndeclared(packages: readonly Package[], ownerOf: (path: string) => string, { bench }: Suite) {
+  const imported = new Map(packages.map(({ folder }) => [folder, new Set<string>()]));
+  for await (const { path, bytes } of bench.tree.files()) {
+    if (!bench.installation.recipe.toolchain?.sourceFiles.test(path)) continue;
+    const words =
+      bytes
+        .toString()
+        .match(IMPORTING_LINE)
+        ?.join(' ')
+        .match(/[\w-]+/g) ?? [];
+    const known = imported.get(ownerOf(path));
+    for (const word of words) known?.add(word);
+  }
+  return packages.map(({ folder, dependsOn }) => {
+    const named = packages.filter((other) => imported.get(folder)?.has(posix.basename(other.folder)));
+    return { folder, dependsOn: [...dependsOn, ...named.map((other) => other.folder)] };
+  });
 }
 
 function withDependents(folders: readonly string[], packages: readonly Package[]): Set<string> {

@@ -19,12 +19,20 @@ interface RunOptions {
   command?: string;
 }
 
+export interface RepeatOptions extends RunOptions {
+  times?: number;
+  isEnough?(run: TestRun): boolean;
+  /** Even if this patch does not call for it. */
+  installsAgain?: true;
+}
+
 /** The base's test command, run on one tree or another. */
 export class Suite {
   /** The files in which the baseline found tests; where it did not get to its end, those that look like tests too. */
   readonly files: ReadonlySet<string>;
   /** The baseline was stopped for taking too long, with no test at fault. */
   readonly isUnfinished: boolean;
+  private readonly doubtful = new Set<string>();
   private readonly history = new Map<string, TestRun[]>();
 
   constructor(
@@ -53,6 +61,11 @@ export class Suite {
     return this.bench.installation.recipe.settings.services.length === 0;
   }
 
+  /** Whether a run of just these files has failed with no test at fault, which only the whole suite can explain. */
+  isInDoubt(only: readonly string[]): boolean {
+    return this.doubtful.has(String(only));
+  }
+
   /** The test files that a run of just these would leave out. */
   leavesOut(only: readonly string[] | undefined): string[] {
     const chosen = new Set(only ?? this.files);
@@ -63,17 +76,21 @@ export class Suite {
   async repeat(
     patch: Patch,
     purpose: string,
-    { times = REPEATS, isEnough, ...options }: RunOptions & { times?: number; isEnough?(run: TestRun): boolean } = {},
+    { times = REPEATS, isEnough, installsAgain, ...options }: RepeatOptions = {},
   ): Promise<TestRun[]> {
-    const key = JSON.stringify([hashPatch(patch), options.only, options.command]);
+    const key = JSON.stringify([hashPatch(patch), options.only, options.command, installsAgain]);
     const runs = this.history.get(key) ?? [];
     this.history.set(key, runs);
     const isDone = () => runs.length >= times || runs.some((run) => isEnough?.(run));
     while (!isDone()) {
-      await this.bench.installation.lend(withBaseCommands(patch), async (sandbox) => {
-        do runs.push(await this.runIn(sandbox, purpose, options));
-        while (!isDone() && this.mayShareSandbox);
-      });
+      await this.bench.installation.lend(
+        withBaseCommands(patch),
+        async (sandbox) => {
+          do runs.push(await this.runIn(sandbox, purpose, options));
+          while (!isDone() && this.mayShareSandbox);
+        },
+        installsAgain,
+      );
     }
     return [...runs];
   }
@@ -89,6 +106,7 @@ export class Suite {
       timeoutMs: Math.min(timeoutMs, this.bench.limits.commandTimeoutMs),
     });
     await this.bench.onCommand(purpose, command, run);
+    if (only && run.hidesFailure) this.doubtful.add(String(only));
     return run;
   }
 

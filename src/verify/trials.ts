@@ -50,7 +50,8 @@ export function withTrials<T>(
     };
   }
 
-  if (!suite.mayShareSandbox) return use(trialBy((...args) => suite.once(...args)));
+  if (!suite.mayShareSandbox || suite.bench.installation.isAffectedBy(sides.source))
+    return use(trialBy((...args) => suite.once(...args)));
   return suite.bench.installation.lend(withBaseCommands(patch), (sandbox) => {
     const become = switcher(sandbox, withBaseCommands(patch));
     return use(

@@ -88,6 +88,62 @@ it("installs again for a patch to the dependencies alone, within the hosts of th
   expect(allowed).toEqual([null, ['packages.test']]);
 });
 
+it.each([
+  ['npm ci && npm run build', true],
+  ['pip install .', true],
+  ['pip install --no-deps ".[test]"', true],
+  ['node scripts/gen.js', true],
+  ['sh tools.sh', true],
+  ['pip install -e .', false],
+  ['pip install -r build-requirements.txt', false],
+  ['sh ./install.sh', false],
+])('tells whether `%s` builds from the source', async (command, builds) => {
+  const tree = await treeOf({ ...FILES, 'scripts/gen.js': '', 'tools.sh': 'npx prisma generate' });
+  const { isInput } = await recipeFor(tree, { ...NO_SETTINGS, setupCommands: [command] });
+
+  expect([isInput('src/a.js'), isInput('test/a.test.js')]).toEqual([builds, false]);
+});
+
+it('builds again for a patch, and for a new commit, where the install builds from the source', async () => {
+  const { install } = machine();
+  const settings = { setupCommands: ['mkdir -p dist && cp src/a dist'] };
+  await install({ 'src/a': 'first' }, settings);
+  const next = await install({ 'src/a': 'second' }, settings);
+
+  expect(await outputOf(next, 'cat dist/a')).toBe('second');
+  expect(await outputOf(next, 'cat dist/a', { 'src/a': 'patched' })).toBe('patched');
+});
+
+it('installs for a patch to dependencies that came with the repository, and for no other change to the manifest', async () => {
+  const manifest = (parts: object) => JSON.stringify({ dependencies: { own: 'file:own' }, ...parts });
+  const { install, allowed } = machine();
+  const files = {
+    'package.json': manifest({}),
+    'own/package.json': '{}',
+    'new/package.json': '{}',
+    'node_modules/own/x': '',
+  };
+  const installation = await install(files, {});
+
+  await outputOf(installation, 'true', { 'package.json': manifest({ description: 'New.' }) });
+  expect(allowed).toEqual([]);
+  const added = { 'package.json': manifest({ devDependencies: { added: 'file:new' } }) };
+  expect(await outputOf(installation, 'ls node_modules', added)).toBe('added\nown\n');
+  expect(allowed).toEqual([null, ['packages.test']]);
+});
+
+it('installs anew after a snapshot is forgotten, and remembers the hosts that were refused until then', async () => {
+  const { install, allowed } = machine({ reached: [], refused: [{ host: 'cdn.test', reason: 'it is not listed' }] });
+  await install(FILES);
+  const kept = await install(FILES);
+  await kept.snapshot.forget();
+  await install(FILES);
+
+  expect(kept.refusals).toEqual(['`cdn.test` was not reached, because it is not listed.']);
+  expect(await outputOf(kept, 'cat deps/list')).toBe('left-pad');
+  expect(allowed).toEqual([null, null]);
+});
+
 it("gives the repository's variables to the install and to every command, as text", async () => {
   const settings = { setupCommands: ['printf %s "$WORD" > word'], env: { WORD: "it's $(date)" } };
 

@@ -104,6 +104,27 @@ describe('a monorepo', () => {
 
     expect((await prove({ ...fix, 'shared.js': '// Note.\n' })).runs).toHaveProperty('docs');
   });
+
+  it.each([
+    [
+      'imports the changed one without declaring it',
+      { 'packages/docs/test/docs.test.js': expects('docs', 1, 0.5, '../../core/src/half.js') },
+    ],
+    [
+      'is checked by a step that reports no tests',
+      {
+        'package.json': JSON.stringify({
+          workspaces: ['packages/*'],
+          scripts: { test: 'node --test && node packages/app/use.js' },
+        }),
+        'packages/app/use.js': "require('assert').equal(require('../core/src/half.js').half(1), 0.5);",
+      },
+    ],
+  ])('finds a regression in a package that %s', async (_how, files) => {
+    const { prove } = await watchedLab({ ...base, ...files }, { setupCommands: [] });
+
+    expect((await prove(fix)).gist).toMatch(/^rejected regression/);
+  });
 });
 
 it('does not take a test for a reproduction when it only lacks a package that the patch adds', async () => {
@@ -114,4 +135,14 @@ it('does not take a test for a reproduction when it only lacks a package that th
   const patch = { 'requirements.txt': 'test-kit', 'test/odd.test.js': `require('test-kit');\n${expects('odd', 3, 1)}` };
 
   expect((await prove(patch)).gist).toBe('rejected no_failing_test');
+});
+
+it('guards an old test that failed in the baseline by chance', async () => {
+  const once = "assert.ok(require('fs').existsSync(__dirname + '/odd.test.js'));";
+  const moody = signing('moody', `${once} assert.equal(require('../src/half.js').half(1), 0.5);`);
+  const lab = await watchedLab({ 'src/half.js': BUGGY, 'test/moody.test.js': moody }, {});
+
+  expect(
+    (await lab.prove({ 'src/half.js': FIXED, 'test/odd.test.js': expects('odd', 3, 1) })).verdict.passToFail,
+  ).toEqual(['test/moody.test.js::moody']);
 });

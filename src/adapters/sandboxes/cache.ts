@@ -37,6 +37,8 @@ export interface KeptSnapshot extends Held {
   readonly notes: Snapshot['notes'];
   /** What turns the tree that was kept into this one, deletions included. */
   changesTo(tree: BaseTree): Promise<Overlay>;
+  /** It is not found again, and stays until it is released. */
+  forget(): Promise<void>;
   /** Releases an entry whose payload turns out to be gone or damaged, so that it is not found again. */
   discard(): Promise<void>;
 }
@@ -125,6 +127,7 @@ async function take(shelving: Shelving, id: string): Promise<KeptSnapshot | null
       installRecord: state.record.installRecord,
       notes: notesIn(paths.notes),
       changesTo: (tree) => changesBetween(manifest, tree),
+      forget: () => retire(shelving.folder, id).catch(() => {}),
       discard: () => discard(shelving, held),
     };
   } catch {
@@ -184,6 +187,7 @@ async function keep(
     installRecord,
     notes: isKept ? notesIn(paths.notes) : NO_NOTES,
     changesTo: (other) => changesBetween(manifest, other),
+    forget: () => retire(folder, held.id).catch(() => {}),
     discard: () => discard(shelving, held),
   };
 }

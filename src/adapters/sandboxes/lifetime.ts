@@ -20,7 +20,7 @@ function once(action: () => Promise<void>): () => Promise<void> {
 
 export const NO_NOTES: Snapshot['notes'] = { get: async () => null, set: async () => {} };
 
-interface SnapshotParts extends Pick<Snapshot, 'image'>, Partial<Pick<Snapshot, 'installRecord' | 'notes'>> {
+interface SnapshotParts extends Pick<Snapshot, 'image'>, Partial<Pick<Snapshot, 'installRecord' | 'notes' | 'forget'>> {
   /** Leaves nothing behind if it fails. Once `lifetime` fires, it and the sandbox's methods throw the reason. */
   start(lifetime: AbortSignal): Promise<Sandbox>;
   /** Called when the last sandbox has gone. */
@@ -29,7 +29,7 @@ interface SnapshotParts extends Pick<Snapshot, 'image'>, Partial<Pick<Snapshot, 
 
 /** A snapshot that takes its sandboxes with it, even one still starting, and goes when the signal fires. */
 export function superviseSnapshot(parts: SnapshotParts, signal: AbortSignal): Snapshot {
-  const { image, installRecord = null, notes = NO_NOTES, start, remove } = parts;
+  const { image, installRecord = null, notes = NO_NOTES, forget = async () => {}, start, remove } = parts;
   const closers = new Set<() => Promise<void>>();
   let isDisposed = false;
 
@@ -61,5 +61,5 @@ export function superviseSnapshot(parts: SnapshotParts, signal: AbortSignal): Sn
   const disposeUnasked = () => void dispose().catch(() => {});
   signal.addEventListener('abort', disposeUnasked);
 
-  return { image, installRecord, notes, open, dispose };
+  return { image, installRecord, notes, forget, open, dispose };
 }

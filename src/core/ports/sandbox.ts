@@ -101,6 +101,8 @@ export interface Snapshot {
   readonly installRecord: string | null;
   /** Text that is kept beside the snapshot, and goes with it. Where nothing is kept, nothing is found. */
   readonly notes: { get(name: string): Promise<string | null>; set(name: string, text: string): Promise<void> };
+  /** The next run installs again, while this snapshot stays usable. */
+  forget(): Promise<void>;
   /** The tree's files are never older than what `install` built from other versions of them. Throws `service_failed`. */
   open(): Promise<Sandbox>;
   /** Also closes any sandbox that is still open. Safe to repeat, and works after the signal has fired. */

@@ -96,6 +96,10 @@ export async function installOf(project: Project): Promise<Install> {
     ],
     again: [fetch(following), ...supplyRunners],
     isPresent: presenceOf(workspace, manager, runners),
+    // What `prepare` builds, the test command builds again.
+    ownScripts: manifests
+      .flatMap(({ scripts }) => [scripts.install ?? [], scripts.postinstall ?? []].flat())
+      .join('\n'),
   };
 }
 

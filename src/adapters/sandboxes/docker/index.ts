@@ -37,7 +37,7 @@ async function takeSnapshot(engine: Engine, blueprint: Blueprint, signal: AbortS
   const image = await obtainImage(engine, blueprint.image, tree, signal);
   const startServices = await prepareServices(engine, blueprint.services, signal);
   const unfit = await filesUnfitForImage(tree);
-  const { name, overlay, installRecord, notes, release } = await prepareImage(
+  const { name, overlay, installRecord, notes, forget, release } = await prepareImage(
     { engine, image, tree, unfit, install, signal },
     cacheKey,
   );
@@ -47,7 +47,7 @@ async function takeSnapshot(engine: Engine, blueprint: Blueprint, signal: AbortS
   const plan = { engine, name, baseImageId: image.id, overlay: [...overlay, ...unfit], startServices };
   const supply = supplyOf((lifetime) => startSandbox(plan, lifetime));
   const remove = () => supply.drain().finally(release);
-  return superviseSnapshot({ image, installRecord, notes, start: supply.take, remove }, signal);
+  return superviseSnapshot({ image, installRecord, notes, forget, start: supply.take, remove }, signal);
 }
 
 interface Plan {

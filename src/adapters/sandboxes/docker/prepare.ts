@@ -19,7 +19,7 @@ const MAX_LOOSE = { changes: 300, bytes: 16 * 2 ** 20 };
 const TIME_STEP_MS = 1000;
 
 /** The image that sandboxes start from. */
-export interface Prepared extends Pick<Snapshot, 'installRecord' | 'notes'> {
+export interface Prepared extends Pick<Snapshot, 'installRecord' | 'notes'>, Partial<Pick<Snapshot, 'forget'>> {
   name: string;
   /** What each sandbox must write to have the tree. */
   overlay: Overlay;
@@ -92,8 +92,8 @@ function commitOverlay(
   });
 }
 
-function preparedFrom({ id, installRecord, notes, release }: KeptSnapshot, overlay: Overlay): Prepared {
-  return { name: keptName(id), overlay, installRecord, notes, release };
+function preparedFrom({ id, installRecord, notes, forget, release }: KeptSnapshot, overlay: Overlay): Prepared {
+  return { name: keptName(id), overlay, installRecord, notes, forget, release };
 }
 
 /** `null` if the engine has no such image. */

@@ -75,8 +75,8 @@ async function snapshotOf(site: Site, kept: KeptSnapshot, copies: Copies, signal
         return sandbox;
       });
     };
-    const { installRecord, notes } = kept;
-    return superviseSnapshot({ image: null, installRecord, notes, start, remove }, signal);
+    const { installRecord, notes, forget } = kept;
+    return superviseSnapshot({ image: null, installRecord, notes, forget, start, remove }, signal);
   } catch (error) {
     await remove();
     throw error;
