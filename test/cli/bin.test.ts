@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { afterEach, expect, it } from '@jest/globals';
@@ -33,18 +34,21 @@ describeNeeding('docker', 'the real command, with real containers', () => {
     for (const child of children.splice(0)) child.kill('SIGTERM');
   });
 
-  async function start(...turns: Turn[]) {
+  const start = (...turns: Turn[]) => startWith(`image: ${TEST_IMAGE}\ntest: sh test/run.sh\n`, turns);
+
+  async function startWith(config: string, turns: Turn[]) {
     const { env, requests } = await modelPlaying(...turns);
-    const folder = await repositoryOf(SUM);
+    const folder = await repositoryOf({ ...SUM, '.github/patchpilot.yml': config });
     writeFiles(folder, { '.env': `ANTHROPIC_API_KEY=${CANARY}-in-a-file\n` });
-    const TMPDIR = await folderOf({});
+    const [TMPDIR, home] = await Promise.all([folderOf({}), folderOf({})]);
+    const keepsNothing = { PATCHPILOT_HOME: home, PATCHPILOT_CACHE_MB: '0' };
     const { PATH, DOCKER_HOST } = process.env;
     const secrets = { PATCHPILOT_API_KEY: `${CANARY}-key`, GITHUB_TOKEN: `${CANARY}-token` };
-    const args = ['run', '`sum.sh 2 3` is wrong', '--repo', folder, '--image', TEST_IMAGE, '--json'];
+    const args = ['run', '`sum.sh 2 3` is wrong', '--repo', folder, '--json'];
     const child = spawn(process.execPath, [...COMMAND, ...args], {
       cwd: ROOT,
       // The sandbox is named so that no .env in this checkout can choose another.
-      env: { PATH, DOCKER_HOST, TMPDIR, PATCHPILOT_SANDBOX: 'docker', ...env, ...secrets },
+      env: { PATH, DOCKER_HOST, TMPDIR, PATCHPILOT_SANDBOX: 'docker', ...keepsNothing, ...env, ...secrets },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     children.push(child);
@@ -57,7 +61,7 @@ describeNeeding('docker', 'the real command, with real containers', () => {
     const containers = () => docker.listContainers({ all: true, filters });
     const holdings = async () => ({
       containers: (await containers()).length,
-      images: (await docker.listImages({ all: true, filters })).length,
+      images: (await docker.listImages()).filter(({ Labels }) => JSON.stringify(Labels ?? {}).includes(home)).length,
       // The loader keeps its own cache there.
       temporary: readdirSync(TMPDIR).filter((name) => !name.startsWith('tsx-')).length,
     });
@@ -116,12 +120,27 @@ describeNeeding('docker', 'the real command, with real containers', () => {
     expect(await run.holdings()).toEqual(NOTHING);
   });
 
-  it('leaves nothing after SIGINT in the middle of a command', async () => {
+  it('gives the agent and the proof the image that the repository names', async () => {
+    const docker = new Docker(connectionOptions(process.env));
+    const [, marked] = await docker.run(TEST_IMAGE, ['sh', '-c', 'echo here > /marker'], new PassThrough(), {});
+    const { Id } = await marked.commit().finally(() => marked.remove());
+    try {
+      const config = `image: ${Id}\ntest: cat /marker && sh test/run.sh\n`;
+      const run = await startWith(config, [runs('cat /marker'), writesTest, fixesSum]);
+
+      expect(await run.ended).toMatchObject({ json: { outcome: 'verified' } });
+      expect(run.requests[1]?.messages.at(-1)?.text).toBe('here\n[exit status 0]');
+    } finally {
+      await docker.getImage(Id).remove({ force: true });
+    }
+  });
+
+  it.each(['SIGINT', 'SIGTERM'] as const)('leaves nothing after %s in the middle of a command', async (signal) => {
     const run = await start(runs('sleep 601'));
     await until(() => run.isRunning('sleep 601'));
     expect(Object.values(await run.holdings())).not.toContain(0);
 
-    run.child.kill('SIGINT');
+    run.child.kill(signal);
 
     expect(await run.ended).toMatchObject({ status: 130, json: { outcome: 'cancelled' } });
     expect(await run.holdings()).toEqual(NOTHING);

@@ -17,6 +17,8 @@ const SETTINGS = `export ${[
 const HOSTED_ELSEWHERE = /^(git(\+\w+|hub|lab)?|https?|ssh|bitbucket|gist):|^git@|^\w[\w.-]*\/[\w.-]+(#|$)/;
 /** Yarn 1 does not read the file in which the operator's scoped registries arrive, unless it is named as the user's. */
 const YARN_SCOPES = '[ -z "$npm_config_globalconfig" ] || export YARN_USERCONFIG="$npm_config_globalconfig"';
+/** Yarn 1 keeps every package unpacked, those for other platforms too: often several times the size of node_modules. */
+const DROP_YARN_CACHE = ' && rm -rf "$HOME/.cache/yarn"';
 const SUPPLIED = 'node_modules/.supplied';
 
 interface Dialect {
@@ -85,7 +87,7 @@ export async function installOf(project: Project): Promise<Install> {
   const fetch = (command: string) =>
     titled(
       command,
-      `fetch() { ${withFallbacks(command, following, DIALECTS[manager.kind], manifests)}; }; ${SETTINGS}; ${call}`,
+      `fetch() { ${withFallbacks(command, following, DIALECTS[manager.kind], manifests)}; }; ${SETTINGS}; ${call}${manager.kind === 'yarn' ? DROP_YARN_CACHE : ''}`,
     );
   const supplyRunners = runners.length > 0 ? [titled(`npm install ${runners.join(' ')}`, supply(runners))] : [];
   return {
