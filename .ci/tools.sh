@@ -84,3 +84,9 @@ provide_pytest() {
   hash -r
   python3 -m pip install --quiet pytest
 }
+
+# A version manager's shim takes longer than Python needs to start, and the tests start it a thousand times.
+skip_python_shims() {
+  [[ $(command -v python3) == */shims/* ]] || return 0
+  PATH=$(python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):$PATH
+}

@@ -57,8 +57,9 @@ async function collectReports(scratch: Folder, folder: string): Promise<Report[]
   const reports: Report[] = [];
   let bytesLeft = MAX_REPORT_BYTES;
   const skipFolder = (path: string) => !isWithin(folder, path);
-  for await (const { path, bytes } of scratch.scan({ maxBytes: MAX_REPORT_BYTES, skipFolder })) {
-    if (!isWithin(path, folder) || !bytes || bytes.length > bytesLeft) continue;
+  const skipFile = (path: string) => !isWithin(path, folder);
+  for await (const { path, bytes } of scratch.scan({ maxBytes: MAX_REPORT_BYTES, skipFolder, skipFile })) {
+    if (!bytes || bytes.length > bytesLeft) continue;
     bytesLeft -= bytes.length;
     reports.push({ name: posix.basename(path), text: bytes.toString() });
   }

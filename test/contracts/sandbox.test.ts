@@ -223,11 +223,12 @@ function sandboxContract({ create, isIsolated, describeWithPython }: Subject) {
       expect(await pathsIn(scratch)).toEqual(['m.x.pyc', 'secret']);
     });
 
-    it('leaves out the folders that the caller skips', async () => {
+    it('leaves out the folders and files that the caller skips', async () => {
       const { workspace, exec } = await open();
       await exec('mkdir -p node_modules/m lib/node_modules; touch node_modules/m/x lib/node_modules/x deep', LIMIT);
       const skipFolder = (path: string) => /(^|\/)(node_modules|deep)$/.test(path);
       expect(await pathsIn(workspace, { skipFolder })).toEqual(['README.md', 'deep', 'lib/b.txt']);
+      expect(await pathsIn(workspace, { skipFolder, skipFile: (path) => !path.includes('/') })).toEqual(['lib/b.txt']);
     });
 
     it('reports each name of a hard-linked file, even if another is skipped', async () => {

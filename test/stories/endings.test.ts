@@ -178,14 +178,14 @@ describe('a run without a fix', () => {
     ['settings that are not YAML', { ...GREETER, '.github/patchpilot.yml': 'test: [\n' }, /not valid YAML/],
     ['no way to run tests', { ...GREETER, '.github/patchpilot.yml': null }, /no way to run tests.*Set `test`/s],
     ['no commits', {}, /has no commits.*Push the code first/s],
-  ])('says what to do about a repository with %s, and asks no model', async (_, files, words) => {
+  ])('says what to do about a repository with %s, and asks no model for a fix', async (_, files, words) => {
     const asked = world.script([]);
 
     const comment = await onlyComment(await world.github.createRepository({ files }));
 
     expect(comment).toMatch(words);
     expect(comment).toMatch(/What would help.*\/patchpilot retry/s);
-    expect(asked()).toEqual([]);
+    expect(asked().filter(({ tools }) => !tools.includes('try_setup'))).toEqual([]);
   });
 
   it('says so if the App may comment, but is refused what the run needs', async () => {

@@ -19,8 +19,12 @@ export interface Folder {
   read(path: string, maxBytes: number): Promise<FoundFile | null>;
   /** Writes and deletes files, making folders as needed and removing those that a deletion leaves empty. */
   write(changes: readonly Pick<FileChange, 'path' | 'after'>[]): Promise<void>;
-  /** Every file and link whose path is a tree path, apart from those under a folder that `skipFolder` names. */
-  scan(options: { maxBytes: number; skipFolder?: (path: string) => boolean }): AsyncIterable<FoundFile>;
+  /** Every file and link whose path is a tree path, apart from those that are skipped or lie in a skipped folder. */
+  scan(options: {
+    maxBytes: number;
+    skipFolder?(path: string): boolean;
+    skipFile?(path: string): boolean;
+  }): AsyncIterable<FoundFile>;
 }
 
 export interface ExecOptions {

@@ -1,7 +1,10 @@
 import { expect, it } from '@jest/globals';
 import { testProgramsCommand } from '../../../src/toolchains/runners/test-programs.js';
+import { machineProxy } from '../../support/machine-proxy.js';
 import { describeNeeding } from '../../support/needs.js';
+import { localProvider } from '../../support/sandboxes.js';
 import { verifiesOnline } from '../../support/toolchain-story.js';
+import { baselineOf } from '../baseline.js';
 import { run, statuses } from '../project.js';
 
 describeNeeding(['maven', 'registries'], 'Maven', () => {
@@ -9,7 +12,32 @@ describeNeeding(['maven', 'registries'], 'Maven', () => {
 });
 
 describeNeeding(['gradle', 'registries'], 'Gradle', () => {
-  it('installs, and verifies a fix offline', () => verifiesOnline('gradle'), 900_000);
+  it('installs, and tests the patched source offline', async () => {
+    const pages = (count: string) => `class Pages { static int count(int items, int size) { return ${count}; } }`;
+    const check = (name: string, items: number, count: number) =>
+      `@org.junit.jupiter.api.Test void ${name}() { assert Pages.count(${items}, 10) == ${count}; }`;
+    const files = {
+      'settings.gradle': "rootProject.name = 'pages'",
+      'gradle.properties': 'org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
+      'build.gradle': `plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies {
+  testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
+  testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
+}
+test { useJUnitPlatform() }`,
+      'src/main/java/Pages.java': pages('items / size'),
+      'src/test/java/PagesTest.java': `class PagesTest { ${check('full', 20, 2)} ${check('partial', 21, 3)} }`,
+    };
+    const patch = { 'src/main/java/Pages.java': pages('items / size + 1') };
+    const { run: result } = await baselineOf(files, patch, localProvider({ proxy: machineProxy() }));
+
+    expect(statuses(result)).toEqual({
+      '(build)': 'passed',
+      'src/test/java/PagesTest.java::PagesTest > full': 'failed',
+      'src/test/java/PagesTest.java::PagesTest > partial': 'passed',
+    });
+  }, 900_000);
 });
 
 describeNeeding('maven', 'Java with no build tool', () => {

@@ -26,8 +26,8 @@ describe('install', () => {
   const manifest = (fields: object = {}) => ({ 'package.json': { dependencies: { a: '1' }, ...fields } });
 
   it.each<[Sketch, RegExp]>([
-    [manifest(), /^fetch\(\) \{ npm install --no-package-lock /],
-    [{ ...manifest(), 'package-lock.json': '' }, /^fetch\(\) \{ npm ci /],
+    [manifest(), /^# npm install --no-package-lock\n/],
+    [{ ...manifest(), 'package-lock.json': '' }, /^# npm ci\n/],
     [{ ...manifest(), 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, /pnpm@8\n.* pnpm install --frozen-lockfile/],
     [{ ...manifest({ pnpm: { onlyBuiltDependencies: [] } }), 'pnpm-lock.yaml': '' }, /pnpm@10\n/],
     [{ ...manifest({ packageManager: 'pnpm@9.1.0+sha512.0a' }), 'yarn.lock': '' }, /pnpm@9\.1\.0 .*pnpm@9\n/],

@@ -27,10 +27,10 @@ export function containerFolder(shell: Shell, root: string): Folder {
       await writeFiles(shell, root, changes);
     },
 
-    async *scan({ maxBytes, skipFolder = () => false }) {
+    async *scan({ maxBytes, skipFolder = () => false, skipFile }) {
       const read = fileReader(shell, root, maxBytes);
       for await (const files of walk(shell, root, skipFolder)) {
-        for await (const file of read(files)) {
+        for await (const file of read(files.filter(({ path }) => !skipFile?.(path)))) {
           container.assertPresent();
           yield file;
         }

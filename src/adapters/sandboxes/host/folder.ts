@@ -141,7 +141,7 @@ export class HostFolder implements Folder {
       this.signal.throwIfAborted();
       const stats = await reach(join(this.location, path));
       if (stats?.isDirectory() && !options.skipFolder?.(path)) yield* this.walk(path, options);
-      const file = await this.describe(path, stats, options.maxBytes);
+      const file = options.skipFile?.(path) ? null : await this.describe(path, stats, options.maxBytes);
       if (file) yield file;
     }
   }
