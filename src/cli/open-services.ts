@@ -45,7 +45,11 @@ export async function loadSettings(flags: SettingFlags, terminal: Terminal): Pro
 function choiceFlag<Choice extends string>(name: string, text: string | undefined, choices: readonly Choice[]) {
   const choice = choices.find((candidate) => candidate === text?.toLowerCase());
   if (choice || text === undefined) return choice;
-  throw new PatchPilotError('usage', `There is no --${name} "${text}".`, `Choose one of: ${choices.join(', ')}.`);
+  throw new PatchPilotError(
+    'usage',
+    `There is no ${name} named "${text}" (--${name}).`,
+    `Choose one of: ${choices.join(', ')}.`,
+  );
 }
 
 /** A Dockerfile may be named from where the user stands, or from the root of the repository. */

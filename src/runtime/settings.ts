@@ -92,5 +92,9 @@ export function choiceSetting<Choice extends string>(
   const text = env[name];
   const choice = choices.find((candidate) => candidate === text?.toLowerCase());
   if (choice || text === undefined) return choice;
-  throw new PatchPilotError('config_invalid', `${name} is "${text}".`, `Choose one of: ${choices.join(', ')}.`);
+  const what = name.replace('PATCHPILOT_', '').replaceAll('_', ' ').toLowerCase();
+  const message = choices.includes('true' as Choice)
+    ? `${name} is "${text}".`
+    : `There is no ${what} named "${text}" (${name}).`;
+  throw new PatchPilotError('config_invalid', message, `Choose one of: ${choices.join(', ')}.`);
 }

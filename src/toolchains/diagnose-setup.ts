@@ -10,7 +10,7 @@ export interface SetupProblem {
 
 const REMEDY =
   'Tests run with no network. In .github/patchpilot.yml, fetch what they need with `setup`, ' +
-  'name an `image` that has it, or choose another command with `test`.';
+  'name an `image` that has it (or pass --image), or choose another command with `test`.';
 const SERVICES_REMEDY =
   'If they need a server, such as a database, list it under `services` in .github/patchpilot.yml; it will be on localhost.';
 

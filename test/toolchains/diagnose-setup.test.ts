@@ -27,7 +27,7 @@ describe('diagnoseSetup', () => {
   ])('is certain after exit status %s and "%s"', (exitCode, output, named) => {
     expect(diagnose(exitCode, output)).toEqual({
       message: expect.stringContaining(named),
-      remedy: expect.stringMatching(/no network.*`image` in \.github\/patchpilot\.yml.*--image.*`test`/),
+      remedy: expect.stringMatching(/no network.*\.github\/patchpilot\.yml.*`setup`.*`image`.*--image.*`test`/),
       isCertain: true,
     });
   });

@@ -34,8 +34,8 @@ test { useJUnitPlatform() }`,
 
     expect(statuses(result)).toEqual({
       '(build)': 'passed',
-      'src/test/java/PagesTest.java::PagesTest > full': 'failed',
-      'src/test/java/PagesTest.java::PagesTest > partial': 'passed',
+      'src/test/java/PagesTest.java::full': 'failed',
+      'src/test/java/PagesTest.java::partial': 'passed',
     });
   }, 900_000);
 });
