@@ -6,12 +6,14 @@ import { folderSource } from '../src/adapters/git/folder.js';
 import { withTree } from '../src/runtime/changes.js';
 import { openSandboxes } from '../src/runtime/services.js';
 import { readSettings } from '../src/runtime/settings.js';
-import { makeRepository, type Shape, type Verification, verify } from './subject.js';
+import { makeRepository, PLAIN_ENV, type Shape, type Verification, verify } from './subject.js';
 
 const ROUNDS = 5;
 const COMMANDS = 30;
 
 const image = process.env.PATCHPILOT_IMAGE ?? 'node:22-bookworm';
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ['verify', 'command', 'growth'];
+
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const say = (line: string) => void process.stdout.write(`${line}\n`);
 const docker = (...args: string[]) => execa('docker', args);
@@ -34,7 +36,9 @@ async function warmVerify(folder: string, env: Record<string, string>, shape: Sh
   const rounds: Record<'seconds' | 'bare' | 'start' | 'runs', number>[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const { seconds, commands } = await verify(folder, env);
-    const bare = await secondsFor(() => execa('sh', ['-ec', commands.join('\n')], { cwd: folder }));
+    const bare = await secondsFor(() =>
+      execa('sh', ['-ec', commands.join('\n')], { cwd: folder, env: PLAIN_ENV, extendEnv: false }),
+    );
     const start = await secondsFor(() => docker('run', '--rm', '--network=none', image, 'true'));
     rounds.push({ seconds, bare, start, runs: commands.length });
   }
@@ -50,6 +54,7 @@ async function warmVerify(folder: string, env: Record<string, string>, shape: Sh
 }
 
 async function oneCommand(folder: string, env: Record<string, string>): Promise<void> {
+  await makeRepository(folder, { testFiles: 1, otherFiles: 0 });
   const settings = readSettings({ ...process.env, ...env }, folder);
   const sandboxes = await openSandboxes(settings, { log: pino({ level: 'silent' }), tell: say });
   const { signal } = new AbortController();
@@ -103,10 +108,11 @@ await withDir(
       PATCHPILOT_IMAGE: image,
       PATCHPILOT_MUTATION_BUDGET: '0',
     };
-    await warmVerify(join(path, 'tiny'), env, { testFiles: 1, otherFiles: 0 });
-    await warmVerify(join(path, 'small'), env, { testFiles: 20, otherFiles: 200 });
-    await oneCommand(join(path, 'tiny'), env);
-    await growth(path, env);
+    for (const testFiles of parts.includes('verify') ? [1, 10] : []) {
+      await warmVerify(join(path, `tests-${testFiles}`), env, { testFiles, otherFiles: 10 * testFiles });
+    }
+    if (parts.includes('command')) await oneCommand(join(path, 'command'), env);
+    if (parts.includes('growth')) await growth(path, env);
   },
   { unsafeCleanup: true },
 );

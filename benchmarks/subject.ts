@@ -7,6 +7,9 @@ import { parseEvent } from '../src/core/events.js';
 const COMMAND_LINE = fileURLToPath(new URL('../dist/cli/bin.js', import.meta.url));
 const PRINT_PEAK = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
 
+/** For both sides. A variable such as NODE_EXTRA_CA_CERTS would slow every start of Node outside the sandbox. */
+export const PLAIN_ENV = { PATH: process.env.PATH, DOCKER_HOST: process.env.DOCKER_HOST, CI: 'true' };
+
 const testOf = (name: string, body: string) =>
   `const assert = require('node:assert');\nconst { half } = require('../src/half.js');\n` +
   `require('node:test')('${name}', () => ${body});\n`;
@@ -62,7 +65,11 @@ export interface Verification {
 /** Runs the built command line as a user would, and insists on a verified fix. */
 export async function verify(folder: string, env: Record<string, string>): Promise<Verification> {
   const args = ['--import', PRINT_PEAK, COMMAND_LINE, 'verify', '--base', 'HEAD~', '--head', 'HEAD', '--json'];
-  const { stdout, stderr, durationMs } = await execa('node', args, { cwd: folder, env });
+  const { stdout, stderr, durationMs } = await execa('node', args, {
+    cwd: folder,
+    env: { ...PLAIN_ENV, ...env },
+    extendEnv: false,
+  });
   const log = await readFile(join(JSON.parse(stdout).trace, 'events.jsonl'), 'utf8');
   const events = log.trim().split('\n').map(parseEvent);
   return {
