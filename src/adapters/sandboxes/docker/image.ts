@@ -1,7 +1,7 @@
 import type Docker from 'dockerode';
 import { PatchPilotError } from '../../../core/errors.js';
 import { isWithin } from '../../../core/paths.js';
-import type { ImageSource } from '../../../core/ports/sandbox.js';
+import { type ImageSource, imageNameOf } from '../../../core/ports/sandbox.js';
 import type { BaseTree } from '../../../core/ports/source.js';
 import { oneLine } from '../../../core/text.js';
 import { sandboxLost } from '../lifetime.js';
@@ -83,7 +83,7 @@ export async function obtainImage(
   tree: BaseTree,
   signal: AbortSignal,
 ): Promise<{ name: string; id: string }> {
-  const name = 'name' in source ? source.name : `Dockerfile:${source.dockerfile}`;
+  const name = imageNameOf(source);
   const { Id, Config } = await ('name' in source
     ? imageNamed(engine, name, signal)
     : imageBuilt(engine, source.dockerfile, tree, signal));
