@@ -2,22 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, mkdtemp, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll } from '@jest/globals';
 import { buildTree } from '../../src/adapters/git/base-tree.js';
 import { importTree } from '../../src/adapters/git/objects.js';
 import { type FileMode, type FileState, type Patch, toPatch } from '../../src/core/patch.js';
 import type { BaseTree, Source } from '../../src/core/ports/source.js';
+import { whenFileEnds } from './cleanup.js';
 
 /** A link's content is its target. */
 export type TestFile = string | Buffer | { mode: FileMode; content: string | Buffer };
 
-const cleanups: (() => Promise<void>)[] = [];
-afterAll(() => Promise.all(cleanups.splice(0).map((cleanup) => cleanup())));
-
 /** Opens the source. Like everything made here, its tree is removed when the test file ends. */
 export async function treeFrom(source: Source): Promise<BaseTree> {
   const tree = await source(new AbortController().signal);
-  cleanups.push(() => tree.dispose());
+  whenFileEnds(() => tree.dispose());
   return tree;
 }
 
@@ -38,7 +35,7 @@ export function treeOf(files: Record<string, TestFile>, origin: string = randomU
 /** A temporary folder with these files. It is not a git repository. */
 export async function folderOf(files: Record<string, TestFile>): Promise<string> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'test-folder-')));
-  cleanups.push(() => rm(folder, { recursive: true, force: true }));
+  whenFileEnds(() => rm(folder, { recursive: true, force: true }));
   for (const [path, file] of Object.entries(files)) {
     const { mode, bytes } = stateOf(file);
     const target = join(folder, path);

@@ -1,6 +1,7 @@
-import { afterAll, afterEach, beforeAll } from '@jest/globals';
+import { beforeAll } from '@jest/globals';
 import type { Environment } from '../../src/runtime/environment.js';
 import { appEnvironment, startAppFor, untilIdle } from './app.js';
+import { whenFileEnds, whenTestEnds } from './cleanup.js';
 import { type GitHubOptions, type Issue, type RepositoryOptions, startGitHub } from './github/index.js';
 import { newHome } from './home.js';
 import { startModelServer } from './model-server.js';
@@ -20,30 +21,21 @@ export interface WorldOptions {
 }
 
 export type World = Awaited<ReturnType<typeof startWorld>>;
-type Stops = (() => Promise<unknown>)[];
-
-async function stopAll(stops: Stops): Promise<void> {
-  for (const stop of stops.splice(0).reverse()) await stop();
-}
-
-const stopsOfTest: Stops = [];
-afterEach(() => stopAll(stopsOfTest));
 
 /** One world for all the tests of a file, since an App takes seconds to start. Its fields exist once they run. */
 export function shareWorld(options: WorldOptions): World {
   const world = {} as World;
-  const stops: Stops = [];
-  beforeAll(async () => void Object.assign(world, await startWorld(options, stops)));
-  afterAll(() => stopAll(stops));
+  beforeAll(async () => void Object.assign(world, await startWorld(options, whenFileEnds)));
   return world;
 }
 
 /** The real App with the local sandbox, between a stand-in for GitHub and a scripted model. It ends with the test. */
-export async function startWorld(options: WorldOptions = {}, stops = stopsOfTest) {
+export async function startWorld(options: WorldOptions = {}, whenDone = whenTestEnds) {
   const github = await startGitHub(options.github);
   let answer = playing(options.model ?? [], options.triage);
   const modelServer = await startModelServer((request) => answer(request));
-  stops.push(github.stop, modelServer.stop);
+  whenDone(github.stop);
+  whenDone(modelServer.stop);
 
   const home = await newHome();
   const provider = options.env?.PATCHPILOT_PROVIDER ?? 'compatible';
@@ -68,7 +60,7 @@ export async function startWorld(options: WorldOptions = {}, stops = stopsOfTest
   const log: string[] = [];
   const start = () => startAppFor(github, env, (line) => log.push(line));
   let app = await start();
-  stops.push(() => app.stop());
+  whenDone(() => app.stop());
   return {
     github,
     repo: await github.createRepository(options.repository ?? { files: PAGER }),
