@@ -5,8 +5,12 @@ url: https://github.com/apps # GitHub requires a home page; put your own here
 public: false
 
 default_events:
-  - issues # the label
-  - issue_comment # /patchpilot retry and /patchpilot verify
+  - issues # the label starts a run; removing it, or closing the issue, cancels
+  - issue_comment # commands
+  - pull_request # a closed one cancels its runs, and is counted
+  - pull_request_review # requested changes
+  - workflow_run # the repository's own CI; check_run comes with the checks permission
+  - status # CI that reports by commit status
 
 default_permissions:
   metadata: read # whether the person who asks has write access
@@ -14,3 +18,5 @@ default_permissions:
   issues: write # the status and the failed hypotheses
   pull_requests: write
   checks: write # the proof, as a check on the commit
+  actions: read # the log of a workflow that fails on the bot's pull request
+  statuses: read

@@ -5,7 +5,7 @@ import type { Baseline } from '../verify/baseline.js';
 import { listPaths } from './list-paths.js';
 
 /** A first look at the repository, so that the agent need not spend steps on it. */
-export function describeRepository(tree: BaseTree, baseline: Baseline | null): string {
+export async function describeRepository(tree: BaseTree, baseline: Baseline | null): Promise<string> {
   const paths = [...tree.entries.keys()];
   return [
     `The repository has ${count(paths.length, 'file')}:\n${listPaths(paths)}`,

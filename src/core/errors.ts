@@ -38,3 +38,19 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PatchPi
 export function messageOf(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }
+
+/** Thrown, or the reason of an abort: stop without ending the run, so that it can go on from its log. */
+export class Suspension extends Error {}
+
+/** A suspension for which the job is not to blame, and whose end is known: a rate limit. */
+export class Postponement extends Suspension {
+  constructor(
+    message: string,
+    readonly until: Date,
+  ) {
+    super(message);
+  }
+}
+
+/** The reason of an abort that a person asked for. Its message is the run's last word. */
+export class Cancellation extends Error {}

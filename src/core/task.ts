@@ -3,12 +3,23 @@ import { patchSchema } from './patch.js';
 import { baseSchema } from './ports/source.js';
 import { verdictSchema } from './verdict.js';
 
+export const imageSchema = z.object({
+  /** By its bytes, whatever its name says. */
+  mediaType: z.enum(['image/png', 'image/jpeg', 'image/gif', 'image/webp']),
+  base64: z.string(),
+});
+export type Image = z.infer<typeof imageSchema>;
+
 const issueSchema = z.object({
   /** `null` when the issue is a file or plain words. */
   number: z.int().nullable(),
   title: z.string(),
   body: z.string(),
   comments: z.array(z.object({ author: z.string(), body: z.string() })),
+  /** Its screenshots, in the order in which they stand. */
+  images: z.array(imageSchema).optional(),
+  /** One sentence for each screenshot that could not be had. */
+  missingImages: z.array(z.string()).optional(),
 });
 export type Issue = z.infer<typeof issueSchema>;
 
@@ -43,6 +54,14 @@ const hypothesisSchema = candidateSchema.pick({ source: true, summary: true, quo
 });
 export type Hypothesis = z.infer<typeof hypothesisSchema>;
 
+/** How the repository likes its pull requests and commits. */
+const conventionsSchema = z.object({
+  pullRequestTemplate: z.string().nullable(),
+  /** The messages of recent commits on the base branch, newest first. */
+  commitMessages: z.array(z.string()),
+});
+export type Conventions = z.infer<typeof conventionsSchema>;
+
 export const taskSchema = z.object({
   goal: z.enum(['fix', 'verify']),
   issue: issueSchema,
@@ -57,6 +76,7 @@ export const taskSchema = z.object({
   givenCommit: z.string().nullable(),
   /** `hashPatch` of the user's hidden tests. Their files are not stored. */
   auditHash: z.string().nullable(),
+  conventions: conventionsSchema.optional(),
   parentRun: z.string().nullable(),
   /** From every earlier run on this issue. */
   earlierHypotheses: z.array(hypothesisSchema),
@@ -82,6 +102,8 @@ export const limitsSchema = z.object({
   steps: z.int(),
   /** Input and output together, for the whole run. */
   tokens: z.int(),
+  /** For the whole run. It holds only where the model's price is known. */
+  usd: z.number().optional(),
   commandTimeoutMs: z.number(),
   runTimeoutMs: z.number(),
   /** For a suite that takes longer, the tests that are related to the patch stand in. */

@@ -1,11 +1,12 @@
 import type { SetupCommands } from '../agent/setup-helper.js';
+import { Cancellation, Suspension } from '../core/errors.js';
 import type { Ending, Step } from '../core/events.js';
 import type { EndedRun, RunState } from '../core/run-state.js';
 import { Lab } from '../verify/lab.js';
 import { decide, fallsBackOnSuspect } from './decide.js';
 import { failed, outOfTime } from './endings.js';
 import { openJournal } from './journal.js';
-import { type Run, type RunSetup, type StepFunction, Suspension } from './run.js';
+import type { Run, RunSetup, StepFunction } from './run.js';
 import { execute, explore, reproduce } from './steps/agent-steps.js';
 import { plan, submit, verify } from './steps/harness-steps.js';
 import { prepare } from './steps/prepare.js';
@@ -81,8 +82,11 @@ async function takeSteps(run: Run, first: Step | undefined): Promise<Ending> {
 }
 
 function endingAfter(error: unknown, { setup, signal, state }: Run): Ending {
-  if (setup.signal.reason instanceof Suspension) throw setup.signal.reason;
-  if (setup.signal.aborted) return { outcome: 'cancelled', reason: 'The run was interrupted.' };
+  const { aborted, reason } = setup.signal;
+  if (reason instanceof Suspension) throw reason;
+  if (reason instanceof Cancellation) return { outcome: 'cancelled', reason: reason.message };
+  if (aborted) return { outcome: 'cancelled', reason: 'The run was interrupted.' };
+  if (error instanceof Suspension) throw error;
   if (signal.aborted && state.step !== 'submit') return outOfTime(state.started.limits);
   setup.onError(error);
   return failed(error);

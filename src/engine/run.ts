@@ -35,9 +35,6 @@ export interface RunSetup {
 /** The part of a run's set-up that says what is to be done, rather than where. */
 export type Work = Pick<RunSetup, 'task' | 'tree' | 'settings' | 'limits' | 'model' | 'audit' | 'publisher'>;
 
-/** As the reason of an abort: stop without ending the run, so that it can go on from its log. */
-export class Suspension extends Error {}
-
 /** What a step works with. Steps keep nothing between them: all they know is in `state`. */
 export interface Run {
   readonly setup: RunSetup;

@@ -2,8 +2,8 @@ import { fromPglite, PgBoss } from 'pg-boss';
 import type { Logger } from 'pino';
 import type { Database } from '../adapters/store/database.js';
 import { insertJob, issueKey, type Job, markJob, takeJobUpTo } from '../adapters/store/jobs.js';
+import { Suspension } from '../core/errors.js';
 import type { Trigger } from '../core/trigger.js';
-import { Suspension } from '../engine/run.js';
 
 const QUEUE = 'jobs';
 /** With the delays below, a job outlasts about four hours of GitHub being down. */

@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { PatchPilotError } from '../../src/core/errors.js';
+import { PatchPilotError, Suspension } from '../../src/core/errors.js';
 import { type RunEvent, serializeEvent } from '../../src/core/events.js';
 import { failedHypotheses, inheritance } from '../../src/core/findings.js';
 import type { ModelRequest } from '../../src/core/ports/model.js';
 import { redactSecrets } from '../../src/core/redact.js';
 import { replay } from '../../src/core/run-state.js';
-import { Suspension } from '../../src/engine/run.js';
 import {
   addsOne,
   fenced,

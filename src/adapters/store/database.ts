@@ -24,7 +24,32 @@ const MIGRATIONS = [
      event text NOT NULL,
      PRIMARY KEY (run, seq)
    );`,
+  // Spending and pull requests outlive the jobs that they came from, since budgets and metrics count them.
+  `CREATE TABLE patchpilot.spending (
+     run uuid NOT NULL,
+     call integer NOT NULL,
+     repository bigint NOT NULL,
+     at timestamptz NOT NULL DEFAULT now(),
+     input_tokens bigint NOT NULL,
+     output_tokens bigint NOT NULL,
+     usd double precision,
+     PRIMARY KEY (run, call)
+   );
+   CREATE INDEX ON patchpilot.spending (at);
+   CREATE TABLE patchpilot.pull_requests (
+     repository bigint NOT NULL,
+     number integer NOT NULL,
+     state text NOT NULL CHECK (state IN ('open', 'merged', 'closed')),
+     PRIMARY KEY (repository, number)
+   );`,
 ];
+
+/** What the embedded database and a server both offer. */
+export interface Sql {
+  query<Row>(text: string, values?: unknown[]): Promise<{ rows: Row[] }>;
+  /** Several statements, with no parameters. */
+  exec(text: string): Promise<unknown>;
+}
 
 export interface Database {
   sql: PGlite;

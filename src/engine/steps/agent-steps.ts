@@ -18,7 +18,7 @@ import type { Run, StepFunction } from '../run.js';
 import { withWorkspace } from '../workspace.js';
 
 export async function explore({ state, setup, record }: Run): Promise<undefined> {
-  await record({ type: 'explored', overview: describeRepository(setup.tree, state.prepared?.baseline ?? null) });
+  await record({ type: 'explored', overview: await describeRepository(setup.tree, state.prepared?.baseline ?? null) });
 }
 
 /** Ends with a frozen test: the check that the user named, or one that the agent writes. */
