@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Tracer } from '@opentelemetry/api';
 import type { Logger } from 'pino';
 import { installProxy } from '../adapters/network/proxy.js';
 import { bubblewrapSandboxes } from '../adapters/sandboxes/bubblewrap.js';
@@ -18,6 +19,8 @@ export interface Services {
   log: Logger;
   redact: Redact;
   sandboxes: SandboxProvider;
+  /** Only where the operator collects spans. */
+  tracer?: Tracer;
 }
 
 interface SandboxOptions {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { messageOf, PatchPilotError } from '../../core/errors.js';
 import { lockFolder } from './lock.js';
+import { TOTALS_MIGRATION } from './totals-schema.js';
 
 /** Only ever add to this list: the database records how many entries it has had. */
 const MIGRATIONS = [
@@ -42,6 +43,7 @@ const MIGRATIONS = [
      state text NOT NULL CHECK (state IN ('open', 'merged', 'closed')),
      PRIMARY KEY (repository, number)
    );`,
+  TOTALS_MIGRATION,
 ];
 
 /** What the embedded database and a server both offer. */
