@@ -1,8 +1,9 @@
-import { ProbotOctokit } from 'probot';
+import type { ProbotOctokit } from 'probot';
+import { Postponement } from '../../core/errors.js';
 import type { RepositoryRef } from '../../core/trigger.js';
-import { isRequestError, withRetries } from './retries.js';
+import { connect } from './connection.js';
+import { GitHubError, isRequestError, withRetries } from './retries.js';
 
-const REQUEST_TIMEOUT_MS = 60_000;
 const TOKEN_MARGIN_MS = 5 * 60_000;
 
 export interface AppCredentials {
@@ -15,14 +16,23 @@ export interface AppCredentials {
 export interface RepositoryAccess {
   /** Spread into a request's parameters. */
   at: { owner: string; repo: string };
-  /** Runs an operation that is safe to repeat, with a token that is valid at that moment. Throws `GitHubError`. */
+  /**
+   * Runs an operation that is safe to repeat, with a token that is valid at that moment. Throws `GitHubError`.
+   * GraphQL's errors bear the status that REST would give, so `nullOn(404)` serves for both.
+   */
   call<T>(action: string, operation: (octokit: ProbotOctokit) => Promise<T>): Promise<T>;
   /** Lends a token with which git can read this repository, if one is needed. */
   withReadToken<T>(use: (token: string | undefined) => Promise<T>): Promise<T>;
 }
 
-/** One repository, as the App. The token that it lends can do nothing but read, and is revoked afterwards. */
+/**
+ * One repository, as the App. The token that it lends can do nothing but read, and is revoked afterwards. A rate
+ * limit of more than a minute throws a `Postponement`.
+ */
 export interface RepositoryClient extends RepositoryAccess {
+  apiUrl: string;
+  /** Ends its calls, and whatever is fetched on their behalf. */
+  signal: AbortSignal;
   /** The login under which the App writes. */
   botLogin(): Promise<string>;
 }
@@ -32,21 +42,35 @@ export function userAccess(
   at: RepositoryAccess['at'],
   signal: AbortSignal,
 ): RepositoryAccess {
-  const octokit = newOctokit(user.apiUrl, user.token ? { token: user.token } : {}, signal);
+  const octokit = connect(user.apiUrl, user.token ? { token: user.token } : {}, signal);
   return {
     at,
-    call: (action, operation) => withRetries(action, () => operation(octokit), signal),
+    call: (action, operation) =>
+      withRetries(action, () => operation(octokit), signal).catch((error) => {
+        // A person at a terminal has no queue to come back from.
+        if (error instanceof Postponement) throw new GitHubError(error.message, 'Try again then.', true);
+        throw error;
+      }),
     withReadToken: (use) => use(user.token),
   };
 }
 
+/** Asked once in the life of a process. */
+const botLogins = new WeakMap<AppCredentials, string>();
+
+export function connectAsApp({ apiUrl, appId, privateKey }: AppCredentials, signal: AbortSignal): ProbotOctokit {
+  return connect(apiUrl, { appId, privateKey }, signal);
+}
+
+/** `beforeWrite` is awaited before each request that changes something; if it throws, that request is not sent. */
 export function repositoryClient(
   app: AppCredentials,
   repository: RepositoryRef,
   signal: AbortSignal,
+  beforeWrite?: () => Promise<void>,
 ): RepositoryClient {
-  const connect = (auth: object) => newOctokit(app.apiUrl, auth, signal);
-  const asApp = connect({ appId: app.appId, privateKey: app.privateKey });
+  const { apiUrl } = app;
+  const asApp = connectAsApp(app, signal);
   // `octokit.auth({ type: 'installation' })` would ignore the base URL under Probot, and ask api.github.com.
   const mintToken = async (narrowing?: { permissions: { contents: 'read' } }) => {
     const parameters = { installation_id: repository.installationId, repository_ids: [repository.id], ...narrowing };
@@ -62,18 +86,23 @@ export function repositoryClient(
       if (!isRequestError(error, 401)) throw error;
     }
     const { token, expires_at } = await mintToken();
-    session = { octokit: connect({ token }), expiresAt: Date.parse(expires_at) };
+    session = { octokit: connect(apiUrl, { token }, signal, beforeWrite), expiresAt: Date.parse(expires_at) };
     return operation(session.octokit);
   }
 
-  let botLogin: string | undefined;
+  async function askBotLogin(): Promise<string> {
+    const { data } = await withRetries('identify the App', () => asApp.rest.apps.getAuthenticated(), signal);
+    const login = `${data?.slug}[bot]`;
+    botLogins.set(app, login);
+    return login;
+  }
+
   return {
+    apiUrl,
+    signal,
     at: { owner: repository.owner, repo: repository.name },
     call: (action, operation) => withRetries(action, () => asInstallation(operation), signal),
-    async botLogin() {
-      botLogin ??= `${(await withRetries('identify the App', () => asApp.rest.apps.getAuthenticated(), signal)).data?.slug}[bot]`;
-      return botLogin;
-    },
+    botLogin: async () => botLogins.get(app) ?? askBotLogin(),
     async withReadToken(use) {
       const { token } = await withRetries(
         'issue a token',
@@ -84,35 +113,10 @@ export function repositoryClient(
         return await use(token);
       } finally {
         // A token that cannot be revoked expires within the hour, and was never written down.
-        await connect({ token })
+        await connect(apiUrl, { token }, signal)
           .rest.apps.revokeInstallationAccessToken()
           .catch(() => {});
       }
     },
   };
-}
-
-function newOctokit(baseUrl: string, auth: object, signal: AbortSignal): ProbotOctokit {
-  const fetchInTime: typeof fetch = async (url, init) => {
-    const timeout = new AbortController();
-    const timer = setTimeout(() => timeout.abort(new Error('GitHub did not answer in time.')), REQUEST_TIMEOUT_MS);
-    try {
-      const response = await fetch(url, { ...init, signal: AbortSignal.any([signal, timeout.signal]) });
-      // Octokit takes a body that breaks off for an empty one, which would read as "no access" or "issue closed".
-      await response.clone().arrayBuffer();
-      return response;
-    } finally {
-      clearTimeout(timer);
-    }
-  };
-  // Octokit's log would hold request bodies, and so file contents.
-  const log = { debug() {}, info() {}, warn() {}, error() {} };
-  return new ProbotOctokit({
-    baseUrl,
-    auth,
-    log,
-    request: { fetch: fetchInTime },
-    retry: { enabled: false },
-    throttle: { enabled: false },
-  });
 }

@@ -53,13 +53,9 @@ describe('tokens', () => {
 });
 
 describe('a request that fails', () => {
-  const inAnHour = String(Math.round(Date.now() / 1000) + 3600);
-
   it.each<[string, number, Record<string, string>, number, boolean]>([
     ['a refusal', 403, {}, 1, false],
-    ['a rate limit that keeps coming back', 403, { 'retry-after': '0' }, 4, true],
-    ['a long wait', 429, { 'retry-after': '3600' }, 1, true],
-    ['a spent quota', 403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': inAnHour }, 1, true],
+    ['a rate limit that keeps coming back', 403, { 'retry-after': '0' }, 7, true],
   ])('is given up on after %s', async (_, status, headers, tries, isTransient) => {
     const { github, client } = await connect();
     github.fail({ path: REPOSITORY, status, headers, times: Infinity });
@@ -83,7 +79,7 @@ describe('a request that fails', () => {
   it('waits as told, until the App stops', async () => {
     const { github, client, stopping } = await connect();
     await readName(client);
-    github.fail({ path: REPOSITORY, status: 403, headers: { 'retry-after': '200' } });
+    github.fail({ path: REPOSITORY, status: 403, headers: { 'retry-after': '60' } });
 
     const reading = readName(client);
     setTimeout(() => stopping.abort(new Error('Stopping.')), 200);
