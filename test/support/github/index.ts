@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { loadDescription } from './description.js';
-import type { Fault } from './faults.js';
+import type { Fault, RandomFaults } from './faults.js';
 import { Repository, type RepositoryOptions } from './repository.js';
 import { type LoggedRequest, Server } from './server.js';
 import { type App, type Permissions, type Token, World } from './state.js';
@@ -40,6 +40,8 @@ export interface GitHub {
   deliveriesSettled(): Promise<void>;
   /** Returns a function that lifts the fault. */
   fail(fault: Fault): () => void;
+  /** Answers a share of all API calls with a 5xx, half of them after acting, or a 429. Returns what ends that. */
+  failAtRandom(faults: RandomFaults): () => void;
   /**
    * Lets time pass: tokens age and timestamps move on. The App's own clock cannot follow, so its JWTs are still
    * judged by `now`.
@@ -75,6 +77,7 @@ export async function startGitHub({ permissions, now = () => Date.now() }: GitHu
     deliver: (event, payload, { guid } = {}) => webhooks.deliver(event, payload, guid),
     deliveriesSettled: () => webhooks.settled(),
     fail: (fault) => server.faults.add(fault),
+    failAtRandom: (faults) => server.faults.addRandom(faults),
     advanceClock(ms) {
       world.skippedMs += ms;
     },

@@ -65,7 +65,7 @@ export class Server {
     const path = decode(url.pathname);
     const isGit = isGitRequest(request);
     const answer = () => this.#answer(isGit ? answerGit : answerRest, request);
-    const fault = this.faults.take(method, path);
+    const fault = this.faults.take(method, path) ?? (isGit ? undefined : this.faults.draw());
     if (fault?.afterActing) answer();
     const reply = fault ? faultReply(fault) : answer();
 
