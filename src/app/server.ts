@@ -5,21 +5,22 @@ import { createNodeMiddleware, Probot } from 'probot';
 import { messageOf, PatchPilotError } from '../core/errors.js';
 import { type AppSettings, readAddress } from '../runtime/app-settings.js';
 import type { Services } from '../runtime/services.js';
-import { type RunningWorker, startWorker } from '../runtime/worker.js';
+import { openService, type Service } from '../runtime/worker.js';
 import { listenForTriggers } from './webhooks.js';
 
 const WEBHOOK_PATH = '/api/github/webhooks';
 /** GitHub sends nothing larger, and Probot would buffer any size before it checks the signature. */
 const MAX_PAYLOAD_BYTES = 25 * 1024 * 1024;
 
-export interface RunningApp extends Pick<RunningWorker, 'backlog' | 'stop'> {
+export interface RunningApp extends Pick<Service, 'backlog' | 'stop'> {
   webhookUrl: string;
 }
 
 export async function startApp(services: Services, app: AppSettings): Promise<RunningApp> {
   const { log } = services;
   const { host, port } = readAddress(services.settings.env);
-  const worker = await startWorker(services, app);
+  const worker = await openService(services, app);
+  await worker.work();
   const probot = new Probot({
     appId: app.appId,
     privateKey: app.privateKey,

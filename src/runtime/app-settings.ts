@@ -7,8 +7,43 @@ import { numberSetting } from './settings.js';
 
 export interface AppSettings extends AppCredentials {
   webhookSecret: string;
-  /** Runs at once, each on another issue. */
+  databaseUrl: string | undefined;
+  /** Runs at once in this process. With 0 it only receives. */
   concurrency: number;
+  /** Runs at once over all workers. */
+  totalConcurrency: number;
+  /** Runs at once for one installation, over all workers. */
+  installationConcurrency: number;
+  /** A worker that is silent for this long loses its jobs. */
+  workerTimeoutSeconds: number;
+}
+
+/** `undefined` for the embedded database. */
+export function readDatabaseUrl({ DATABASE_URL: url }: Environment): string | undefined {
+  if (url === undefined) return undefined;
+  // The host may be left out, for a socket that a parameter names.
+  const withHost = url.replace('@/', '@localhost/');
+  // An unescaped sign ends the password early. Its parts would pass for a host and a path, which errors quote.
+  if (/^postgres(ql)?:\/\/[^/?#]*(\/[^@?#]*)?(\?[\w-]+=[^#]*)?$/i.test(url) && URL.canParse(withHost)) return url;
+  throw new PatchPilotError(
+    'config_invalid',
+    'DATABASE_URL is not the address of a PostgreSQL database.',
+    'Set it like postgres://USER:PASSWORD@HOST:5432/DATABASE, with signs such as / ? # in the password percent-encoded.',
+  );
+}
+
+function readQueueSettings(env: Environment) {
+  const concurrency = numberSetting(env, 'PATCHPILOT_CONCURRENCY', 2, { least: 0, most: 100 });
+  // No default holds a single process below its own limit.
+  const limit = (name: string, usual: number) =>
+    numberSetting(env, name, Math.max(usual, concurrency), { least: 1, most: 10_000 });
+  return {
+    databaseUrl: readDatabaseUrl(env),
+    concurrency,
+    totalConcurrency: limit('PATCHPILOT_TOTAL_CONCURRENCY', 32),
+    installationConcurrency: limit('PATCHPILOT_INSTALLATION_CONCURRENCY', 8),
+    workerTimeoutSeconds: numberSetting(env, 'PATCHPILOT_WORKER_TIMEOUT', 45, { least: 10, most: 3600 }),
+  };
 }
 
 export function readAddress(env: Environment): { host: string; port: number } {
@@ -44,7 +79,7 @@ export function readAppSettings(env: Environment, folder: string): AppSettings |
     privateKey: readPrivateKey(env, folder),
     apiUrl: readApiUrl(env),
     webhookSecret,
-    concurrency: numberSetting(env, 'PATCHPILOT_CONCURRENCY', 2, { least: 1, most: 100 }),
+    ...readQueueSettings(env),
   };
 }
 

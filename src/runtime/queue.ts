@@ -1,4 +1,4 @@
-import { fromPglite, PgBoss } from 'pg-boss';
+import { PgBoss } from 'pg-boss';
 import type { Logger } from 'pino';
 import type { Database } from '../adapters/store/database.js';
 import { insertJob, issueKey, type Job, markJob, takeJobUpTo } from '../adapters/store/jobs.js';
@@ -20,8 +20,7 @@ export interface Queue {
 
 export async function startQueue(database: Database, log: Logger): Promise<Queue> {
   const boss = new PgBoss({
-    db: fromPglite(database.sql),
-    backend: 'pglite',
+    ...database.queueConnection,
     useListenNotify: true,
     schedule: false,
     superviseIntervalSeconds: 5,
@@ -81,7 +80,7 @@ export async function startQueue(database: Database, log: Logger): Promise<Queue
 
     async stop() {
       stopping.abort(new Suspension('PatchPilot is stopping.'));
-      await boss.stop({ graceful: true, timeout: 60_000, close: false });
+      await boss.stop({ graceful: true, timeout: 60_000 });
     },
   };
 }

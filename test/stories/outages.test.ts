@@ -156,7 +156,7 @@ async function textUnder(folder: string): Promise<string> {
 
 /** Asks the database, because its files hold long values compressed. */
 async function everyRowIn(home: string): Promise<string> {
-  const { sql, close } = await openDatabase(home);
+  const { sql, close } = await openDatabase({ home });
   const { rows: tables } = await sql.query<{ name: string }>(
     `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables WHERE schemaname IN ('patchpilot', 'pgboss')`,
   );

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import './loopback-only.cjs';
+import { postgresPrograms } from './postgres-programs.mjs';
 import { registryHosts } from './registries.mjs';
 
 const succeeds = (file, ...args) => spawnSync(file, args, { stdio: 'ignore', timeout: 20_000 }).status === 0;
@@ -42,6 +43,7 @@ export default function globalSetup(_, { testPathIgnorePatterns }) {
     docker: whyNoDocker(process.env),
     ...Object.fromEntries(Object.entries(TOOLS).map(([need, commands]) => [need, whyNot(commands)])),
     registries: whyNoRegistries(testPathIgnorePatterns.length === 0),
+    postgres: postgresPrograms() ? undefined : "install PostgreSQL's server, so that there is an `initdb`",
     openapi: process.env.GITHUB_OPENAPI ? undefined : "set GITHUB_OPENAPI to GitHub's api.github.com.json",
     time: testPathIgnorePatterns.length > 0 && '`npm run test:all` adds the slow files',
   }).filter(([, reason]) => reason);

@@ -5,6 +5,8 @@ type Need =
   | 'services'
   | 'bubblewrap'
   | 'openapi'
+  /** PostgreSQL's server programs. */
+  | 'postgres'
   /** The package registries that this machine's package managers use. */
   | 'registries'
   | 'pytest'

@@ -1,106 +1,42 @@
-import { join } from 'node:path';
-import { PGlite } from '@electric-sql/pglite';
 import { messageOf, PatchPilotError } from '../../core/errors.js';
-import { lockFolder } from './lock.js';
-import { TOTALS_MIGRATION } from './totals-schema.js';
+import { embeddedDatabase } from './embedded.js';
+import { migrate } from './migrations.js';
+import { serverDatabase } from './server.js';
+import type { Database } from './sql.js';
 
-/** Only ever add to this list: the database records how many entries it has had. */
-const MIGRATIONS = [
-  // Triggers and events are JSON in `text` columns, because `jsonb` cannot hold a NUL character.
-  `CREATE TABLE patchpilot.jobs (
-     id uuid PRIMARY KEY,
-     position bigint GENERATED ALWAYS AS IDENTITY,
-     delivery text NOT NULL UNIQUE,
-     issue text NOT NULL,
-     trigger text NOT NULL,
-     tries integer NOT NULL DEFAULT 0,
-     received_at timestamptz NOT NULL DEFAULT now(),
-     accepted_at timestamptz,
-     finished_at timestamptz
-   );
-   CREATE INDEX ON patchpilot.jobs (issue, position);
-   CREATE TABLE patchpilot.events (
-     run uuid NOT NULL,
-     seq integer NOT NULL,
-     event text NOT NULL,
-     PRIMARY KEY (run, seq)
-   );`,
-  // Spending and pull requests outlive the jobs that they came from, since budgets and metrics count them.
-  `CREATE TABLE patchpilot.spending (
-     run uuid NOT NULL,
-     call integer NOT NULL,
-     repository bigint NOT NULL,
-     at timestamptz NOT NULL DEFAULT now(),
-     input_tokens bigint NOT NULL,
-     output_tokens bigint NOT NULL,
-     usd double precision,
-     PRIMARY KEY (run, call)
-   );
-   CREATE INDEX ON patchpilot.spending (at);
-   CREATE TABLE patchpilot.pull_requests (
-     repository bigint NOT NULL,
-     number integer NOT NULL,
-     state text NOT NULL CHECK (state IN ('open', 'merged', 'closed')),
-     PRIMARY KEY (repository, number)
-   );`,
-  TOTALS_MIGRATION,
-];
+export type { Database, Sql } from './sql.js';
 
-/** What the embedded database and a server both offer. */
-export interface Sql {
-  query<Row>(text: string, values?: unknown[]): Promise<{ rows: Row[] }>;
-  /** Several statements, with no parameters. */
-  exec(text: string): Promise<unknown>;
+interface Place {
+  home: string;
+  /** Of a PostgreSQL server. Without it, the database is a folder in `home`, for this process alone. */
+  url?: string | undefined;
 }
 
-export interface Database {
-  sql: PGlite;
-  close(): Promise<void>;
-}
-
-/** Opens the embedded PostgreSQL in `home`, for this process alone. */
-export async function openDatabase(home: string): Promise<Database> {
-  const unlock = await lockFolder(home).catch(explain(home));
-  let sql: PGlite | undefined;
-  const close = async () => {
-    await sql?.close();
-    await unlock();
-  };
+/** Opens the database and brings its schema up to date. */
+export async function openDatabase(place: Place): Promise<Database> {
+  let database: Database | undefined;
   try {
-    sql = await PGlite.create(join(home, 'database'));
-    await migrate(sql);
-    return { sql, close };
+    database = place.url ? serverDatabase(place.url) : await embeddedDatabase(place.home);
+    await migrate(database);
+    return database;
   } catch (error) {
-    await close();
-    return explain(home)(error);
+    await database?.close();
+    throw error instanceof PatchPilotError ? error : didNotOpen(place, error);
   }
 }
 
-const explain =
-  (home: string) =>
-  (cause: unknown): never => {
-    if (cause instanceof PatchPilotError) throw cause;
+function didNotOpen({ home, url }: Place, cause: unknown): PatchPilotError {
+  if (!url) {
     const remedy = 'Set PATCHPILOT_HOME to a folder on a local disk that this user may write to.';
-    throw new PatchPilotError('store_failed', `The database in ${home} did not open: ${messageOf(cause)}`, remedy, {
+    return new PatchPilotError('store_failed', `The database in ${home} did not open: ${messageOf(cause)}`, remedy, {
       cause,
     });
-  };
-
-async function migrate(sql: PGlite): Promise<void> {
-  await sql.transaction(async (transaction) => {
-    await transaction.exec(`CREATE SCHEMA IF NOT EXISTS patchpilot;
-      CREATE TABLE IF NOT EXISTS patchpilot.migrations (version integer PRIMARY KEY);`);
-    const applied = (await transaction.query('SELECT version FROM patchpilot.migrations')).rows.length;
-    if (applied > MIGRATIONS.length) {
-      throw new PatchPilotError(
-        'store_failed',
-        'The database was written by a newer PatchPilot.',
-        'Upgrade PatchPilot.',
-      );
-    }
-    for (const [index, statements] of MIGRATIONS.slice(applied).entries()) {
-      await transaction.exec(statements);
-      await transaction.query('INSERT INTO patchpilot.migrations VALUES ($1)', [applied + index + 1]);
-    }
-  });
+  }
+  // A host with several addresses fails with one error for each, and no message of its own.
+  const [first = cause] = (cause as Partial<AggregateError>).errors ?? [];
+  return new PatchPilotError(
+    'store_failed',
+    `The database at DATABASE_URL did not open: ${messageOf(first)}`,
+    'Check that PostgreSQL is running, that the database exists, and that the user may create schemas in it.',
+  );
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Transaction } from '@electric-sql/pglite';
 import { type Trigger, triggerSchema } from '../../core/trigger.js';
-import type { Database } from './database.js';
+import type { Database, Sql } from './database.js';
 
 export interface Job {
   /** Also the id of its run. */
@@ -19,17 +18,29 @@ export interface JobHistory {
   arrivedDuringRun: boolean;
   /** The jobs that were accepted in the last day, oldest first. */
   acceptedToday: string[];
+  /** The triggers of the earlier accepted jobs, oldest first. */
+  earlier: Trigger[];
 }
 
 /** By the repository's id, which survives a rename. */
 export const issueKey = ({ repository, issue }: Trigger) => `${repository.id}#${issue.number}`;
 
 /** The new job's id; `null` if this delivery is stored already. */
-export async function insertJob(transaction: Transaction, delivery: string, trigger: Trigger): Promise<string | null> {
+export async function insertJob(transaction: Sql, delivery: string, trigger: Trigger): Promise<string | null> {
   const { rows } = await transaction.query<{ id: string }>(
-    `INSERT INTO patchpilot.jobs (id, delivery, issue, trigger) VALUES ($1, $2, $3, $4)
+    `INSERT INTO patchpilot.jobs (id, delivery, issue, trigger, repository, installation, number, asked_at)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
      ON CONFLICT (delivery) DO NOTHING RETURNING id`,
-    [randomUUID(), delivery, issueKey(trigger), JSON.stringify(trigger)],
+    [
+      randomUUID(),
+      delivery,
+      issueKey(trigger),
+      JSON.stringify(trigger),
+      trigger.repository.id,
+      trigger.repository.installationId,
+      trigger.issue.number,
+      trigger.at,
+    ],
   );
   return rows[0]?.id ?? null;
 }
@@ -53,8 +64,14 @@ export async function markJob({ sql }: Database, id: string, as: 'accepted' | 'f
 }
 
 export async function historyOf({ sql }: Database, id: string): Promise<JobHistory> {
-  const { rows } = await sql.query<{ id: string; has_run: boolean; overlaps: boolean; is_recent: boolean }>(
-    `SELECT other.id,
+  const { rows } = await sql.query<{
+    id: string;
+    trigger: string;
+    has_run: boolean;
+    overlaps: boolean;
+    is_recent: boolean;
+  }>(
+    `SELECT other.id, other.trigger,
             EXISTS (SELECT FROM patchpilot.events WHERE run = other.id) AS has_run,
             other.finished_at > job.received_at AS overlaps,
             other.accepted_at > now() - interval '1 day' AS is_recent
@@ -67,6 +84,7 @@ export async function historyOf({ sql }: Database, id: string): Promise<JobHisto
     parentRun: rows.findLast((row) => row.has_run)?.id ?? null,
     arrivedDuringRun: rows.some((row) => row.has_run && row.overlaps),
     acceptedToday: rows.filter((row) => row.is_recent).map((row) => row.id),
+    earlier: rows.map((row) => triggerSchema.parse(JSON.parse(row.trigger))),
   };
 }
 

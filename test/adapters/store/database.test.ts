@@ -14,12 +14,12 @@ describe('an open database', () => {
   let database: Database;
   beforeAll(async () => {
     home = await newHome();
-    database = await openDatabase(home);
+    database = await openDatabase({ home });
   });
   afterAll(() => database.close());
 
   it('cannot be opened again', async () => {
-    await expect(openDatabase(home)).rejects.toThrow('Another PatchPilot process');
+    await expect(openDatabase({ home })).rejects.toThrow('Another PatchPilot process');
   });
 
   it.each([
@@ -41,16 +41,16 @@ describe('an open database', () => {
 
 it('refuses a database that a newer PatchPilot wrote, and lets go of its lock', async () => {
   const home = await newHome();
-  const newer = await openDatabase(home);
+  const newer = await openDatabase({ home });
   await newer.sql.exec('INSERT INTO patchpilot.migrations SELECT max(version) + 1 FROM patchpilot.migrations');
   await newer.close();
 
-  await expect(openDatabase(home)).rejects.toMatchObject({ code: 'store_failed', remedy: 'Upgrade PatchPilot.' });
+  await expect(openDatabase({ home })).rejects.toMatchObject({ code: 'store_failed', remedy: 'Upgrade PatchPilot.' });
   await (await lockFolder(home))();
 });
 
 it('names the setting if its home cannot be a folder', async () => {
   const home = join(await folderOf({ home: 'A file.' }), 'home');
 
-  await expect(openDatabase(home)).rejects.toMatchObject({ remedy: expect.stringContaining('PATCHPILOT_HOME') });
+  await expect(openDatabase({ home })).rejects.toMatchObject({ remedy: expect.stringContaining('PATCHPILOT_HOME') });
 });

@@ -1,0 +1,109 @@
+import { PatchPilotError } from '../../core/errors.js';
+import { type Database, exclusively } from './sql.js';
+import { TOTALS_MIGRATION } from './totals-schema.js';
+
+/** Only ever add to this list: the database records how many entries it has had. */
+const MIGRATIONS = [
+  // Triggers and events are JSON in `text` columns, because `jsonb` cannot hold a NUL character.
+  `CREATE TABLE patchpilot.jobs (
+     id uuid PRIMARY KEY,
+     position bigint GENERATED ALWAYS AS IDENTITY,
+     delivery text NOT NULL UNIQUE,
+     issue text NOT NULL,
+     trigger text NOT NULL,
+     tries integer NOT NULL DEFAULT 0,
+     received_at timestamptz NOT NULL DEFAULT now(),
+     accepted_at timestamptz,
+     finished_at timestamptz
+   );
+   CREATE INDEX ON patchpilot.jobs (issue, position);
+   CREATE TABLE patchpilot.events (
+     run uuid NOT NULL,
+     seq integer NOT NULL,
+     event text NOT NULL,
+     PRIMARY KEY (run, seq)
+   );`,
+  // Spending and pull requests outlive the jobs that they came from, since budgets and metrics count them.
+  `CREATE TABLE patchpilot.spending (
+     run uuid NOT NULL,
+     call integer NOT NULL,
+     repository bigint NOT NULL,
+     at timestamptz NOT NULL DEFAULT now(),
+     input_tokens bigint NOT NULL,
+     output_tokens bigint NOT NULL,
+     usd double precision,
+     PRIMARY KEY (run, call)
+   );
+   CREATE INDEX ON patchpilot.spending (at);
+   CREATE TABLE patchpilot.pull_requests (
+     repository bigint NOT NULL,
+     number integer NOT NULL,
+     state text NOT NULL CHECK (state IN ('open', 'merged', 'closed')),
+     PRIMARY KEY (repository, number)
+   );
+
+   ALTER TABLE patchpilot.jobs
+     ADD repository bigint,
+     ADD installation bigint,
+     ADD number integer, -- of the issue or pull request on which it was asked
+     ADD asked_at timestamptz,
+     ADD line integer, -- the issue whose runs it is one of; null until intake has passed it on
+     ADD due_at timestamptz NOT NULL DEFAULT now(),
+     ADD lease uuid UNIQUE,
+     ADD worker uuid,
+     ADD started_at timestamptz, -- when the lane of runs last took it up
+     ADD crashes integer NOT NULL DEFAULT 0, -- in a row, as are the failures
+     ADD failures integer NOT NULL DEFAULT 0,
+     ADD cancels integer[], -- the issues and pull requests on which it stops earlier jobs
+     ADD cancelled_by uuid,
+     ADD cancel_reason text,
+     ADD set_aside_reason text;
+   -- By pattern, because the JSON operators refuse a document that holds a NUL character.
+   UPDATE patchpilot.jobs SET
+     repository = split_part(issue, '#', 1)::bigint,
+     number = split_part(issue, '#', 2)::integer,
+     installation = substring(trigger FROM '"installationId":([0-9]+)')::bigint,
+     asked_at = coalesce(substring(trigger FROM '"at":"([0-9-]{10}T[0-9:.]+Z)"')::timestamptz, received_at),
+     line = CASE WHEN accepted_at IS NOT NULL THEN split_part(issue, '#', 2)::integer END;
+   ALTER TABLE patchpilot.jobs
+     ALTER repository SET NOT NULL,
+     ALTER installation SET NOT NULL,
+     ALTER number SET NOT NULL,
+     ALTER asked_at SET NOT NULL;
+   CREATE INDEX ON patchpilot.jobs (repository, line);
+   CREATE INDEX ON patchpilot.jobs (repository, number) WHERE finished_at IS NULL;
+   CREATE INDEX ON patchpilot.jobs (repository, asked_at) WHERE cancels IS NOT NULL;
+   CREATE INDEX ON patchpilot.jobs (repository, started_at);
+   CREATE INDEX ON patchpilot.jobs (installation, started_at);
+   CREATE TABLE patchpilot.workers (
+     id uuid PRIMARY KEY,
+     owner text NOT NULL, -- the mark on its containers and folders
+     slots integer NOT NULL,
+     alive_until timestamptz NOT NULL,
+     seen_at timestamptz NOT NULL DEFAULT now()
+   );
+   CREATE TABLE patchpilot.pause (
+     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+     since timestamptz NOT NULL DEFAULT now()
+   );`,
+  TOTALS_MIGRATION,
+];
+
+export function migrate(database: Database): Promise<void> {
+  return exclusively(database, 'migrations', async (sql) => {
+    await sql.exec(`CREATE SCHEMA IF NOT EXISTS patchpilot;
+      CREATE TABLE IF NOT EXISTS patchpilot.migrations (version integer PRIMARY KEY);`);
+    const applied = (await sql.query('SELECT version FROM patchpilot.migrations')).rows.length;
+    if (applied > MIGRATIONS.length) {
+      throw new PatchPilotError(
+        'store_failed',
+        'The database was written by a newer PatchPilot.',
+        'Upgrade PatchPilot.',
+      );
+    }
+    for (const [index, statements] of MIGRATIONS.slice(applied).entries()) {
+      await sql.exec(statements);
+      await sql.query('INSERT INTO patchpilot.migrations VALUES ($1)', [applied + index + 1]);
+    }
+  });
+}
