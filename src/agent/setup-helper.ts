@@ -38,6 +38,7 @@ const trySetup = defineTool(
     if (--context.triesLeft === 0) return { text: failure, conclusion: { kind: 'gave_up' } as Ending };
     throw new Refusal(`${failure}\n\nTries left: ${context.triesLeft}.`);
   },
+  { afterRefusal: (context) => context.triesLeft-- },
 );
 
 const giveUp = defineTool('give_up', 'Ends the search, if no commands can work here.', z.object({}), async () => ({

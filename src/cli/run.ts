@@ -3,9 +3,10 @@ import { createInterface } from 'node:readline';
 import { diffText, readableDiff, renderDiff } from '../core/diff.js';
 import { failedHypotheses, provedCandidate } from '../core/findings.js';
 import type { Approver } from '../core/ports/publisher.js';
+import { costUsd } from '../core/usage.js';
 import { describeUsage, HEADLINES } from '../report/progress.js';
 import { runOnFolder } from '../runtime/folder-run.js';
-import { chooseModel } from '../runtime/model.js';
+import { chooseModel, warningOnPrice } from '../runtime/model.js';
 import type { TracedRun } from '../runtime/traced-run.js';
 import { readIssue, resolveAuditFolder, resolveFolder, resolveOutputFile, usageError } from './input.js';
 import { loadSettings, openServices, type SettingFlags } from './open-services.js';
@@ -35,6 +36,9 @@ export async function runCommand(words: string[], flags: RunFlags, terminal: Ter
   const model = flags.llmRepair ? await chooseModel(settings.env) : null;
   if (!model && flags.llmRepair && flags.model)
     throw usageError('--model is given, but no key is set.', 'Set OPENAI_API_KEY or ANTHROPIC_API_KEY.');
+  // The budgets that runs share are the App's.
+  const warning = warningOnPrice(model, { ...settings, budgets: [] });
+  if (warning) terminal.stderr.write(lines(warning));
 
   const ask = approver(flags, terminal);
   const run = await runOnFolder(await openServices(settings, folder, terminal), {
@@ -114,7 +118,7 @@ function resultOf({ state, trace, receipt }: TracedRun) {
     })),
     warnings: proved?.verdict.warnings ?? [],
     confidence: proved?.confidence ?? null,
-    usage: state.usage,
+    usage: { ...state.usage, costUsd: costUsd(state) },
     receipt,
     trace,
   };

@@ -1,12 +1,21 @@
 import type { Conversation } from '../agent/conversation.js';
 import { prompt } from '../agent/prompts.js';
 import { PatchPilotError } from '../core/errors.js';
-import type { EventOf } from '../core/events.js';
+import type { EventOf, RunEvent } from '../core/events.js';
+import type { Budget } from '../core/ports/budget.js';
+import type { Message } from '../core/ports/model.js';
+import { spentUsd } from '../core/usage.js';
 import type { Run } from './run.js';
+
+/** These say how a step goes about its work. Any other event is a result, and ends the part that led to it. */
+const WORK_IN_PROGRESS: ReadonlySet<RunEvent['type']> = new Set(['step_started', 'command_ran', 'message_added']);
+
+/** In logs of version 1, a part that was cut short began anew with these words, and without its edits. */
+const BEGUN_ANEW = 'The run was interrupted and the workspace was rebuilt';
 
 /** One of the run's conversations with the model, kept in its log and paid from its budget. */
 export function conversationOf(run: Run, conversation: EventOf<'message_added'>['conversation']): Conversation {
-  const { model } = run.setup;
+  const { model, store, budget, onError } = run.setup;
   if (!model) {
     throw new PatchPilotError(
       'model_failed',
@@ -14,22 +23,48 @@ export function conversationOf(run: Run, conversation: EventOf<'message_added'>[
       'Set its key again, and retry.',
     );
   }
+  // A provider takes back only its own turns, so a run that resumes with another model starts afresh.
+  const messagesAfter = (seq: number) =>
+    run.state.messages.flatMap((event) =>
+      event.conversation === conversation && event.model === model.name && event.seq > seq ? event.message : [],
+    );
+  const { images = [] } = run.state.started.task.issue;
   return {
     model,
     system: prompt(conversation),
+    images: model.takesImages && conversation !== 'setup' ? images : [],
     signal: run.signal,
-    // A provider takes back only its own turns, so a run that resumes with another model starts afresh.
-    messages: () =>
-      run.state.messages.flatMap((event) =>
-        event.conversation === conversation && event.model === model.name ? event.message : [],
-      ),
+    budget: budget && settlingQuietly(budget, onError),
+    messages: () => messagesAfter(0),
+    async unfinishedPart() {
+      if (messagesAfter(0).length === 0) return [];
+      const lastResult = (await store.read()).findLast(({ type }) => !WORK_IN_PROGRESS.has(type));
+      return sinceLastOpening(messagesAfter(lastResult?.seq ?? 0));
+    },
     add: (message) => run.record({ type: 'message_added', conversation, model: model.name, message }),
     remaining() {
       const { started, stepsUsed, usage } = run.state;
+      const { steps, tokens, usd = Number.POSITIVE_INFINITY } = started.limits;
       return {
-        steps: started.limits.steps - stepsUsed,
-        tokens: started.limits.tokens - usage.inputTokens - usage.outputTokens,
+        steps: steps - stepsUsed,
+        tokens: tokens - usage.inputTokens - usage.outputTokens,
+        usd: usd - spentUsd(run.state),
       };
+    },
+  };
+}
+
+function sinceLastOpening(part: readonly Message[]): readonly Message[] {
+  const anew = part.findLastIndex((message) => message.role === 'user' && message.text.startsWith(BEGUN_ANEW));
+  return part.slice(Math.max(anew, 0));
+}
+
+/** A call that cannot be settled stays counted at its worst case, which is no reason to end the run. */
+function settlingQuietly(budget: Budget, onError: (error: unknown) => void): Budget {
+  return {
+    async reserve(worstCase) {
+      const answer = await budget.reserve(worstCase);
+      return answer.kind === 'short' ? answer : { ...answer, settle: (used) => answer.settle(used).catch(onError) };
     },
   };
 }

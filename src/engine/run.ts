@@ -1,5 +1,6 @@
 import type { SetupCommands } from '../agent/setup-helper.js';
 import type { Ending, NewEvent, RunEvent } from '../core/events.js';
+import type { Budget } from '../core/ports/budget.js';
 import type { Model } from '../core/ports/model.js';
 import type { Publisher } from '../core/ports/publisher.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
@@ -20,6 +21,8 @@ export interface RunSetup {
   limits: Limits;
   audit?: Audit;
   model: Model | null;
+  /** Without one, only `limits` hold. */
+  budget?: Budget;
   sandboxes: SandboxProvider;
   store: Store;
   /** A `verify` task publishes nothing. */

@@ -2,6 +2,7 @@ import type { Ending, Step } from '../core/events.js';
 import type { RunState } from '../core/run-state.js';
 import { BUILD_CHECK, type TestRun, testsIn } from '../core/test-run.js';
 import { count } from '../core/text.js';
+import { costUsd, dollars } from '../core/usage.js';
 
 /** The words that comments, the terminal and the trace share. */
 
@@ -18,6 +19,7 @@ const ACTIVITIES: Record<Step, string> = {
 
 export const HEADLINES: Record<Ending['outcome'], string> = {
   verified: 'Fixed, with proof',
+  reproduced: 'Reproduced, with a failing test',
   no_change: 'Nothing to fix',
   not_reproduced: 'Could not reproduce this',
   unverified: 'A suggestion, unverified',
@@ -42,7 +44,10 @@ export function describeBaseline(run: TestRun): string {
   return `runs ${count(tests.length, 'test')}; ${failing === 0 ? 'none fails' : `${count(failing, 'fails', 'fail')} already`}`;
 }
 
-export function describeUsage({ usage, started }: RunState): string {
+export function describeUsage(state: RunState): string {
+  const { usage, started } = state;
   if (usage.calls === 0) return 'No model calls.';
-  return `${count(usage.calls, 'call')} to ${started.model}, ${count(usage.inputTokens + usage.outputTokens, 'token')}.`;
+  const usd = costUsd(state);
+  const cost = usd === null ? 'price unknown' : dollars(usd);
+  return `${count(usage.calls, 'call')} to ${started.model}, ${count(usage.inputTokens + usage.outputTokens, 'token')}, ${cost}.`;
 }

@@ -1,8 +1,9 @@
+import type { Rates } from '../adapters/models/prices.js';
 import { createModel, PROVIDERS, type Provider } from '../adapters/models/providers.js';
 import { PatchPilotError } from '../core/errors.js';
 import type { Model } from '../core/ports/model.js';
 import type { Environment } from './environment.js';
-import { choiceSetting } from './settings.js';
+import { choiceSetting, DECIMAL, type Settings } from './settings.js';
 
 const NAMES = PROVIDERS.map(({ name }) => name);
 
@@ -32,5 +33,34 @@ export async function chooseModel(env: Environment): Promise<Model | null> {
   const model = env.PATCHPILOT_MODEL ?? provider.defaultModel;
   if (!model)
     throw invalid(`The provider ${provider.name} has no default model.`, 'Set PATCHPILOT_MODEL, or pass --model.');
-  return createModel({ provider, model, apiKey, baseUrl });
+  const images = choiceSetting(env, 'PATCHPILOT_MODEL_IMAGES', ['true', 'false']);
+  const takesImages = images && images === 'true';
+  return createModel({ provider, model, apiKey, baseUrl, takesImages, rates: readRates(env) });
+}
+
+/** To be said at start, if a limit in dollars is set that cannot hold. */
+export function warningOnPrice(
+  model: Model | null,
+  { limits, budgets }: Pick<Settings, 'limits' | 'budgets'>,
+): string | null {
+  const inDollars = [
+    ...(limits.usd === undefined ? [] : ['PATCHPILOT_MAX_USD']),
+    ...budgets.flatMap(({ unit, setting }) => (unit === 'usd' ? setting : [])),
+  ];
+  if (!model || model.price || inDollars.length === 0) return null;
+  return `The price of ${model.name} is unknown, so ${inDollars.join(' and ')} cannot hold, and only the limits in tokens apply. Set PATCHPILOT_MODEL_PRICE.`;
+}
+
+function readRates(env: Environment): Rates | undefined {
+  const text = env.PATCHPILOT_MODEL_PRICE;
+  if (text === undefined) return undefined;
+  const rates = text.split(',').map((part) => part.trim().replace(/^\$/, ''));
+  const [input, output, cacheRead, cacheWrite, ...more] = rates.map(Number);
+  if (input === undefined || output === undefined || more.length > 0 || !rates.every((rate) => DECIMAL.test(rate))) {
+    throw invalid(
+      `PATCHPILOT_MODEL_PRICE is "${text}".`,
+      'Set it to the dollars for a million input and output tokens, as in 2.50,10. A third number is for input that is read from the cache, and a fourth for input that is written to it.',
+    );
+  }
+  return { input, output, cacheRead, cacheWrite };
 }

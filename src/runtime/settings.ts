@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import type { Allowance } from '../adapters/store/spending.js';
 import { PatchPilotError } from '../core/errors.js';
 import type { ImageSource } from '../core/ports/sandbox.js';
 import type { BuildChoice, Limits } from '../core/task.js';
@@ -9,6 +10,15 @@ import { type NetworkSettings, readNetworkSettings } from './network-settings.js
 export const SANDBOX_NAMES = ['docker', 'bubblewrap', 'local'] as const;
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;
 const DAY_SECONDS = 86_400;
+export const DECIMAL = /^\d*\.?\d+$/;
+
+/** The month comes first: if both are used up, the next day will not help. */
+const BUDGETS = [
+  { setting: 'PATCHPILOT_MONTHLY_TOKENS', period: 'month', unit: 'tokens' },
+  { setting: 'PATCHPILOT_MONTHLY_USD', period: 'month', unit: 'usd' },
+  { setting: 'PATCHPILOT_REPOSITORY_DAILY_TOKENS', period: 'day', unit: 'tokens' },
+  { setting: 'PATCHPILOT_REPOSITORY_DAILY_USD', period: 'day', unit: 'usd' },
+] as const;
 
 /** What the operator decides. A repository can only lower these limits. */
 export interface Settings {
@@ -22,6 +32,8 @@ export interface Settings {
   cacheBytes: number;
   network: NetworkSettings;
   limits: Limits;
+  /** Those that are set, of the budgets that the App's runs share. */
+  budgets: readonly Allowance[];
   containerLimits: { memoryMb: number; cpus: number; processes: number };
   logLevel: (typeof LOG_LEVELS)[number] | undefined;
   home: string;
@@ -31,6 +43,8 @@ export function readSettings(env: Environment, folder: string): Settings {
   const whole = (name: string, fallback: number, most?: number) =>
     numberSetting(env, name, fallback, { least: 1, most });
   const milliseconds = (name: string, seconds: number) => 1000 * whole(name, seconds, DAY_SECONDS / 2);
+  const amount = (name: string, unit: Allowance['unit']) =>
+    numberSetting(env, name, Number.POSITIVE_INFINITY, { least: 0, allowsFraction: unit === 'usd' });
   return {
     env,
     sandbox: choiceSetting(env, 'PATCHPILOT_SANDBOX', SANDBOX_NAMES) ?? 'docker',
@@ -43,11 +57,16 @@ export function readSettings(env: Environment, folder: string): Settings {
       attempts: whole('PATCHPILOT_MAX_ATTEMPTS', 3),
       steps: whole('PATCHPILOT_MAX_STEPS', 40),
       tokens: whole('PATCHPILOT_MAX_TOKENS', 2_000_000),
+      ...(env.PATCHPILOT_MAX_USD && { usd: amount('PATCHPILOT_MAX_USD', 'usd') }),
       commandTimeoutMs: milliseconds('PATCHPILOT_COMMAND_TIMEOUT', 600),
       suiteBudgetMs: milliseconds('PATCHPILOT_SUITE_BUDGET', 600),
       mutationBudgetMs: 1000 * numberSetting(env, 'PATCHPILOT_MUTATION_BUDGET', 60, { least: 0, most: 3600 }),
       runTimeoutMs: milliseconds('PATCHPILOT_RUN_TIMEOUT', 3600),
     },
+    budgets: BUDGETS.filter(({ setting }) => env[setting]).map((budget) => ({
+      ...budget,
+      limit: amount(budget.setting, budget.unit),
+    })),
     containerLimits: {
       memoryMb: numberSetting(env, 'PATCHPILOT_MAX_MEMORY_MB', 4096, { least: 64 }),
       cpus: numberSetting(env, 'PATCHPILOT_MAX_CPUS', 2, { least: 0.1, allowsFraction: true }),
@@ -74,7 +93,7 @@ export function numberSetting(
 ): number {
   const text = env[name];
   if (text === undefined) return fallback;
-  const value = (allowsFraction ? /^\d*\.?\d+$/ : /^\d+$/).test(text) ? Number(text) : Number.NaN;
+  const value = (allowsFraction ? DECIMAL : /^\d+$/).test(text) ? Number(text) : Number.NaN;
   if (value >= least && value <= most) return value;
   const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
   throw new PatchPilotError(

@@ -22,12 +22,15 @@ export function conversationWith(model: Model, { steps = 10, tokens = 1e6 } = {}
   return {
     model,
     system: '',
+    images: [],
     signal: new AbortController().signal,
     messages: () => [...messages],
+    unfinishedPart: async () => [],
     add: async (message) => void messages.push(message),
     remaining: () => ({
       steps: steps - usages().length,
       tokens: usages().reduce((left, usage) => left - usage.inputTokens - usage.outputTokens, tokens),
+      usd: Number.POSITIVE_INFINITY,
     }),
   };
 }

@@ -50,6 +50,8 @@ export function scriptedModel(
   }
   return {
     name,
+    takesImages: true,
+    price: null,
     requests,
     auditorRequests,
     setupRequests,

@@ -4,10 +4,11 @@ import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import type Anthropic from '@anthropic-ai/sdk';
 import type { ChatCompletionCreateParams } from 'openai/resources/chat/completions';
-import type { ResponseCreateParams, ResponseInputItem } from 'openai/resources/responses/responses';
+import type { EasyInputMessage, ResponseCreateParams, ResponseInputItem } from 'openai/resources/responses/responses';
 import type { Provider } from '../../src/adapters/models/providers.js';
 import { messageOf } from '../../src/core/errors.js';
 import type { ToolCall } from '../../src/core/ports/model.js';
+import { type Image, imageSchema } from '../../src/core/task.js';
 import {
   anthropicEvents,
   chatReply,
@@ -23,6 +24,8 @@ export interface SeenRequest {
   system: string;
   /** The same for every protocol: one entry for each user message, assistant turn and tool result. */
   messages: { role: 'user' | 'assistant' | 'tool'; text: string }[];
+  /** Those of the first message. */
+  images: Image[];
   /** Their names. */
   tools: string[];
   headers: IncomingHttpHeaders;
@@ -48,7 +51,7 @@ type Turn =
 interface Dialect {
   protocol: Provider['protocol'];
   contentType: string;
-  read(body: string): { system: string; turns: Turn[]; tools: string[] };
+  read(body: string): { system: string; turns: Turn[]; images: Image[]; tools: string[] };
   write(text: string | undefined, calls: ToolCall[]): string;
 }
 
@@ -116,6 +119,15 @@ function textOf(content: string | readonly object[] | null | undefined): string 
   return (content ?? []).map((part) => ('text' in part ? part.text : '')).join('');
 }
 
+function partsOf<Part>(content: string | readonly Part[] | null | undefined): readonly Part[] {
+  return typeof content === 'string' ? [] : (content ?? []);
+}
+
+function imageAt(url: string | null | undefined): Image {
+  const [, mediaType, base64] = /^data:(.+);base64,(.+)$/.exec(url ?? '') ?? [];
+  return imageSchema.parse({ mediaType, base64 });
+}
+
 const chat: Dialect = {
   protocol: 'chat',
   contentType: 'application/json',
@@ -123,6 +135,9 @@ const chat: Dialect = {
     const { messages, tools = [] }: ChatCompletionCreateParams = JSON.parse(body);
     return {
       system: textOf(messages.find(({ role }) => role === 'system')?.content),
+      images: partsOf(messages.find((message) => message.role === 'user')?.content).flatMap((part) =>
+        part.type === 'image_url' ? imageAt(part.image_url.url) : [],
+      ),
       tools: tools.flatMap((tool) => (tool.type === 'function' ? tool.function.name : [])),
       turns: messages.flatMap((message): Turn[] => {
         const text = textOf(message.content);
@@ -160,7 +175,15 @@ const responses: Dialect = {
         turns.push(item.role === 'assistant' ? { role: 'assistant', text, callIds: [] } : { role: 'user', text });
       }
     }
-    return { system: instructions ?? '', turns, tools: tools.flatMap((tool) => ('name' in tool ? tool.name : [])) };
+    const images = partsOf((input[0] as EasyInputMessage | undefined)?.content).flatMap((part) =>
+      part.type === 'input_image' ? imageAt(part.image_url) : [],
+    );
+    return {
+      system: instructions ?? '',
+      turns,
+      images,
+      tools: tools.flatMap((tool) => ('name' in tool ? tool.name : [])),
+    };
   },
   write(text, calls) {
     const items = calls.map(({ id, ...call }) => ({ type: 'function_call' as const, call_id: id, ...call }));
@@ -175,6 +198,11 @@ const anthropic: Dialect = {
     const { system, messages, tools = [] }: Anthropic.MessageCreateParams = JSON.parse(body);
     return {
       system: textOf(system),
+      images: partsOf(messages[0]?.content).flatMap((block) =>
+        block.type === 'image' && block.source.type === 'base64'
+          ? { mediaType: block.source.media_type, base64: block.source.data }
+          : [],
+      ),
       tools: tools.flatMap((tool) => ('name' in tool ? tool.name : [])),
       turns: messages.flatMap(({ role, content }): Turn[] => {
         const blocks = typeof content === 'string' ? [{ type: 'text' as const, text: content }] : content;
@@ -185,11 +213,13 @@ const anthropic: Dialect = {
           const callIds = blocks.flatMap((block) => (block.type === 'tool_use' ? block.id : []));
           return [{ role, text: textOf(blocks), callIds }];
         }
-        return blocks.map((block) =>
-          block.type === 'tool_result'
-            ? { role: 'tool', text: textOf(block.content), callId: block.tool_use_id }
-            : { role: 'user', text: textOf([block]) },
-        );
+        return blocks
+          .filter(({ type }) => type !== 'image')
+          .map((block) =>
+            block.type === 'tool_result'
+              ? { role: 'tool', text: textOf(block.content), callId: block.tool_use_id }
+              : { role: 'user', text: textOf([block]) },
+          );
       }),
     };
   },

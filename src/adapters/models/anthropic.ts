@@ -1,6 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Message, ModelReply } from '../../core/ports/model.js';
+import type { Image } from '../../core/task.js';
 import { EMPTY_TEXT, type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
 import { sdkClient } from './sdk-client.js';
 
@@ -29,12 +30,12 @@ const toolUseSchema = z.object({ id: z.string(), name: z.string() });
 export function anthropicMessages(endpoint: Endpoint): Exchange {
   // This SDK adds the `/v1` that the other providers' base URLs end with.
   const client = sdkClient(Anthropic, { ...endpoint, baseUrl: endpoint.baseUrl.replace(/\/v1\/?$/, '') });
-  return async ({ system, messages, tools, maxOutputTokens }, signal) => {
+  return async ({ system, messages, images = [], tools, maxOutputTokens }, signal) => {
     const stream = client.messages.stream(
       {
         model: endpoint.model,
         system,
-        messages: toTurns(messages),
+        messages: toTurns(messages, images),
         tools: tools.map(({ parameters, ...tool }) => ({ ...tool, input_schema: { ...parameters, type: 'object' } })),
         max_tokens: maxOutputTokens,
         // Marks the last block, so that the next call reads all of this one from the cache.
@@ -53,7 +54,7 @@ export function anthropicMessages(endpoint: Endpoint): Exchange {
 }
 
 /** All the results of a turn's calls must come in the one user turn that follows it. */
-function toTurns(messages: readonly Message[]): Anthropic.MessageParam[] {
+function toTurns(messages: readonly Message[], images: readonly Image[]): Anthropic.MessageParam[] {
   const turns: { role: 'user' | 'assistant'; content: Anthropic.ContentBlockParam[] }[] = [];
   for (const message of messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
@@ -61,7 +62,12 @@ function toTurns(messages: readonly Message[]): Anthropic.MessageParam[] {
     if (last?.role === role) last.content.push(...toBlocks(message));
     else turns.push({ role, content: toBlocks(message) });
   }
+  turns[0]?.content.unshift(...images.map(toImageBlock));
   return turns;
+}
+
+function toImageBlock({ mediaType, base64 }: Image): Anthropic.ImageBlockParam {
+  return { type: 'image', source: { type: 'base64', media_type: mediaType, data: base64 } };
 }
 
 function toBlocks(message: Message): Anthropic.ContentBlockParam[] {
@@ -103,6 +109,8 @@ function toReply(message: Anthropic.Message, argumentsByBlock: readonly string[]
     usage: {
       inputTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
       outputTokens: usage.output_tokens,
+      cacheReadTokens: usage.cache_read_input_tokens,
+      cacheWriteTokens: usage.cache_creation_input_tokens,
     },
     raw: content,
   };

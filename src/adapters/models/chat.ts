@@ -1,7 +1,8 @@
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { z } from 'zod';
 import type { Message, ModelReply } from '../../core/ports/model.js';
-import { openaiClient, readReply } from './openai-client.js';
+import type { Image } from '../../core/task.js';
+import { cacheUsageSchema, dataUrl, openaiClient, readReply } from './openai-client.js';
 import { EMPTY_TEXT, type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
 
 // Loose, because servers keep reasoning and signatures in fields of their own and demand them back.
@@ -27,7 +28,13 @@ const choiceSchema = z.object({
 });
 const completionSchema = z.object({
   choices: z.tuple([choiceSchema], z.unknown()),
-  usage: z.object({ prompt_tokens: z.number().catch(0), completion_tokens: z.number().catch(0) }).nullish(),
+  usage: z
+    .object({
+      prompt_tokens: z.number().catch(0),
+      completion_tokens: z.number().catch(0),
+      prompt_tokens_details: cacheUsageSchema,
+    })
+    .nullish(),
 });
 type Call = z.infer<typeof callSchema>;
 type AssistantMessage = z.infer<typeof messageSchema>;
@@ -35,12 +42,15 @@ type AssistantMessage = z.infer<typeof messageSchema>;
 /** Chat completions, as any server may speak them: the least is sent, and little is expected. */
 export function chatCompletions(endpoint: Endpoint): Exchange {
   const client = openaiClient(endpoint);
-  return async ({ system, messages, tools, maxOutputTokens }, signal) => {
+  return async ({ system, messages, images = [], tools, maxOutputTokens }, signal) => {
     // Not streamed: the SDK would keep only the last piece of each field that it does not know.
     const call = client.chat.completions.create(
       {
         model: endpoint.model,
-        messages: [{ role: 'system', content: system }, ...messages.map(toParam)],
+        messages: [
+          { role: 'system', content: system },
+          ...messages.map((message, index) => toParam(message, index === 0 ? images : [])),
+        ],
         tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
         // Its successor, max_completion_tokens, is unknown to many servers.
         max_tokens: maxOutputTokens,
@@ -51,10 +61,13 @@ export function chatCompletions(endpoint: Endpoint): Exchange {
   };
 }
 
-function toParam(message: Message): ChatCompletionMessageParam {
+function toParam(message: Message, images: readonly Image[]): ChatCompletionMessageParam {
   switch (message.role) {
-    case 'user':
-      return { role: 'user', content: message.text };
+    case 'user': {
+      const { text } = message;
+      const parts = images.map((image) => ({ type: 'image_url', image_url: { url: dataUrl(image) } }) as const);
+      return { role: 'user', content: parts.length > 0 ? [{ type: 'text', text }, ...parts] : text };
+    }
     case 'tool':
       return { role: 'tool', tool_call_id: message.callId, content: message.text };
     case 'assistant':
@@ -95,7 +108,11 @@ function toReply({ choices, usage }: z.infer<typeof completionSchema>, history: 
     calls: calls.map((call) => ({ id: call.id, name: call.function.name, arguments: call.function.arguments })),
     // Any other reason will do: many servers say `stop` after tool calls, or nothing at all.
     ending: isRefused ? 'refused' : finish_reason === 'length' ? 'cut_off' : 'complete',
-    usage: { inputTokens: usage?.prompt_tokens ?? 0, outputTokens: usage?.completion_tokens ?? 0 },
+    usage: {
+      inputTokens: usage?.prompt_tokens ?? 0,
+      outputTokens: usage?.completion_tokens ?? 0,
+      ...usage?.prompt_tokens_details,
+    },
     raw: calls.length > 0 ? { ...message, tool_calls: calls } : message,
   };
 }

@@ -1,4 +1,3 @@
-import { PatchPilotError } from '../../core/errors.js';
 import { oneLine, printable } from '../../core/text.js';
 import type { Fault, FaultKind } from './diagnose.js';
 import type { Endpoint } from './protocol.js';
@@ -10,14 +9,14 @@ const KEY_PIECE_LENGTH = 4;
 /** The faults whose cause only the server's own words can name. The others' words often describe the account. */
 const QUOTED: ReadonlySet<FaultKind> = new Set(['rejected', 'server_error', 'error_in_reply']);
 
-/** The error for people. It may be posted in public, so it holds no part of the key or of the base URL. */
-export function explain(fault: Fault, endpoint: Endpoint, cause: unknown): PatchPilotError {
+/** The words for people. They may be posted in public, so they hold no part of the key or of the base URL. */
+export function explain(fault: Fault, endpoint: Endpoint): { message: string; remedy: string } {
   const [what, remedy] = wording(endpoint)[fault.kind];
   const status = fault.status ? ` (HTTP ${fault.status})` : '';
   const quote =
     QUOTED.has(fault.kind) && fault.serverMessage ? ` It said: ${censor(fault.serverMessage, endpoint)}` : '';
   const message = `The call to ${endpoint.provider}/${endpoint.model} failed: ${what}${status}.${quote}`;
-  return new PatchPilotError('model_failed', message, remedy, { cause });
+  return { message, remedy };
 }
 
 function wording({ apiKey, keySetting }: Endpoint): Record<FaultKind, [what: string, remedy: string]> {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Message, Model, ModelReply, ModelRequest } from '../../core/ports/model.js';
+import { PatchPilotError } from '../../core/errors.js';
+import { ImagesRefused, type Message, type Model, type ModelReply, type ModelRequest } from '../../core/ports/model.js';
+import { estimateTokens } from '../../core/usage.js';
 import { diagnose, type Fault } from './diagnose.js';
 import { explain } from './explain.js';
 import { EMPTY_TEXT, type Endpoint, type Exchange } from './protocol.js';
@@ -8,12 +10,11 @@ const MAX_TRIES = 4;
 const FIRST_WAIT_MS = 500;
 /** A server that asks for a longer wait is not going to help this run. */
 const MAX_WAIT_MS = 60_000;
-/** Code takes more tokens than prose, and too high an estimate is the safer mistake. */
-const CHARACTERS_PER_TOKEN = 3;
 
 /** Adds to a protocol what the port promises of them all: retries, plain errors, and usage that is never zero. */
-export function modelOver(exchange: Exchange, endpoint: Endpoint): Model {
+export function modelOver(exchange: Exchange, endpoint: Endpoint, traits: Pick<Model, 'takesImages' | 'price'>): Model {
   return {
+    ...traits,
     name: `${endpoint.provider}/${endpoint.model}`,
     async complete(request, runSignal) {
       // The OpenAI SDK never removes its abort listener, so on the run's own signal they would pile up.
@@ -27,7 +28,11 @@ export function modelOver(exchange: Exchange, endpoint: Endpoint): Model {
           runSignal.throwIfAborted();
           const fault = diagnose(error);
           const waitMs = waitBeforeRetry(fault, tries);
-          if (waitMs === null) throw explain(fault, endpoint, error);
+          if (waitMs === null) {
+            const { message, remedy } = explain(fault, endpoint);
+            const Failure = mayBlameImages(fault, request) ? ImagesRefused : PatchPilotError;
+            throw new Failure('model_failed', message, remedy, { cause: error });
+          }
           await sleep(waitMs, undefined, { signal }).catch(() => runSignal.throwIfAborted());
         }
       }
@@ -41,19 +46,30 @@ function waitBeforeRetry({ isTransient, retryAfterMs }: Fault, tries: number): n
   return isTransient && tries < MAX_TRIES && waitMs <= MAX_WAIT_MS ? waitMs : null;
 }
 
+/** Servers that take no image say so with a 400, a 404 or a 500, and in no agreed words. */
+function mayBlameImages({ kind }: Fault, { images = [], messages }: ModelRequest): boolean {
+  if (images.length === 0 || ['wrong_key', 'no_credit', 'rate_limit', 'overloaded'].includes(kind)) return false;
+  const wereTakenBefore = messages.some(({ role }) => role === 'assistant');
+  return !wereTakenBefore || kind === 'rejected' || kind === 'context_too_long';
+}
+
 /** Servers refuse a blank message, and one with half a surrogate pair. */
 function toSendable(message: Message): Message {
   if (message.role === 'assistant') return message;
   return { ...message, text: message.text.trim() ? message.text.toWellFormed() : EMPTY_TEXT };
 }
 
-function withUsage(reply: ModelReply, { system, tools, messages }: ModelRequest): ModelReply {
+function withUsage(reply: ModelReply, { system, tools, messages, images = [] }: ModelRequest): ModelReply {
   const sent = messages.map((message) => (message.role === 'assistant' ? message.reply.raw : message.text));
-  const orEstimate = (reported: number, content: unknown) =>
-    reported > 0 ? reported : Math.ceil(JSON.stringify(content).length / CHARACTERS_PER_TOKEN);
+  const { inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 } = reply.usage;
+  // Counts that do not add up earn no discount.
+  const isCacheCounted =
+    Math.min(cacheReadTokens, cacheWriteTokens) >= 0 && cacheReadTokens + cacheWriteTokens <= inputTokens;
   const usage = {
-    inputTokens: orEstimate(reply.usage.inputTokens, [system, tools, sent]),
-    outputTokens: orEstimate(reply.usage.outputTokens, reply.raw),
+    inputTokens: inputTokens > 0 ? inputTokens : estimateTokens([system, tools, sent], images.length),
+    outputTokens: outputTokens > 0 ? outputTokens : estimateTokens(reply.raw),
+    ...(isCacheCounted && cacheReadTokens > 0 && { cacheReadTokens }),
+    ...(isCacheCounted && cacheWriteTokens > 0 && { cacheWriteTokens }),
   };
   return { ...reply, usage };
 }

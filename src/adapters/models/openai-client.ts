@@ -1,5 +1,6 @@
 import OpenAI, { type APIError, type APIPromise } from 'openai';
 import { z } from 'zod';
+import type { Image } from '../../core/task.js';
 import { type Endpoint, ErrorInReply } from './protocol.js';
 import { sdkClient } from './sdk-client.js';
 
@@ -27,6 +28,17 @@ export async function readReply<Reply>(call: APIPromise<unknown>, schema: z.ZodT
   if (error) throw new ErrorInReply(error);
   return schema.parse(body);
 }
+
+export function dataUrl({ mediaType, base64 }: Image): string {
+  return `data:${mediaType};base64,${base64}`;
+}
+
+/** The details of the input tokens, which both protocols give in one form. */
+export const cacheUsageSchema = z
+  .object({ cached_tokens: z.number().catch(0), cache_write_tokens: z.number().catch(0) })
+  .transform((details) => ({ cacheReadTokens: details.cached_tokens, cacheWriteTokens: details.cache_write_tokens }))
+  .optional()
+  .catch(undefined);
 
 const errorBodySchema = z.object({ error: z.unknown() });
 

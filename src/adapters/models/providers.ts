@@ -1,6 +1,7 @@
 import { PatchPilotError } from '../../core/errors.js';
 import type { Model } from '../../core/ports/model.js';
 import { modelOver } from './model.js';
+import { listedPrice, priceAt, type Rates } from './prices.js';
 import type { Protocol } from './protocol.js';
 
 /** An SDK takes up to a second to load, so only the one in use is imported. */
@@ -17,6 +18,7 @@ export interface Provider {
   readonly keyVariable?: string;
   readonly defaultBaseUrl?: string;
   readonly defaultModel?: string;
+  readonly takesImages: boolean;
 }
 
 export const PROVIDERS: readonly Provider[] = [
@@ -26,6 +28,7 @@ export const PROVIDERS: readonly Provider[] = [
     keyVariable: 'OPENAI_API_KEY',
     defaultBaseUrl: 'https://api.openai.com/v1',
     defaultModel: 'gpt-6.2-sol',
+    takesImages: true,
   },
   {
     name: 'anthropic',
@@ -33,8 +36,9 @@ export const PROVIDERS: readonly Provider[] = [
     keyVariable: 'ANTHROPIC_API_KEY',
     defaultBaseUrl: 'https://api.anthropic.com',
     defaultModel: 'claude-sonnet-5-6',
+    takesImages: true,
   },
-  { name: 'compatible', protocol: 'chat' },
+  { name: 'compatible', protocol: 'chat', takesImages: false },
 ];
 
 /** Sends nothing yet. Throws `config_invalid` for a base URL or key with which no request could be made. */
@@ -43,8 +47,10 @@ export async function createModel(settings: {
   model: string;
   apiKey: string | undefined;
   baseUrl: string | undefined;
+  takesImages?: boolean;
+  rates?: Rates;
 }): Promise<Model> {
-  const { provider, model } = settings;
+  const { provider, model, rates, takesImages = provider.takesImages } = settings;
   const endpoint = {
     provider: provider.name,
     model,
@@ -67,7 +73,10 @@ export async function createModel(settings: {
     );
   }
   const protocol = await PROTOCOLS[provider.protocol]();
-  return modelOver(protocol(endpoint), endpoint);
+  // Another server may sell a model of the same name at any price.
+  const isListed = endpoint.baseUrl === provider.defaultBaseUrl;
+  const price = rates ? priceAt(rates) : isListed ? await listedPrice(provider.name, model) : null;
+  return modelOver(protocol(endpoint), endpoint, { takesImages, price });
 }
 
 function isPlainHttpUrl(text: string): boolean {

@@ -1,7 +1,8 @@
 import type { ResponseInputItem } from 'openai/resources/responses/responses';
 import { z } from 'zod';
 import type { Message, ModelReply } from '../../core/ports/model.js';
-import { openaiClient, readReply } from './openai-client.js';
+import type { Image } from '../../core/task.js';
+import { cacheUsageSchema, dataUrl, openaiClient, readReply } from './openai-client.js';
 import { type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
 
 /** The API refuses a lower limit. */
@@ -11,7 +12,9 @@ const responseSchema = z.object({
   status: z.string(),
   incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
   output: z.array(z.looseObject({ type: z.string() })),
-  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).catch({ input_tokens: 0, output_tokens: 0 }),
+  usage: z
+    .object({ input_tokens: z.number(), output_tokens: z.number(), input_tokens_details: cacheUsageSchema })
+    .catch({ input_tokens: 0, output_tokens: 0 }),
 });
 const callSchema = z.object({ call_id: z.string(), name: z.string(), arguments: z.string() });
 const messageSchema = z.object({
@@ -21,12 +24,12 @@ const messageSchema = z.object({
 /** OpenAI's Responses API. Nothing is stored there, so the reasoning travels with the conversation, encrypted. */
 export function responses(endpoint: Endpoint): Exchange {
   const client = openaiClient(endpoint);
-  return async ({ system, messages, tools, maxOutputTokens }, signal) => {
+  return async ({ system, messages, images = [], tools, maxOutputTokens }, signal) => {
     const call = client.responses.create(
       {
         model: endpoint.model,
         instructions: system,
-        input: messages.flatMap(toItems),
+        input: messages.flatMap((message, index) => toItems(message, index === 0 ? images : [])),
         // Strict mode would refuse any schema with an optional property.
         tools: tools.map((tool) => ({ type: 'function', ...tool, strict: false })),
         max_output_tokens: Math.max(maxOutputTokens, MIN_OUTPUT_TOKENS),
@@ -39,10 +42,15 @@ export function responses(endpoint: Endpoint): Exchange {
   };
 }
 
-function toItems(message: Message): ResponseInputItem[] {
+function toItems(message: Message, images: readonly Image[]): ResponseInputItem[] {
   switch (message.role) {
-    case 'user':
-      return [{ role: 'user', content: message.text }];
+    case 'user': {
+      const { text } = message;
+      const parts = images.map(
+        (image) => ({ type: 'input_image', image_url: dataUrl(image), detail: 'high' }) as const,
+      );
+      return [{ role: 'user', content: parts.length > 0 ? [{ type: 'input_text', text }, ...parts] : text }];
+    }
     case 'tool':
       return [{ type: 'function_call_output', call_id: message.callId, output: message.text }];
     case 'assistant': {
@@ -65,7 +73,7 @@ function toReply({ status, incomplete_details, output, usage }: z.infer<typeof r
       return { id: call_id, ...call };
     }),
     ending: isRefused ? 'refused' : status === 'incomplete' ? 'cut_off' : 'complete',
-    usage: { inputTokens: usage.input_tokens, outputTokens: usage.output_tokens },
+    usage: { inputTokens: usage.input_tokens, outputTokens: usage.output_tokens, ...usage.input_tokens_details },
     raw: output,
   };
 }

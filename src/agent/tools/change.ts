@@ -31,6 +31,7 @@ export const editFiles = defineTool(
     await workspace.write(edited);
     return { text: describeEdits(edited) };
   },
+  { changesWorkspace: true },
 );
 
 function describeEdits(edited: ReadonlyMap<string, EditedFile>): string {
@@ -55,6 +56,7 @@ export const writeFile = defineTool(
     await workspace.write(new Map([[path, { mode: file?.mode ?? '100644', bytes }]]));
     return { text: `${file ? 'Replaced' : 'Made'} ${path} (${count(bytes.length, 'byte')}).` };
   },
+  { changesWorkspace: true },
 );
 
 /** The model never sees line ends, a byte order mark or the encoding, so a file that it writes anew keeps those. */
@@ -76,6 +78,7 @@ export const runCommand = defineTool(
       exitCode === null ? `stopped after ${Math.round(durationMs / 1000)} seconds` : `exit status ${exitCode}`;
     return { text: `${cutMiddle(output.trimEnd(), MAX_COMMAND_OUTPUT)}\n[${status}]`.trimStart() };
   },
+  { changesWorkspace: true },
 );
 
 export const installDependencies = defineTool(
@@ -86,4 +89,5 @@ export const installDependencies = defineTool(
     await workspace.install();
     return { text: 'Installed.' };
   },
+  { changesWorkspace: true },
 );

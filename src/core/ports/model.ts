@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { PatchPilotError } from '../errors.js';
+import type { Image } from '../task.js';
 
 const toolCallSchema = z.object({
   id: z.string(),
@@ -8,13 +10,27 @@ const toolCallSchema = z.object({
 });
 export type ToolCall = z.infer<typeof toolCallSchema>;
 
+/** Where a server reports no usage, it is estimated: a call is never free. */
+const usageSchema = z.object({
+  /** All of the input, the cached tokens too. */
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cacheReadTokens: z.number().optional(),
+  cacheWriteTokens: z.number().optional(),
+  /** At the price of the day of the call. Left out where no price is known. */
+  usd: z.number().optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+/** What these tokens cost, in dollars. */
+export type Price = (tokens: Usage) => number;
+
 export const modelReplySchema = z.object({
   text: z.string(),
   calls: z.array(toolCallSchema),
   /** Only the calls of a `complete` reply may run, but every call must be answered. */
   ending: z.enum(['complete', 'cut_off', 'refused']),
-  /** Input counts cached tokens too. Where a server reports no usage, it is estimated: a call is never free. */
-  usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
+  usage: usageSchema,
   /** The turn in the provider's own form, as JSON. It goes back unchanged, reasoning and signatures included. */
   raw: z.unknown(),
 });
@@ -37,6 +53,8 @@ export interface ToolDefinition {
 export interface ModelRequest {
   system: string;
   messages: readonly Message[];
+  /** They go with the first message. */
+  images?: readonly Image[];
   tools: readonly ToolDefinition[];
   maxOutputTokens: number;
 }
@@ -44,6 +62,12 @@ export interface ModelRequest {
 export interface Model {
   /** `provider/model`. */
   readonly name: string;
+  readonly takesImages: boolean;
+  /** `null` where it is not known. */
+  readonly price: Price | null;
   /** Throws `model_failed`, or the signal's reason. */
   complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
 }
+
+/** A failure that the request's images may have caused, so that it is worth asking again without them. */
+export class ImagesRefused extends PatchPilotError {}

@@ -1,7 +1,7 @@
 import { writeEdgeCases } from '../../agent/auditor.js';
 import { converse, type Stop } from '../../agent/conversation.js';
 import { describeRepository } from '../../agent/overview.js';
-import { fixPrompt, reproducePrompt, WORKSPACE_REBUILT } from '../../agent/prompts.js';
+import { fixPrompt, reproducePrompt } from '../../agent/prompts.js';
 import { AGENT_TOOLS } from '../../agent/tools/index.js';
 import type { Conclusion } from '../../agent/tools/submit.js';
 import { hasCode } from '../../core/errors.js';
@@ -56,7 +56,7 @@ export async function askSecondOpinion(run: Run): Promise<Patch> {
   return tests;
 }
 
-function proverOf({ state, lab }: Run): Promise<Prover> | null {
+export function proverOf({ state, lab }: Run): Promise<Prover> | null {
   return state.prepared?.baseline && !state.prepared.problem ? lab.prover(state.prepared.baseline) : null;
 }
 
@@ -64,10 +64,9 @@ function letAgentWork(run: Run, applied: Patch, opening: (state: RunState, isNew
   const conversation = conversationOf(run, 'fixer');
   const { state } = run;
   const isNew = conversation.messages().length === 0;
-  const notice = state.isStepRepeated && !isNew ? `${WORKSPACE_REBUILT}\n\n` : '';
   return withWorkspace(run, applied, async (workspace) => {
     const context = { workspace, state, prover: await proverOf(run) };
-    return converse(conversation, notice + opening(state, isNew), AGENT_TOOLS, context);
+    return converse(conversation, opening(state, isNew), AGENT_TOOLS, context);
   });
 }
 
