@@ -83,7 +83,7 @@ function valuesOf(document: Document): unknown {
 function invalid(line: number, problem: string): PatchPilotError {
   return new PatchPilotError(
     'config_invalid',
-    `${CONFIG_PATH}, line ${line}: ${problem}.`,
+    `${CONFIG_PATH}, line ${line}: ${problem}${problem.endsWith('?') ? '' : '.'}`,
     'Correct the file, and run again.',
   );
 }

@@ -86,7 +86,10 @@ services:
   });
 
   it.each<[TestFile, string]>([
-    ['test: make\nimgae: acme/ci:3\n', 'line 2: there is no setting `imgae`; there are image, dockerfile'],
+    ['test: make\nimgae: acme/ci:3\n', 'line 2: there is no setting `imgae`; did you mean `image`?'],
+    ['Test_Command: make\n', 'line 1: there is no setting `test_command`; did you mean `test`?'],
+    ['colour: red\n', 'line 1: there is no setting `colour`; there are image, dockerfile'],
+    ['\nbase: my branch\n', 'line 2: `base` must be the name of a branch'],
     ['test: make\nimage: two words\n', 'line 2: `image` must be the name of a Docker image'],
     ['\n\ntest: [make, check]\n', 'line 3: `test` must be a shell command'],
     ['\ntest: " "\n', 'line 2: `test` must be a shell command'],
