@@ -9,13 +9,23 @@ const ZERO_WIDTH_SPACE = '\u200b';
 const CODE_OR_ADDRESS =
   /(?<!`)`([^`]+)`(?!`)|((?:(?:https?|ftp):\/\/|mailto:|xmpp:|(?<![a-z\d])www\.)(?:[^\s`]*[^\s`.,;:!?)'"”])?)/i;
 
+/** What stands before the number in a reference to an issue: `#3`, `acme/widgets#3`, `GH-3` or its address. */
+const BEFORE_NUMBER = String.raw`(?:#|(?<![a-z\d])GH-|/(?:issues|pulls?|discussions)/)(?=\d)`;
+const MENTION_OR_REFERENCE = new RegExp(String.raw`@(?=\w)|${BEFORE_NUMBER}`, 'gi');
+const CLOSING = new RegExp(String.raw`(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[:\s]+\S{0,200}?${BEFORE_NUMBER}`, 'gi');
+
 const clean = (text: string) => redactLookalikes(printable(text));
 const longestRunOfBackticks = (text: string) =>
   (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
 
 /** Plain text that notifies nobody and closes no issue: for titles and commit messages. */
 export function defuse(text: string): string {
-  return clean(text).replace(/@(?=\w)|#(?=\d)|\bGH-(?=\d)|\/(issues|pull)\/(?=\d)/gi, `$&${ZERO_WIDTH_SPACE}`);
+  return clean(text).replace(MENTION_OR_REFERENCE, `$&${ZERO_WIDTH_SPACE}`);
+}
+
+/** Code closes no issue in a pull request's body, but does once a squash has made that body a commit's message. */
+export function defuseClosings(markdown: string): string {
+  return markdown.replace(CLOSING, `$&${ZERO_WIDTH_SPACE}`);
 }
 
 export function code(text: string, maxLength = 300): string {
