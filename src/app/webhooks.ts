@@ -1,48 +1,118 @@
 import type { Context, Probot } from 'probot';
-import { isOurLabel, type Trigger } from '../core/trigger.js';
-import { findCommand } from './commands.js';
+import { findCommand } from '../core/commands.js';
+import { issueOfBranch, TRIGGER_VERSION, type Trigger } from '../core/trigger.js';
+import type { Scope } from '../runtime/scope.js';
 
-type IssueEvent = Context<'issues.labeled' | 'issue_comment.created'>;
-type Request = Pick<Trigger, 'kind' | 'hint' | 'at' | 'commentId'>;
+type Webhook = Context<
+  'issues' | 'issue_comment' | 'pull_request' | 'pull_request_review' | 'workflow_run' | 'check_run' | 'status'
+>;
+type Request = Pick<Trigger, 'kind' | 'at' | 'issue'> & Partial<Trigger>;
+
+/** These need nobody's permission, so they count from bots too. */
+const IMPERSONAL: readonly Trigger['kind'][] = ['unlabelled', 'closed', 'ci_failed'];
+const FAILURES: readonly unknown[] = ['failure', 'timed_out', 'error'];
 
 /** Turns webhooks into stored jobs. It asks GitHub nothing, so it works while GitHub's API is down. */
 export function listenForTriggers(
   probot: Probot,
   store: (delivery: string, trigger: Trigger) => Promise<boolean>,
+  scope: Scope,
 ): void {
-  async function accept({ id, payload, log }: IssueEvent, request: Request): Promise<void> {
-    const { sender, issue, repository, installation } = payload;
-    if (!installation || sender?.type !== 'User' || !repository.owner) return;
-    // A pull request can be verified, and only an issue can be fixed.
-    if (Boolean(issue.pull_request) !== (request.kind === 'verify')) return;
+  async function accept({ id, payload, log }: Webhook, request: Request | null): Promise<void> {
+    const { sender, repository, installation } = payload;
+    if (!request || !installation || !repository.owner) return;
+    if (sender?.type !== 'User' && !IMPERSONAL.includes(request.kind)) return;
+    const at = { id: repository.id, owner: repository.owner.login, name: repository.name };
+    const about = { issue: `${repository.full_name}#${request.issue.number}`, kind: request.kind };
+    if (!scope.serves(at)) return log.info(about, 'Ignored: PATCHPILOT_REPOSITORIES does not list the repository.');
     const isNew = await store(id, {
-      version: 1,
+      version: TRIGGER_VERSION,
+      hint: null,
+      commentId: null,
+      sender: sender?.login ?? 'ghost',
+      repository: { ...at, installationId: installation.id },
       ...request,
-      sender: sender.login,
-      repository: {
-        id: repository.id,
-        owner: repository.owner.login,
-        name: repository.name,
-        installationId: installation.id,
-      },
-      issue: { number: issue.number, title: issue.title, body: issue.body ?? '' },
     });
-    log.info(
-      { issue: `${repository.full_name}#${issue.number}` },
-      isNew ? 'Stored a job.' : 'This delivery is stored already.',
-    );
+    log.info(about, isNew ? 'Stored a job.' : 'This delivery is stored already.');
   }
 
-  // An issue that is opened with the label sends this event too, so `issues.opened` is not needed.
-  probot.on('issues.labeled', async (context) => {
-    const { label, issue } = context.payload;
-    if (label && isOurLabel(label.name))
-      await accept(context, { kind: 'label', hint: null, at: issue.updated_at, commentId: null });
+  // An issue that is opened with the label sends `labeled` too, so `issues.opened` is not needed.
+  probot.on(['issues.labeled', 'issues.unlabeled'], async (context) => {
+    const { action, label, issue } = context.payload;
+    if (!label || !scope.isOurLabel(label.name) || issue.pull_request) return;
+    const kind = action === 'labeled' ? 'label' : 'unlabelled';
+    await accept(context, { kind, at: issue.updated_at, issue: textOf(issue) });
   });
 
+  probot.on('issues.closed', (context) => accept(context, closing(context.payload.issue)));
+  probot.on('pull_request.closed', (context) =>
+    accept(context, { ...closing(context.payload.pull_request), isOnPullRequest: true }),
+  );
+
   probot.on('issue_comment.created', async (context) => {
-    const { body, created_at, id } = context.payload.comment;
-    const command = findCommand(body);
-    if (command) await accept(context, { kind: command.name, hint: command.words, at: created_at, commentId: id });
+    const { comment, issue } = context.payload;
+    const command = findCommand(comment.body);
+    if (!command) return;
+    await accept(context, {
+      kind: command.name,
+      hint: command.words,
+      at: comment.created_at,
+      commentId: comment.id,
+      issue: textOf(issue),
+      isOnPullRequest: Boolean(issue.pull_request),
+    });
   });
+
+  probot.on('pull_request_review.submitted', (context) => accept(context, reviewing(context)));
+
+  probot.on('workflow_run.completed', (context) => {
+    const { conclusion, head_branch, head_sha, updated_at } = context.payload.workflow_run;
+    return accept(context, failing(conclusion, [head_branch], head_sha, updated_at));
+  });
+  probot.on('check_run.completed', (context) => {
+    const { conclusion, check_suite, head_sha, completed_at, started_at } = context.payload.check_run;
+    return accept(context, failing(conclusion, [check_suite.head_branch], head_sha, completed_at ?? started_at));
+  });
+  probot.on('status', (context) => {
+    const { state, branches, sha, updated_at } = context.payload;
+    const names = branches.flatMap(({ name, commit }) => (commit.sha === sha ? name : []));
+    return accept(context, failing(state, names, sha, updated_at));
+  });
+}
+
+function textOf({ number, title, body }: { number: number; title: string; body?: string | null }): Trigger['issue'] {
+  return { number, title, body: body ?? '' };
+}
+
+const bare = (number: number) => ({ number, title: '', body: '' });
+
+function closing({ number, updated_at }: { number: number; updated_at: string }): Request {
+  return { kind: 'closed', at: updated_at, issue: bare(number) };
+}
+
+function reviewing({ payload }: Context<'pull_request_review.submitted'>): Request | null {
+  const { review, pull_request: pull } = payload;
+  if (issueOfBranch(pull.head.ref) === null) return null;
+  return {
+    kind: 'review',
+    hint: review.body || null,
+    at: review.submitted_at ?? pull.updated_at,
+    issue: textOf(pull),
+    isOnPullRequest: true,
+    review: {
+      id: review.id,
+      nodeId: review.node_id,
+      asksForRevision:
+        review.state.toLowerCase() === 'changes_requested' || findCommand(review.body ?? '')?.name === 'revise',
+    },
+  };
+}
+
+function failing(result: unknown, branches: (string | null | undefined)[], commit: string, at: string): Request | null {
+  if (!FAILURES.includes(result)) return null;
+  for (const branch of branches) {
+    const number = branch && issueOfBranch(branch);
+    if (number) return { kind: 'ci_failed', at, issue: bare(number), ci: { branch, commit } };
+  }
+  return null;
 }

@@ -3,12 +3,13 @@ import { PatchPilotError } from './errors.js';
 import { patchSchema } from './patch.js';
 import { messageSchema } from './ports/model.js';
 import { publicationSchema } from './ports/publisher.js';
+import { responseSchema } from './revision.js';
 import { BUILD_CHOICES, candidateSchema, leadSchema, limitsSchema, taskSchema } from './task.js';
 import { commandResultSchema, testRunSchema } from './test-run.js';
 import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.js';
 
-/** Raise it with any change that an older reader could not take, and keep reading the older forms. */
-export const EVENT_VERSION = 1;
+/** Raise it with any change that an older reader could not take, and keep reading the older forms. 2 only adds to 1. */
+export const EVENT_VERSION = 2;
 
 export const STEPS = ['understand', 'prepare', 'explore', 'reproduce', 'plan', 'execute', 'verify', 'submit'] as const;
 export type Step = (typeof STEPS)[number];
@@ -16,6 +17,7 @@ export type Step = (typeof STEPS)[number];
 const endingSchema = z.object({
   outcome: z.enum([
     'verified',
+    'reproduced',
     'no_change',
     'not_reproduced',
     'unverified',
@@ -31,13 +33,15 @@ const endingSchema = z.object({
   questions: z.array(z.string()).optional(),
   /** What a command printed, where that is the reason. */
   output: z.string().optional(),
-  /** The diff of an `unverified` outcome. */
+  /** The diff of an `unverified` outcome, or the test of a `reproduced` one. */
   patch: patchSchema.optional(),
+  /** The answer to a review that needed no commit. */
+  response: responseSchema.optional(),
 });
 export type Ending = z.infer<typeof endingSchema>;
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ version: z.literal(EVENT_VERSION), seq: z.int(), at: z.string(), type: z.literal(type), ...shape });
+  z.object({ version: z.literal([1, EVENT_VERSION]), seq: z.int(), at: z.string(), type: z.literal(type), ...shape });
 
 const eventSchema = z.discriminatedUnion('type', [
   event('run_started', {
@@ -68,7 +72,7 @@ const eventSchema = z.discriminatedUnion('type', [
   event('explored', { overview: z.string() }),
   event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
   event('message_added', {
-    conversation: z.enum(['triage', 'setup', 'fixer', 'auditor']),
+    conversation: z.enum(['triage', 'setup', 'fixer', 'reviser', 'auditor']),
     model: z.string(),
     message: messageSchema,
   }),

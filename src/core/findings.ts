@@ -51,7 +51,8 @@ function isRefutation({ verdict, reasons }: Verdict, { prepared }: RunState): bo
 /** This run's failed hypotheses, each with its candidate's number. */
 export function failedHypotheses(state: RunState): (Hypothesis & { number: number })[] {
   return state.candidates.flatMap((candidate) => {
-    const { number, source, summary, quoted, patch, verdict } = candidate;
+    const { number, source, quoted, patch, verdict } = candidate;
+    const summary = (source === 'model' && candidate.amendment?.subject) || candidate.summary;
     if (
       !verdict ||
       !isRefutation(verdict, state) ||
@@ -73,12 +74,16 @@ export function allHypotheses(state: RunState): Hypothesis[] {
 
 /** The independent tests that a candidate is held to. They follow a fix into later runs, and so does their doubt. */
 export function secondOpinionOn({ source }: Candidate, { started, secondOpinion }: RunState): Patch | undefined {
-  if (source === 'earlier_run') return started.task.earlierFix?.secondOpinion;
-  return source === 'model' ? (secondOpinion ?? undefined) : undefined;
+  const inherited = started.task.earlierFix?.secondOpinion;
+  if (source === 'earlier_run') return inherited;
+  if (source !== 'model') return undefined;
+  return secondOpinion ?? (started.task.goal === 'revise' ? inherited : undefined);
 }
 
+type Inheritance = Pick<Task, 'parentRun' | 'earlierHypotheses' | 'earlierFix' | 'earlierTest'>;
+
 /** What the next run on an issue inherits from the one before. */
-export function inheritance(parent: RunState): Pick<Task, 'parentRun' | 'earlierHypotheses' | 'earlierFix'> {
+export function inheritance(parent: RunState): Inheritance {
   const { run, task } = parent.started;
   const proved = provedCandidate(parent);
   const wasPublished = parent.publication?.kind === 'pull_request';
@@ -89,5 +94,6 @@ export function inheritance(parent: RunState): Pick<Task, 'parentRun' | 'earlier
     parentRun: run,
     earlierHypotheses: allHypotheses(parent),
     earlierFix: proved ? { candidate: proved, tree: task.base.tree, wasPublished, secondOpinion } : inherited,
+    earlierTest: parent.ending?.outcome === 'reproduced' ? parent.ending.patch : undefined,
   };
 }

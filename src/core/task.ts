@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { patchSchema } from './patch.js';
 import { baseSchema } from './ports/source.js';
+import { amendmentSchema, revisionSchema } from './revision.js';
 import { verdictSchema } from './verdict.js';
 
 export const imageSchema = z.object({
@@ -34,6 +35,8 @@ export const candidateSchema = z.object({
   brought: z.enum(['test', 'fix', 'both']),
   /** The diff as it stood in the issue, if it came from there. */
   quoted: z.string().nullable(),
+  /** What it does to the pull request that it revises. All else here describes the pull request as a whole. */
+  amendment: amendmentSchema.optional(),
 });
 export type Candidate = z.infer<typeof candidateSchema>;
 
@@ -63,7 +66,7 @@ const conventionsSchema = z.object({
 export type Conventions = z.infer<typeof conventionsSchema>;
 
 export const taskSchema = z.object({
-  goal: z.enum(['fix', 'verify']),
+  goal: z.enum(['fix', 'reproduce', 'verify', 'revise']),
   issue: issueSchema,
   /** Words from the person who started the run. */
   hint: z.string().nullable(),
@@ -76,6 +79,8 @@ export const taskSchema = z.object({
   givenCommit: z.string().nullable(),
   /** `hashPatch` of the user's hidden tests. Their files are not stored. */
   auditHash: z.string().nullable(),
+  /** What a `revise` task is about. Its base is the commit that the pull request branched from. */
+  revision: revisionSchema.optional(),
   conventions: conventionsSchema.optional(),
   parentRun: z.string().nullable(),
   /** From every earlier run on this issue. */
@@ -89,6 +94,8 @@ export const taskSchema = z.object({
       secondOpinion: patchSchema.optional(),
     })
     .nullable(),
+  /** The test of the run before, if that was asked for nothing more. */
+  earlierTest: patchSchema.optional(),
 });
 export type Task = z.infer<typeof taskSchema>;
 

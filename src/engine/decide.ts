@@ -3,12 +3,28 @@ import { provedCandidate, suspicionsOf } from '../core/findings.js';
 import type { RunState } from '../core/run-state.js';
 import type { Lead } from '../core/task.js';
 import { checkAlreadyPasses, judged, outOfAttempts, setupFailed, verified, withoutModel } from './endings.js';
+import { NO_TEST_CAN_SHOW_IT, reproduced } from './reproduction-endings.js';
+import { NO_MODEL_TO_REVISE, noRevisionHeld, revised } from './revision-endings.js';
 
 /** The state machine: given all that has happened, the next step or the end. */
 export function decide(state: RunState): Step | Ending {
-  const { started, understood, prepared, reproduction, candidates } = state;
+  const { started, understood, reproduction } = state;
   if (!understood) return 'understand';
-  if (started.task.goal === 'verify') return decideVerification(state);
+  switch (started.task.goal) {
+    case 'fix':
+      return decideFix(state);
+    case 'reproduce':
+      if (understood.kind === 'untestable') return NO_TEST_CAN_SHOW_IT;
+      return reproduction ? reproduced(reproduction) : decideFix(state);
+    case 'verify':
+      return decideVerification(state);
+    case 'revise':
+      return decideRevision(state);
+  }
+}
+
+function decideFix(state: RunState): Step | Ending {
+  const { started, understood, prepared, reproduction, candidates } = state;
   if (!prepared) return 'prepare';
   // A run that fell back on an earlier fix may leave its last candidate unjudged.
   if (state.publication) return verified(state);
@@ -16,7 +32,7 @@ export function decide(state: RunState): Step | Ending {
   if (candidates.some(({ verdict }) => !verdict)) return 'verify';
 
   // A change that no test can show needs no working tests. An uncertain problem may be the very bug that a lead mends.
-  const problem = understood.kind === 'testable' ? prepared.problem : null;
+  const problem = understood?.kind === 'testable' ? prepared.problem : null;
   if (problem?.isCertain) return setupFailed(problem, prepared.baseline);
   const checkStatus =
     started.task.givenCheck === null ? null : prepared.baseline?.run.exitCode === 0 ? 'passes' : 'fails';
@@ -30,6 +46,19 @@ export function decide(state: RunState): Step | Ending {
   if (state.attempts >= started.limits.attempts) return outOfAttempts(state);
   if (state.overview === null) return 'explore';
   return reproduction ? 'plan' : 'reproduce';
+}
+
+function decideRevision(state: RunState): Step | Ending {
+  const { started, prepared, candidates } = state;
+  if (started.model === null) return NO_MODEL_TO_REVISE;
+  if (!prepared) return 'prepare';
+  if (state.publication) return revised(state);
+  if (state.chosen !== null || isReadyToSubmit(state)) return 'submit';
+  if (candidates.some(({ verdict }) => !verdict)) return 'verify';
+  if (prepared.problem?.isCertain) return setupFailed(prepared.problem, prepared.baseline);
+  if (state.isAttempting) return 'execute';
+  if (state.attempts >= started.limits.attempts) return noRevisionHeld(state);
+  return state.overview === null ? 'explore' : 'plan';
 }
 
 function decideVerification({ understood, prepared, candidates: [candidate] }: RunState): Step | Ending {
@@ -52,7 +81,7 @@ function isReadyToSubmit({ candidates }: RunState): boolean {
 /** However the search for something better has ended, a verified fix under suspicion is still handed over. */
 export function fallsBackOnSuspect(state: RunState, { outcome }: Ending): boolean {
   return (
-    state.started.task.goal === 'fix' &&
+    ['fix', 'revise'].includes(state.started.task.goal) &&
     outcome !== 'cancelled' &&
     state.chosen === null &&
     provedCandidate(state) !== undefined

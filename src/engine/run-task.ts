@@ -1,6 +1,7 @@
 import type { SetupCommands } from '../agent/setup-helper.js';
 import { Cancellation, Suspension } from '../core/errors.js';
-import type { Ending, Step } from '../core/events.js';
+import { type Ending, EVENT_VERSION, type Step } from '../core/events.js';
+import type { Store } from '../core/ports/store.js';
 import type { EndedRun, RunState } from '../core/run-state.js';
 import { Lab } from '../verify/lab.js';
 import { decide, fallsBackOnSuspect } from './decide.js';
@@ -10,9 +11,24 @@ import type { Run, RunSetup, StepFunction } from './run.js';
 import { execute, explore, reproduce } from './steps/agent-steps.js';
 import { plan, submit, verify } from './steps/harness-steps.js';
 import { prepare } from './steps/prepare.js';
+import { revise } from './steps/revise.js';
 import { understand } from './steps/understand.js';
 
-const STEPS: Record<Step, StepFunction> = { understand, prepare, explore, reproduce, plan, execute, verify, submit };
+const attempt: StepFunction = (run) => {
+  const { revision } = run.state.started.task;
+  return revision ? revise(run, revision) : execute(run);
+};
+
+const STEPS: Record<Step, StepFunction> = {
+  understand,
+  prepare,
+  explore,
+  reproduce,
+  plan,
+  execute: attempt,
+  verify,
+  submit,
+};
 
 /** A timer set for longer fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -63,6 +79,16 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     clearTimeout(timer);
     await Promise.all([usualLab.dispose(), foundLab?.dispose()]);
   }
+}
+
+/** Ends a run that nobody will take further, unless it has ended. False if it never began. */
+export async function endRun(store: Store, ending: Ending): Promise<boolean> {
+  const last = (await store.read()).at(-1);
+  if (last && last.type !== 'run_ended') {
+    const at = new Date().toISOString();
+    await store.append({ version: EVENT_VERSION, seq: last.seq + 1, at, type: 'run_ended', ...ending });
+  }
+  return last !== undefined;
 }
 
 function foundCommands({ prepared }: RunState): SetupCommands | undefined {

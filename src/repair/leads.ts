@@ -2,13 +2,13 @@ import { renderDiff } from '../core/diff.js';
 import { hasCode } from '../core/errors.js';
 import type { Patch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
-import type { Lead, Task } from '../core/task.js';
+import type { Candidate, Lead, Task } from '../core/task.js';
 import { splitSides } from '../verify/sides.js';
 import { verdictOnBadDiff } from '../verify/verdicts.js';
 import { applyLoosely } from './apply-loosely.js';
 import { findQuotedDiffs, type QuotedDiff } from './quoted-diffs.js';
 
-/** The candidates that need no model: quoted diffs that no run has settled, then the fix of an earlier run. */
+/** The candidates that need no model: quoted diffs that no run has settled, then what an earlier run left. */
 export async function findLeads(task: Task, tree: BaseTree, hasModel: boolean): Promise<Lead[]> {
   const isSettled = ({ text }: QuotedDiff) =>
     task.earlierFix?.candidate.quoted === text ||
@@ -16,7 +16,15 @@ export async function findLeads(task: Task, tree: BaseTree, hasModel: boolean): 
   const leads: Lead[] = [];
   for (const quote of findQuotedDiffs(task).filter((found) => !isSettled(found)))
     leads.push(await leadFrom(quote, tree));
-  return [...leads, ...(await earlierFixAsLead(task, tree, hasModel))];
+  const wantsOnlyTest = task.goal === 'reproduce';
+  const earlierFix = await earlierFixAsLead(task, tree, hasModel && !wantsOnlyTest);
+  const all = [...leads, ...(earlierFix.length > 0 ? earlierFix : await earlierTestAsLead(task, tree))];
+  return wantsOnlyTest ? all.flatMap(testOf) : all;
+}
+
+function testOf(lead: Lead): Lead[] {
+  const { test } = splitSides(lead.patch);
+  return test.length > 0 && !lead.refusal ? [{ ...lead, patch: test, brought: 'test' }] : [];
 }
 
 async function leadFrom({ text, summary }: QuotedDiff, tree: BaseTree): Promise<Lead> {
@@ -45,12 +53,25 @@ async function earlierFixAsLead({ earlierFix, hint, base }: Task, tree: BaseTree
   if (hasModel && wantsAnother) return [];
 
   const { candidate } = earlierFix;
+  return [await carriedOver({ ...candidate, brought: 'both' }, tree)];
+}
+
+/** A maintainer who asks for a test again wants another. */
+async function earlierTestAsLead({ earlierTest: patch, goal }: Task, tree: BaseTree): Promise<Lead[]> {
+  if (!patch || goal === 'reproduce') return [];
+  const summary = 'The test that an earlier run wrote.';
+  const lead = await carriedOver({ summary, change: null, quoted: null, patch, brought: 'test' }, tree);
+  return lead.refusal ? [] : [lead];
+}
+
+/** The base may have moved since. */
+async function carriedOver(candidate: Omit<Candidate, 'source'>, tree: BaseTree): Promise<Lead> {
+  const lead = { ...candidate, source: 'earlier_run' } as const;
   try {
-    const patch = await tree.applyDiff(renderDiff(candidate.patch));
-    return [{ ...candidate, source: 'earlier_run', patch, brought: 'both', refusal: null }];
+    return { ...lead, patch: await tree.applyDiff(renderDiff(candidate.patch)), refusal: null };
   } catch (error) {
     if (!hasCode(error, 'patch_invalid')) throw error;
-    return [{ ...candidate, source: 'earlier_run', brought: 'both', refusal: verdictOnBadDiff(error) }];
+    return { ...lead, refusal: verdictOnBadDiff(error) };
   }
 }
 

@@ -12,6 +12,8 @@ const MAX_LISTED = 10;
 
 export const HOW_TO_RETRY = 'A maintainer can comment `/patchpilot retry`, with a hint if there is one.';
 
+export const HOW_TO_REPRODUCE_AGAIN = 'A maintainer can comment `/patchpilot reproduce`, with a hint if there is one.';
+
 export const HOW_TO_VERIFY_AGAIN = 'A maintainer can comment `/patchpilot verify` to try again.';
 
 /** The run's one comment, at any point of its life. */
@@ -19,15 +21,21 @@ export function statusComment(state: RunState): string {
   const { ending } = state;
   if (!ending) return blocks('### PatchPilot is working on this', describeProgress(state));
   if (state.started.task.goal === 'verify') return verdictComment(state, ending);
-  const canRetry = ending.remedy !== undefined || !['verified', 'unverified'].includes(ending.outcome);
   return fitted((room) =>
     blocks(
       `### PatchPilot: ${HEADLINES[ending.outcome].toLowerCase()}`,
       describeEnding(ending, state.publication, room),
       describeProgress(state),
-      `<sub>${[canRetry && HOW_TO_RETRY, prose(describeUsage(state))].filter(Boolean).join(' ')}</sub>`,
+      `<sub>${[whatNext(state, ending), prose(describeUsage(state))].filter(Boolean).join(' ')}</sub>`,
     ),
   );
+}
+
+function whatNext({ started }: RunState, { outcome, remedy }: Ending): string | false {
+  if (outcome === 'reproduced')
+    return 'For a fix that starts from this test, a maintainer can comment `/patchpilot retry`.';
+  if (started.task.goal === 'reproduce') return HOW_TO_REPRODUCE_AGAIN;
+  return (remedy !== undefined || !['verified', 'unverified'].includes(outcome)) && HOW_TO_RETRY;
 }
 
 function verdictComment(state: RunState, ending: Ending): string {
@@ -46,12 +54,13 @@ function verdictComment(state: RunState, ending: Ending): string {
 }
 
 export function describeEnding(ending: Ending, publication: Publication | null, room = 1): string {
-  const { reason, remedy, questions = [], output, patch } = ending;
+  const { outcome, reason, remedy, questions = [], output, patch } = ending;
+  const diff = patch && fence(readableDiff(patch), 'diff', 40_000 * room);
   return blocks(
     `${describePublication(publication)}${prose(reason)}`,
+    outcome === 'reproduced' && diff,
     output && fence(output, 'text', 3000 * room),
-    patch && '**Nothing has tested this diff**, so it is not a pull request:',
-    patch && fence(readableDiff(patch), 'diff', 40_000 * room),
+    outcome === 'unverified' && diff && blocks('**Nothing has tested this diff**, so it is not a pull request:', diff),
     questions.length > 0 && '**These answers would help:**',
     questions.map((question, index) => `${index + 1}. ${prose(question, 500)}`).join('\n'),
     remedy && `**What would help.** ${prose(remedy)}`,

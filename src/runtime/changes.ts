@@ -77,7 +77,10 @@ export function githubSource(access: RepositoryAccess, url: string, ref: string,
  * A pull request, against the commit that it branched from. Its head is fetched from the base repository, where a
  * fork's is too, and it has no say in the configuration: that comes from the default branch.
  */
-export async function pullRequestChange(access: RepositoryAccess, number: number): Promise<Change> {
+export async function pullRequestChange(
+  access: RepositoryAccess,
+  number: number,
+): Promise<Change & { commit: string; baseCommit: string }> {
   const { at, call } = access;
   const { data } = await call('read the pull request', ({ rest }) => rest.pulls.get({ ...at, pull_number: number }));
   const { base, head } = data;
@@ -85,10 +88,12 @@ export async function pullRequestChange(access: RepositoryAccess, number: number
     rest.repos.compareCommitsWithBasehead({ ...at, basehead: `${base.sha}...${head.sha}`, per_page: 1 }),
   );
   const url = base.repo.clone_url;
+  const baseCommit = comparison.data.merge_base_commit.sha;
   return {
     summary: `The pull request at ${head.sha.slice(0, 7)}`,
     commit: head.sha,
-    base: githubSource(access, url, `refs/heads/${base.ref}`, comparison.data.merge_base_commit.sha),
+    baseCommit,
+    base: githubSource(access, url, `refs/heads/${base.ref}`, baseCommit),
     patchOn: upTo(githubSource(access, url, `refs/pull/${number}/head`, head.sha)),
     configuration: githubSource(access, url, `refs/heads/${base.repo.default_branch}`),
   };

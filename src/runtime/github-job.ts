@@ -1,178 +1,127 @@
-import type { Logger } from 'pino';
-import { planBranch } from '../adapters/github/branches.js';
-import { postCheck } from '../adapters/github/check-run.js';
-import { type AppCredentials, type RepositoryClient, repositoryClient } from '../adapters/github/client.js';
-import { githubIssueThread, type IssueThread } from '../adapters/github/issue-thread.js';
-import { githubPublisher } from '../adapters/github/publisher.js';
-import { GitHubError } from '../adapters/github/retries.js';
-import type { Database } from '../adapters/store/database.js';
-import { databaseStore } from '../adapters/store/database-store.js';
-import { historyOf, type Job, markJob } from '../adapters/store/jobs.js';
-import { hasCode, type PatchPilotError } from '../core/errors.js';
-import { inheritance } from '../core/findings.js';
-import type { Model } from '../core/ports/model.js';
-import type { Base, Source } from '../core/ports/source.js';
-import { type RunState, replay } from '../core/run-state.js';
-import { newTask, type Task } from '../core/task.js';
+import { githubIssueThread } from '../adapters/github/issue-thread.js';
+import { ownPullRequestOf } from '../adapters/github/own-pull-request.js';
+import { isRefusal } from '../adapters/github/refusal.js';
+import { Cancellation, hasCode, type PatchPilotError } from '../core/errors.js';
+import { replay } from '../core/run-state.js';
 import type { Work } from '../engine/run.js';
-import { runTask } from '../engine/run-task.js';
-import { cannotStartNotice, takenOverNotice } from '../report/notices.js';
-import { checkReport } from '../report/proof.js';
+import { endRun, runTask } from '../engine/run-task.js';
+import { cannotStartNotice } from '../report/notices.js';
 import { whyRefused } from './admission.js';
-import { githubSource, pullRequestChange, withTree } from './changes.js';
+import { assign } from './assignments.js';
+import { budgetFor } from './budgets.js';
+import { receive } from './intake.js';
 import { IssueReporter } from './issue-reporter.js';
-import { settingsFor } from './repository-settings.js';
-import type { Services } from './services.js';
-import { exportTrace } from './trace.js';
-import { verification } from './verify-patch.js';
+import type { JobHandlers, RunningJob } from './job.js';
+import { contextOf, type JobContext, type RunContext, type Worker } from './job-context.js';
+import { reportResult } from './results.js';
+import { runSpans } from './spans.js';
 
 /** A clone that fails may be a passing fault of GitHub's; after this many tries the issue is told. */
 const MAX_CLONE_TRIES = 5;
+const SET_ASIDE_REMEDY = "The operator's log has the details.";
 
-export interface Worker extends Services {
-  app: AppCredentials;
-  database: Database;
-  model: Model | null;
+type Problem = Pick<PatchPilotError, 'message' | 'remedy'>;
+
+export function jobHandlers(worker: Worker): JobHandlers {
+  return {
+    receive: (job) => unlessRefused(contextOf(worker, job), receive),
+    async run(job) {
+      await unlessRefused(contextOf(worker, job), async (context) => runAndReport(await placed(context)));
+    },
+    async setAside(job, message) {
+      const problem = { message, remedy: SET_ASIDE_REMEDY };
+      await unlessRefused(contextOf(worker, job), async (context) => giveUp(await placed(context), problem));
+    },
+  };
 }
 
-interface JobContext extends Worker {
-  job: Job;
-  log: Logger;
-  client: RepositoryClient;
-  thread: IssueThread;
-  reporter: IssueReporter;
-  signal: AbortSignal;
-}
-
-/** Takes a job from wherever it stands to its last comment. Throws if it should be tried again. */
-export async function handleJob(worker: Worker, job: Job, signal: AbortSignal): Promise<void> {
-  const { repository, issue } = job.trigger;
-  const log = worker.log.child({ job: job.id, issue: `${repository.owner}/${repository.name}#${issue.number}` });
-  const client = repositoryClient(worker.app, repository, signal);
-  const thread = githubIssueThread(client, job.trigger);
-  const reporter = new IssueReporter(thread, (err) => log.warn({ err }, 'A comment could not be posted yet.'));
-  try {
-    await runAndReport({ ...worker, job, log, client, thread, reporter, signal });
-  } catch (error) {
-    if (!(error instanceof GitHubError) || error.isTransient) throw error;
-    log.error({ err: error }, 'GitHub refused the App, so the job is dropped.');
-  }
-}
-
-/** Trying again would not help, so the issue is told. */
-function isLasting(error: unknown, { tries }: Job): error is PatchPilotError {
-  if (error instanceof GitHubError) return !error.isTransient;
-  if (hasCode(error, 'source_failed')) return tries >= MAX_CLONE_TRIES;
-  return hasCode(error, 'config_invalid', 'repository_empty');
-}
-
-async function runAndReport(context: JobContext): Promise<void> {
-  const { job, database, thread, reporter, log, settings } = context;
-  const store = databaseStore(database, job.id);
-  const stored = await store.read();
-  const resumed = stored.length > 0 ? replay(stored) : null;
-  if (!resumed) {
-    const refusal = await whyRefused(job.trigger, thread, await historyOf(database, job.id));
-    if (refusal) return log.info(`No run: ${refusal}.`);
-    await markJob(database, job.id, 'accepted');
-  }
-  try {
-    if (!resumed?.ending)
-      await (job.trigger.kind === 'verify' ? verifyPullRequest : fixIssue)(context, resumed?.started.task);
-  } catch (error) {
-    if (!isLasting(error, job)) throw error;
-    log.warn({ reason: error.message }, 'The run could not start.');
-    return thread.upsertComment(`${job.id}:status`, cannotStartNotice(error, job.trigger.kind));
-  }
-
-  const events = await store.read();
-  if (events.length === 0) return;
-  const state = replay(events);
-  await exportTrace(settings.home, events).catch((err) => log.warn({ err }, 'The trace folder could not be written.'));
-  await reporter.post(state);
-  await postVerdictAsCheck(context, state);
-  log.info(
-    { outcome: state.ending?.outcome, publication: state.publication, usage: state.usage },
-    'The run has ended.',
-  );
-}
-
-async function fixIssue(context: JobContext, resumed: Task | undefined): Promise<void> {
-  const { job, client, thread, model, signal, log } = context;
-  const issueNumber = job.trigger.issue.number;
-  await withTree(await sourceOf(client, resumed?.base), signal, async (tree) => {
-    const plan = resumed || !tree.base.commit ? null : await planBranch(client, issueNumber, tree.base.commit);
-    if (plan?.pullRequest && plan.isTakenOver) {
-      return thread.upsertComment(`${job.id}:status`, takenOverNotice(plan.pullRequest.number));
-    }
-    const publisher = githubPublisher(client, issueNumber, tree, (err) =>
-      log.warn({ err }, 'The check was not posted.'),
-    );
-    const configured = await settingsFor(tree, context.settings);
-    await work(context, {
-      ...configured,
-      task: resumed ?? (await taskFor(context, tree.base)),
-      tree,
-      model,
-      publisher,
-    });
+/** The App has been uninstalled, or the repository is gone: there is nobody left to tell. */
+function unlessRefused<Context extends JobContext, T>(context: Context, work: (context: Context) => Promise<T>) {
+  return work(context).catch((error) => {
+    if (!isRefusal(error)) throw error;
+    context.log.error({ err: error }, 'GitHub refused the App, so the job is dropped.');
+    return null;
   });
 }
 
-async function verifyPullRequest(context: JobContext, resumed: Task | undefined): Promise<void> {
-  const { job, client, settings, signal } = context;
-  const change = await pullRequestChange(client, job.trigger.issue.number);
-  const base = resumed ? await sourceOf(client, resumed.base) : change.base;
-  await withTree(base, signal, async (tree) => work(context, await verification(change, tree, settings, signal)));
+async function placed(context: JobContext<RunningJob>): Promise<RunContext> {
+  const { job, client } = context;
+  const pull = await ownPullRequestOf(client, job.trigger);
+  const thread = githubIssueThread(client, pull?.number ?? job.trigger.issue.number);
+  return { ...context, pull, thread, signal: AbortSignal.any([job.signal, job.cancelled]) };
 }
 
-async function work(context: JobContext, parts: Work): Promise<void> {
-  const { job, reporter, database, sandboxes, redact, signal, log } = context;
+/** Takes a job from wherever it stands to its last comment. Throws if it should be tried again. */
+async function runAndReport(context: RunContext): Promise<void> {
+  const { job, thread, log } = context;
+  const stored = await job.store.read();
+  const resumed = stored.length > 0 ? replay(stored) : null;
+  try {
+    if (!resumed) {
+      job.cancelled.throwIfAborted();
+      const refusal = await whyRefused(context);
+      if (refusal) return log.info(`No run: ${refusal}.`);
+      await job.accept();
+    }
+    if (!resumed?.ending) {
+      await assign(context, resumed?.started.task, {
+        work: (parts) => work(context, parts),
+        decline: (notice) => thread.upsertComment(`${job.id}:status`, notice),
+      });
+    }
+  } catch (error) {
+    job.signal.throwIfAborted();
+    const { reason } = job.cancelled;
+    if (reason instanceof Cancellation) await endRun(job.store, { outcome: 'cancelled', reason: reason.message });
+    else if (isLasting(error, job)) return giveUp(context, error);
+    else throw error;
+  }
+  await reportResult(context);
+}
+
+/** Trying again would not help, so the issue is told. */
+function isLasting(error: unknown, { tries }: RunningJob): error is PatchPilotError {
+  if (hasCode(error, 'source_failed')) return tries >= MAX_CLONE_TRIES;
+  return isRefusal(error) || hasCode(error, 'config_invalid', 'repository_empty', 'patch_invalid');
+}
+
+async function giveUp(context: RunContext, problem: Problem): Promise<void> {
+  const { job, thread, log } = context;
+  log.warn({ reason: problem.message }, 'The run cannot go on.');
+  const hasBegun = await endRun(job.store, { outcome: 'error', reason: problem.message, remedy: problem.remedy });
+  if (hasBegun) await reportResult(context);
+  else await thread.upsertComment(`${job.id}:status`, cannotStartNotice(problem, job.trigger.kind));
+}
+
+async function work(context: RunContext, parts: Work): Promise<void> {
+  const { job, thread, database, settings, sandboxes, tracer, redact, signal, log } = context;
+  const { repository, issue } = job.trigger;
+  const reporter = new IssueReporter(thread, (err) => log.warn({ err }, 'A comment could not be posted yet.'));
+  const spans = runSpans(tracer, {
+    run: job.id,
+    repository: repository.id,
+    issue: issue.number,
+    goal: parts.task.goal,
+  });
   log.info({ base: parts.tree.base.description }, 'Working on the run.');
   try {
     await runTask({
       ...parts,
       id: job.id,
       sandboxes,
-      store: databaseStore(database, job.id),
+      store: job.store,
+      budget: budgetFor(database, settings, { run: job.id, repositoryId: repository.id }),
       redact,
       signal,
       onEvent(event, state) {
         log.debug({ seq: event.seq, type: event.type, step: state.step }, 'event');
+        spans.onEvent(event);
         reporter.update(state);
       },
       onError: (err) => log.error({ err }, 'The run met an error.'),
     });
   } finally {
+    spans.end();
     await reporter.stop();
   }
-}
-
-/** The tip of the default branch, or the very commit on which a resumed run began. */
-async function sourceOf(client: RepositoryClient, base: Base | undefined): Promise<Source> {
-  const { data } = await client.call('read the repository', ({ rest }) => rest.repos.get(client.at));
-  return githubSource(
-    client,
-    data.clone_url,
-    `refs/heads/${base?.branch ?? data.default_branch}`,
-    base?.commit ?? undefined,
-  );
-}
-
-async function taskFor({ job, thread, database }: JobContext, base: Base): Promise<Task> {
-  const { parentRun } = await historyOf(database, job.id);
-  const inherited = parentRun !== null && inheritance(replay(await databaseStore(database, parentRun).read()));
-  return newTask({ goal: 'fix', issue: await thread.asTriggered(), hint: job.trigger.hint, base, ...inherited });
-}
-
-async function postVerdictAsCheck({ client, log }: JobContext, state: RunState): Promise<void> {
-  const { givenCommit } = state.started.task;
-  const [given] = state.candidates;
-  if (givenCommit === null || !given?.verdict) return;
-  await postCheck(client, givenCommit, checkReport(state, { ...given, verdict: given.verdict }, givenCommit)).catch(
-    (err) => {
-      if (!(err instanceof GitHubError) || err.isTransient) throw err;
-      log.warn({ err }, 'The check was not posted.');
-    },
-  );
 }

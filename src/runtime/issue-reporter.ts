@@ -20,6 +20,8 @@ export class IssueReporter {
 
   /** A comment that fails here is made good by a later one. */
   update(state: RunState): void {
+    // A reviewer has seen the reaction, and wants to hear the answer rather than the progress.
+    if (state.started.task.revision) return;
     // Until then, the first comment may yet be the questions to the reporter, and only a new comment notifies them.
     if (!state.prepared && state.step !== 'prepare') return;
     this.latest = state;
@@ -32,20 +34,20 @@ export class IssueReporter {
     await this.posting;
   }
 
-  /** Throws if GitHub fails, so that the job is tried again and the result is not lost. */
-  async post(state: RunState): Promise<void> {
-    const { run, task } = state.started;
-    await this.thread.upsertComment(`${run}:status`, statusComment(state));
-    for (const [index, hypothesis] of failedHypotheses(state).entries()) {
-      const text = hypothesisComment(hypothesis, task.earlierHypotheses.length + index + 1);
-      await this.thread.upsertComment(`${run}:candidate-${hypothesis.number}`, text);
-    }
-  }
-
   private postLatest(): void {
     const state = this.latest;
     this.latest = undefined;
     this.quietTimer = state && setTimeout(() => this.postLatest(), QUIET_MS);
-    if (state) this.posting = this.posting.then(() => this.post(state)).catch(this.onError);
+    if (state) this.posting = this.posting.then(() => postRunComments(this.thread, state)).catch(this.onError);
+  }
+}
+
+/** The status, and a comment for each failed hypothesis. */
+export async function postRunComments(thread: IssueThread, state: RunState): Promise<void> {
+  const { run, task } = state.started;
+  await thread.upsertComment(`${run}:status`, statusComment(state));
+  for (const [index, hypothesis] of failedHypotheses(state).entries()) {
+    const text = hypothesisComment(hypothesis, task.earlierHypotheses.length + index + 1);
+    await thread.upsertComment(`${run}:candidate-${hypothesis.number}`, text);
   }
 }

@@ -1,4 +1,5 @@
 import type { ProbotOctokit } from 'probot';
+import { issueOfBranch } from '../../core/trigger.js';
 import type { RepositoryClient } from './client.js';
 import { GitHubError, nullOn } from './retries.js';
 
@@ -23,8 +24,7 @@ export async function planBranch(
   );
   const heads = new Map(refs.map(({ ref, object }) => [ref.replace('refs/heads/', ''), object.sha]));
 
-  const isForThisIssue = (branch: string) => new RegExp(`^patchpilot[/-]issue-${issueNumber}(-\\d+)?$`).test(branch);
-  for (const [branch, head] of [...heads].filter(([name]) => isForThisIssue(name))) {
+  for (const [branch, head] of [...heads].filter(([name]) => issueOfBranch(name) === issueNumber)) {
     const open = await call('look for a pull request', (octokit) => findOpenPullRequest(octokit, at, branch));
     if (!open) continue;
     const isOurs =
@@ -49,16 +49,24 @@ export async function findOpenPullRequest({ rest }: ProbotOctokit, at: Repositor
   return data[0];
 }
 
+type Account = { login?: string } | null;
+
 /** Amending or rebasing our commit keeps its author, so the committer must be ours too. GitHub signs as `web-flow`. */
+const isBy = (bot: string, { author, committer }: { author: Account; committer: Account }) =>
+  author?.login === bot && [bot, 'web-flow'].includes(committer?.login ?? '');
+
+export async function isOurCommit(client: RepositoryClient, ref: string): Promise<boolean> {
+  const { data } = await client.call('read a commit', ({ rest }) => rest.repos.getCommit({ ...client.at, ref }));
+  return isBy(await client.botLogin(), data);
+}
+
 async function holdsOnlyOurCommits(client: RepositoryClient, base: string, head: string): Promise<boolean> {
   const bot = await client.botLogin();
   const reply = await client.call('compare branches', ({ rest }) =>
     rest.repos.compareCommitsWithBasehead({ ...client.at, basehead: `${base}...${head}` }).catch(nullOn(404)),
   );
   if (!reply || reply.data.commits.length < reply.data.total_commits) return false;
-  return reply.data.commits.every(
-    ({ author, committer }) => author?.login === bot && [bot, 'web-flow'].includes(committer?.login ?? ''),
-  );
+  return reply.data.commits.every((commit) => isBy(bot, commit));
 }
 
 /** Moves the branch, unless someone else has since the plan was made. */

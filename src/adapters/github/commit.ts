@@ -7,14 +7,26 @@ import { GitHubError } from './retries.js';
 /** Inline content saves a request for each file, but GitHub fails on trees of a few megabytes. */
 const MAX_INLINE_BYTES = 500_000;
 
-/** Makes the one commit of a pull request. With no author or committer given, GitHub signs it as the App. */
-export async function createCommit(
-  client: RepositoryClient,
-  tree: BaseTree,
-  parent: string,
-  patch: Patch,
-  message: string,
-): Promise<string> {
+/** A commit whose files are exactly the base's with the patch applied. */
+export interface WantedCommit {
+  tree: BaseTree;
+  patch: Patch;
+  parent: string;
+  message: string;
+}
+
+export async function isCommitOf({ at, call }: RepositoryClient, sha: string, wanted: WantedCommit): Promise<boolean> {
+  const { data } = await call('read a commit', ({ rest }) => rest.git.getCommit({ ...at, commit_sha: sha }));
+  return (
+    data.parents.map((parent) => parent.sha).join() === wanted.parent &&
+    data.message.trim() === wanted.message.trim() &&
+    data.tree.sha === (await wanted.tree.hashWith(wanted.patch))
+  );
+}
+
+/** With no author or committer given, GitHub signs the commit as the App. */
+export async function createCommit(client: RepositoryClient, wanted: WantedCommit): Promise<string> {
+  const { tree, patch, parent, message } = wanted;
   const { at, call } = client;
   let inlineBytes = 0;
   async function entryFor({ path, before, after }: FileChange) {

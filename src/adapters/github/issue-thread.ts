@@ -1,31 +1,31 @@
 import type { ProbotOctokit } from 'probot';
-import type { Issue } from '../../core/task.js';
-import type { Trigger } from '../../core/trigger.js';
 import type { RepositoryClient } from './client.js';
 import { nullOn } from './retries.js';
 
 export interface IssueThread {
-  /** Whether the sender has write access now. A fault of GitHub's throws: it is neither a yes nor a no. */
-  mayTrigger(): Promise<boolean>;
+  /** Whether someone has write access now. A fault of GitHub's throws: it is neither a yes nor a no. */
+  mayWrite(login: string): Promise<boolean>;
   /** `null` if the issue is closed, deleted or moved. */
   currentLabels(): Promise<string[] | null>;
-  /** The issue and what people had written under it, as they stood when the run was asked for. */
-  asTriggered(): Promise<Issue>;
   /** Repeating a key edits the earlier comment, so a resumed job does not post twice. */
   upsertComment(key: string, text: string): Promise<void>;
 }
 
-export function githubIssueThread(client: RepositoryClient, trigger: Trigger): IssueThread {
+/** Starts each of the App's comments, so that it can be found again. */
+export const markerFor = (key: string) => `<!-- patchpilot:${key} -->`;
+
+/** The conversation of an issue or a pull request. */
+export function githubIssueThread(client: RepositoryClient, number: number): IssueThread {
   const { at, call } = client;
-  const issue = { ...at, issue_number: trigger.issue.number };
+  const issue = { ...at, issue_number: number };
   const listComments = (octokit: ProbotOctokit) =>
     octokit.paginate(octokit.rest.issues.listComments, { ...issue, per_page: 100 });
   const posted = new Map<string, { id: number; body?: string }>();
 
   return {
-    async mayTrigger() {
+    async mayWrite(username) {
       const reply = await call('check a permission', ({ rest }) =>
-        rest.repos.getCollaboratorPermissionLevel({ ...at, username: trigger.sender }).catch(nullOn(404)),
+        rest.repos.getCollaboratorPermissionLevel({ ...at, username }).catch(nullOn(404)),
       );
       return ['admin', 'write'].includes(reply?.data.permission ?? 'none');
     },
@@ -36,21 +36,8 @@ export function githubIssueThread(client: RepositoryClient, trigger: Trigger): I
       return reply.data.labels.map((label) => (typeof label === 'string' ? label : (label.name ?? '')));
     },
 
-    async asTriggered() {
-      const all = await call('read the comments', listComments);
-      const approved = all.filter(
-        ({ id, user, updated_at }) =>
-          user?.type !== 'Bot' && id !== trigger.commentId && Date.parse(updated_at) <= Date.parse(trigger.at),
-      );
-      const comments = approved.map(({ user, body }) => ({
-        author: user?.login ?? 'an unknown user',
-        body: body ?? '',
-      }));
-      return { ...trigger.issue, comments };
-    },
-
     async upsertComment(key, text) {
-      const marker = `<!-- patchpilot:${key} -->`;
+      const marker = markerFor(key);
       const body = `${marker}\n${text}`;
       const botLogin = await client.botLogin();
       await call('post a comment', async (octokit) => {

@@ -3,7 +3,7 @@ import type { BaseTree } from '../../core/ports/source.js';
 import { findOpenPullRequest, moveBranch, planBranch } from './branches.js';
 import { postCheck } from './check-run.js';
 import type { RepositoryClient } from './client.js';
-import { createCommit } from './commit.js';
+import { createCommit, isCommitOf } from './commit.js';
 import { GitHubError, isRequestError } from './retries.js';
 
 const whyNoDraft = (reason: string) =>
@@ -23,7 +23,10 @@ export function githubPublisher(
     if (plan.pullRequest && plan.isTakenOver) return { kind: 'withheld', ...plan.pullRequest };
 
     const { branch } = plan;
-    const commit = await createCommit(client, tree, parent, proposal.patch, proposal.commitMessage);
+    const wanted = { tree, parent, patch: proposal.patch, message: proposal.commitMessage };
+    // A run that was cut short may have pushed already, and a second push would start the repository's CI again.
+    const commit =
+      plan.head && (await isCommitOf(client, plan.head, wanted)) ? plan.head : await createCommit(client, wanted);
     await moveBranch(client, plan, commit);
     // The evidence is in the body too, so an installation that has not granted `checks` still gets its pull request.
     await postCheck(client, commit, proposal.check(commit)).catch(onError);

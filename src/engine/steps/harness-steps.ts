@@ -2,6 +2,7 @@ import { hasCode } from '../../core/errors.js';
 import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
 import type { Candidate } from '../../core/task.js';
 import { proposalText } from '../../report/pull-request.js';
+import { revisionText } from '../../report/revision.js';
 import { InstallFailure } from '../../setup/install.js';
 import { rateConfidence } from '../../verify/confidence.js';
 import type { Proof } from '../../verify/prover.js';
@@ -52,7 +53,8 @@ async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
   const isOwn = source === 'model';
   return (await run.lab.prover(baseline)).prove(patch, {
     audit: run.setup.audit,
-    mayTrim: isOwn,
+    // A reviewer may well ask for what no test needs, and a person's commits are not ours to trim.
+    mayTrim: isOwn && !run.state.started.task.revision,
     secondOpinion: async () => secondOpinionOn(candidate, run.state) ?? (isOwn ? askSecondOpinion(run) : []),
   });
 }
@@ -70,6 +72,8 @@ export async function submit({ state, setup, record }: Run): Promise<undefined> 
   const proved = provedCandidate(state);
   if (!proved || !setup.publisher) throw new Error('There is nothing to submit, or nobody to submit it to.');
   if (state.chosen === null) await record({ type: 'candidate_chosen', number: proved.number });
-  const proposal = { patch: certify(proved.patch, proved.verdict), ...proposalText(state, proved) };
+  const { revision } = state.started.task;
+  const text = revision ? revisionText(state, revision, proved) : proposalText(state, proved);
+  const proposal = { patch: certify(proved.patch, proved.verdict), ...text };
   await record({ type: 'published', publication: await setup.publisher(proposal, setup.signal) });
 }

@@ -26,6 +26,11 @@ export const understand: StepFunction = async (run) => {
     return undefined;
   }
 
+  if (task.revision) {
+    await run.record({ type: 'understood', kind: 'testable', leads: [] });
+    return undefined;
+  }
+
   const leads = await findLeads(task, tree, model !== null);
   const [first] = leads;
   if (first && model === null && task.givenCheck === null && leads.every(isOnlyProse)) {

@@ -1,22 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
 import { githubIssueThread } from '../../../src/adapters/github/issue-thread.js';
-import { connect, referenceTo } from './connect.js';
+import { connect } from './connect.js';
 
 async function openThread() {
   const { github, repo, client } = await connect();
   const issue = await repo.openIssue({ title: 'Broken' });
   /** Each knows nothing of the one before, as after a restart. */
-  const thread = (sender = 'maintainer') =>
-    githubIssueThread(client, {
-      version: 1,
-      kind: 'label',
-      hint: null,
-      sender,
-      at: new Date().toISOString(),
-      commentId: null,
-      repository: referenceTo(repo),
-      issue: { number: issue.number, title: 'Broken', body: '' },
-    });
+  const thread = () => githubIssueThread(client, issue.number);
   const texts = () => issue.comments().map(({ body }) => body.replace(/^<!--.*-->\n/, ''));
   return { github, repo, issue, thread, texts };
 }
@@ -27,18 +17,9 @@ it('lets only those trigger who may write, whatever their role is called', async
   for (const role of roles) repo.setRole(role, role, 'custom');
 
   const allowed = [];
-  for (const sender of [...roles, 'unknown']) if (await thread(sender).mayTrigger()) allowed.push(sender);
+  for (const sender of [...roles, 'unknown']) if (await thread().mayWrite(sender)) allowed.push(sender);
 
   expect(allowed).toEqual(['admin', 'maintain', 'write']);
-});
-
-it("leaves bots' comments, its own among them, out of the issue", async () => {
-  const { issue, thread } = await openThread();
-  await thread().upsertComment('status', 'Working');
-  await issue.comment('Stale.', { by: 'stale[bot]' });
-  await issue.comment('Still there.', { by: 'reporter' });
-
-  expect((await thread().asTriggered()).comments).toEqual([{ author: 'reporter', body: 'Still there.' }]);
 });
 
 describe('a comment under a key', () => {

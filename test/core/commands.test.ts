@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { findCommand } from '../../src/app/commands.js';
+import { findCommand } from '../../src/core/commands.js';
 
 it.each([
   ['/patchpilot retry', null],
@@ -14,8 +14,18 @@ it.each([
   expect(findCommand(comment)).toEqual({ name: 'retry', words: hint });
 });
 
-it('finds the command to verify', () => {
-  expect(findCommand('Thanks.\n/PatchPilot Verify')).toEqual({ name: 'verify', words: null });
+it.each([
+  ['Thanks.\n/PatchPilot Verify', 'verify', null],
+  ['/patchpilot: revise why a loop?', 'revise', 'why a loop?'],
+  ['/patchpilot reproduce', 'reproduce', null],
+  ['/patchpilot stop!', 'stop', null],
+  ['/patchpilot help me', 'help', null],
+  ['/patchpilot', 'help', null],
+  ['/patchpilot retry-later now', 'help', 'retry-later'],
+  ['/patchpilot constructor', 'help', 'constructor'],
+  ['/patchpilot retyr\n/patchpilot retry', 'retry', null],
+])('reads %j as %s, with the words %j', (comment, name, words) => {
+  expect(findCommand(comment)).toEqual({ name, words });
 });
 
 it.each([
@@ -29,9 +39,8 @@ it.each([
   '<!--\n/patchpilot retry\n-->',
   '<pre>\n\n/patchpilot retry\n</pre>',
   'Try /patchpilot retry',
-  '/patchpilot retrying',
-  '/patchpilot retry-later',
-  '/patchpilot verifying',
+  '/patchpilots retry',
+  '/patchpilot/issue-7 is the branch',
   '> /patchpilot verify',
   '',
 ])('finds no command in %j', (comment) => {
