@@ -1,86 +1,153 @@
-import { PgBoss } from 'pg-boss';
+import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Database } from '../adapters/store/database.js';
-import { insertJob, issueKey, type Job, markJob, takeJobUpTo } from '../adapters/store/jobs.js';
-import { Suspension } from '../core/errors.js';
+import { insertJob } from '../adapters/store/jobs.js';
+import { LANES, type Lane, nextJob, takeJob } from '../adapters/store/lanes.js';
+import { type Release, reclaimJobs, releaseJob, standingLeases } from '../adapters/store/leases.js';
+import { patiently } from '../adapters/store/outages.js';
+import { openTurns, type Turn, type Turns } from '../adapters/store/turns.js';
+import { beat, findDeadWorkers, markEnded } from '../adapters/store/workers.js';
 import type { Trigger } from '../core/trigger.js';
+import type { AppSettings } from './app-settings.js';
+import { carryOut } from './carry-out.js';
+import { Hold } from './hold.js';
+import type { JobHandlers } from './job.js';
+import { every } from './periodic.js';
 
-const QUEUE = 'jobs';
-/** With the delays below, a job outlasts about four hours of GitHub being down. */
-const MAX_TRIES = 60;
+const QUICK_SLOTS = 4;
+const ROUND_INTERVAL_MS = 1000;
+/** For what someone waits on, as GitHub does for ten seconds on the answer to a webhook. */
+const BRIEF_PATIENCE_MS = 7000;
+/** How long a handler may take to clear up once its signal has fired. */
+const GRACE_MS = 15_000;
+const STOPPING = 'PatchPilot is stopping.';
 
-export interface Queue {
+export type QueueSettings = Pick<
+  AppSettings,
+  'concurrency' | 'totalConcurrency' | 'installationConcurrency' | 'workerTimeoutSeconds'
+>;
+
+/**
+ * One process's part in the queue. The table of jobs alone says what is left to do and in which order; pg-boss hands
+ * out turns in which to do it, and notices when their holders go silent. So a turn that is lost loses no job.
+ */
+export class Queue {
+  readonly #id = randomUUID();
+  readonly #holds = new Map<Hold, Lane>();
+  readonly #slots: Record<Lane, number>;
+  #stopRounds: (() => Promise<void>) | undefined;
+  #isStopping = false;
+  #cutOffSince: number | null = null;
+
+  static async open(database: Database, settings: QueueSettings, log: Logger): Promise<Queue> {
+    const onError = (err: unknown) => log.debug({ err }, 'pg-boss met an error.');
+    return new Queue(database, await openTurns(database, settings.workerTimeoutSeconds, onError), settings, log);
+  }
+
+  private constructor(
+    private readonly database: Database,
+    private readonly turns: Turns,
+    private readonly settings: QueueSettings,
+    private readonly log: Logger,
+  ) {
+    this.#slots = { quick: QUICK_SLOTS, runs: settings.concurrency };
+  }
+
   /** The job is stored when this resolves. `false`: this delivery was stored before. */
-  add(delivery: string, trigger: Trigger): Promise<boolean>;
-  /** A job whose handler throws is tried again later. */
-  work(concurrency: number, handle: (job: Job, signal: AbortSignal) => Promise<void>): Promise<void>;
-  /** Suspends the runs under way and hands their jobs back. */
-  stop(): Promise<void>;
-}
+  async add(delivery: string, trigger: Trigger): Promise<boolean> {
+    const isNew = await patiently(() => insertJob(this.database, delivery, trigger), BRIEF_PATIENCE_MS);
+    if (isNew) this.turns.offer('quick');
+    return isNew;
+  }
 
-export async function startQueue(database: Database, log: Logger): Promise<Queue> {
-  const boss = new PgBoss({
-    ...database.queueConnection,
-    useListenNotify: true,
-    schedule: false,
-    superviseIntervalSeconds: 5,
-    monitorIntervalSeconds: 5,
-  });
-  boss.on('error', (err) => log.error({ err }, 'The queue met an error.'));
-  await boss.start();
-  await boss.createQueue(QUEUE, {
-    notify: true,
-    retryLimit: MAX_TRIES,
-    retryDelay: 1,
-    retryBackoff: true,
-    retryDelayMax: 300,
-    heartbeatSeconds: 30,
-    expireInSeconds: 23 * 3600,
-  });
-  const stopping = new AbortController();
-
-  /** An older job of the issue may be waiting for its retry. It goes first, so runs happen in the order asked for. */
-  async function handleUpTo(id: string, handle: (job: Job, signal: AbortSignal) => Promise<void>, lost: AbortSignal) {
-    const handedBack = new AbortController();
-    lost.addEventListener('abort', () => handedBack.abort(new Suspension('The queue took the job back.')));
-    const signal = AbortSignal.any([stopping.signal, handedBack.signal]);
-    for (let job = await takeJobUpTo(database, id); job; job = await takeJobUpTo(database, id)) {
-      if (job.tries <= MAX_TRIES) await handle(job, signal);
-      else log.error({ job: job.id }, `Gave up on a job after ${MAX_TRIES} tries.`);
-      await markJob(database, job.id, 'finished');
+  async work(handlers: JobHandlers): Promise<void> {
+    await patiently(() => this.#round());
+    this.#stopRounds = every(ROUND_INTERVAL_MS, () => this.#guardedRound());
+    for (const lane of LANES) {
+      await this.turns.take(lane, this.#slots[lane], (turn) =>
+        this.#use(turn, lane, handlers).catch((err) => this.log.warn({ err }, 'The queue could not be updated.')),
+      );
     }
   }
 
-  return {
-    add: (delivery, trigger) =>
-      database.sql.transaction(async (transaction) => {
-        const id = await insertJob(transaction, delivery, trigger);
-        const db = { executeSql: (text: string, values?: unknown[]) => transaction.query(text, values) };
-        if (id) await boss.send(QUEUE, {}, { id, group: { id: issueKey(trigger) }, db });
-        return id !== null;
-      }),
+  /** Suspends what is under way, and hands its jobs back. */
+  async stop(): Promise<void> {
+    this.#isStopping = true;
+    for (const hold of this.#holds.keys()) hold.suspend(STOPPING);
+    await Promise.all([this.#stopRounds?.(), this.turns.close()]);
+    // If the database is away, the others learn of it by the timeout.
+    await patiently(() => markEnded(this.database, [this.#id]), ROUND_INTERVAL_MS).catch(() => {});
+  }
 
-    async work(localConcurrency, handle) {
-      const options = {
-        localConcurrency,
-        groupConcurrency: 1,
-        pollingIntervalSeconds: 1,
-        notifyPollingIntervalSeconds: 1,
-        burstWhenBatchFull: true,
-      };
-      await boss.work(QUEUE, options, async ([entry]) => {
-        if (!entry) return;
-        await handleUpTo(entry.id, handle, entry.signal).catch((err) => {
-          if (!(err instanceof Suspension)) log.warn({ err, job: entry.id }, 'A job failed, and will be tried again.');
-          // pg-boss stores what is thrown, and errors of HTTP clients carry their requests.
-          throw new Error('The job did not finish.');
-        });
-      });
-    },
+  get #taker() {
+    const { totalConcurrency, installationConcurrency } = this.settings;
+    return { id: this.#id, totalConcurrency, installationConcurrency };
+  }
 
-    async stop() {
-      stopping.abort(new Suspension('PatchPilot is stopping.'));
-      await boss.stop({ graceful: true, timeout: 60_000 });
-    },
-  };
+  async #use({ id: lease, renew }: Turn, lane: Lane, handlers: JobHandlers): Promise<void> {
+    const { database } = this;
+    if (this.#isStopping) return;
+    const taken = await patiently(() => takeJob(database, lane, this.#taker, lease));
+    if (!taken) return;
+    // There may be more to do.
+    this.turns.offer(lane);
+
+    const hold = new Hold(database, lease, taken, renew);
+    if (this.#isStopping) hold.suspend(STOPPING);
+    this.#holds.set(hold, lane);
+    const working = carryOut(hold, handlers, this.log.child({ job: taken.id }));
+    const release = await withinGrace(working, hold.signal);
+    this.#holds.delete(hold);
+    await patiently(() => releaseJob(database, lease, taken, release));
+    for (const next of LANES) this.turns.offer(next);
+  }
+
+  async #round(): Promise<void> {
+    const { database, settings } = this;
+    await beat(database, { id: this.#id, slots: settings.concurrency, timeoutSeconds: settings.workerTimeoutSeconds });
+
+    const holds = [...this.#holds.keys()];
+    if (holds.length > 0) {
+      const standing = await standingLeases(
+        database,
+        holds.map(({ lease }) => lease),
+      );
+      for (const hold of holds) if (this.#holds.has(hold)) hold.learn(standing.get(hold.lease));
+    }
+
+    await markEnded(database, await findDeadWorkers(database, this.#id));
+    for (const job of await reclaimJobs(database)) this.log.warn({ job }, 'Took a job back from a silent worker.');
+
+    // Whatever became possible with nobody there to say so: a wait is over, a pause has ended, a turn was lost.
+    for (const lane of LANES) {
+      const hasRoom = [...this.#holds.values()].filter((held) => held === lane).length < this.#slots[lane];
+      if (hasRoom && (await nextJob(database.sql, lane, this.#taker))) this.turns.offer(lane);
+    }
+  }
+
+  async #guardedRound(): Promise<void> {
+    const began = performance.now();
+    try {
+      await patiently(() => this.#round(), BRIEF_PATIENCE_MS);
+      if (this.#cutOffSince !== null) this.log.info('The queue can use the database again.');
+      this.#cutOffSince = null;
+    } catch (err) {
+      if (this.#cutOffSince === null) this.log.error({ err }, 'The queue cannot use the database.');
+      this.#cutOffSince ??= began;
+      // After the timeout, other workers may have these jobs.
+      if (performance.now() - this.#cutOffSince < 1000 * this.settings.workerTimeoutSeconds) return;
+      for (const hold of this.#holds.keys()) hold.suspend('This worker is cut off from the database.');
+    }
+  }
+}
+
+/** A handler that ignores its signal must not keep its job: without the lease it can write nothing. */
+function withinGrace(working: Promise<Release>, signal: AbortSignal): Promise<Release> {
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<Release>((resolve) => {
+    working.then(resolve);
+    signal.addEventListener('abort', () => {
+      timer = setTimeout(resolve, GRACE_MS, { kind: 'handed-back', waitMs: 0 }).unref();
+    });
+  }).finally(() => clearTimeout(timer));
 }

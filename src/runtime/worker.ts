@@ -1,12 +1,16 @@
 import { type Database, openDatabase } from '../adapters/store/database.js';
 import { countUnfinishedJobs } from '../adapters/store/jobs.js';
+import { patientDatabase } from '../adapters/store/outages.js';
 import type { AppSettings } from './app-settings.js';
-import { handleJob } from './github-job.js';
+import { jobHandlers } from './github-job.js';
 import { chooseModel } from './model.js';
-import { type Queue, startQueue } from './queue.js';
+import { every } from './periodic.js';
+import { Queue } from './queue.js';
 import type { Services } from './services.js';
+import { sweepUp } from './sweep.js';
 
-const VACUUM_INTERVAL_MS = 3600_000;
+/** The embedded database has no background process to do this, and the queue rewrites a few rows every second. */
+const VACUUM_INTERVAL_MS = 600_000;
 
 export interface Service extends Pick<Queue, 'add'> {
   database: Database;
@@ -22,22 +26,26 @@ export interface Service extends Pick<Queue, 'add'> {
 export async function openService(services: Services, app: AppSettings): Promise<Service> {
   const { settings, log } = services;
   const model = await chooseModel(settings.env);
-  if (!model) log.warn('No model key is set, so only diffs quoted in an issue are tried.');
+  if (!model && app.concurrency > 0) log.warn('No model key is set, so only diffs quoted in an issue are tried.');
   const database = await openDatabase({ home: settings.home, url: app.databaseUrl });
-  const queue = await startQueue(database, log);
+  const queue = await Queue.open(database, app, log).catch(async (error) => {
+    await database.close();
+    throw error;
+  });
 
-  // The embedded database has no background process to do this.
-  const vacuum = () => database.sql.exec('VACUUM').catch((err) => log.warn({ err }, 'VACUUM failed.'));
-  const vacuumTimer = database.kind === 'embedded' ? setInterval(vacuum, VACUUM_INTERVAL_MS) : undefined;
+  const vacuum = () => database.sql.exec('VACUUM ANALYZE').catch((err) => log.warn({ err }, 'VACUUM failed.'));
+  const chores = database.kind === 'embedded' ? [every(VACUUM_INTERVAL_MS, vacuum)] : [];
   return {
     database,
-    add: queue.add,
+    add: (delivery, trigger) => queue.add(delivery, trigger),
     backlog: () => countUnfinishedJobs(database),
-    work: () =>
-      queue.work(app.concurrency, (job, signal) => handleJob({ ...services, app, database, model }, job, signal)),
+    async work() {
+      await queue.work(jobHandlers({ ...services, app, database: patientDatabase(database), model }));
+      if (app.concurrency > 0)
+        chores.push(every(1000 * app.workerTimeoutSeconds, () => sweepUp(services, database), 0));
+    },
     async stop() {
-      clearInterval(vacuumTimer);
-      await queue.stop();
+      await Promise.all([queue.stop(), ...chores.map((stop) => stop())]);
       await database.close();
     },
   };

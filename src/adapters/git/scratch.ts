@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { copyFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { dir } from 'tmp-promise';
+import { ownerMark } from '../sandboxes/owner.js';
 import { type Git, gitIn } from './git.js';
 
 export type Setting = [key: string, value: string];
@@ -22,7 +23,7 @@ export interface Scratch {
 const PORTABLE = { 'core.ignoreCase': 'false', 'core.precomposeUnicode': 'false' };
 
 export async function createScratch(signal: AbortSignal): Promise<Scratch> {
-  const { path, cleanup } = await dir({ prefix: 'patchpilot-', unsafeCleanup: true });
+  const { path, cleanup } = await dir({ prefix: `patchpilot-${ownerMark()}`, unsafeCleanup: true });
   const env = {
     GIT_DIR: path,
     GIT_ATTR_NOSYSTEM: '1',

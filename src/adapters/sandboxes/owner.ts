@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 
@@ -34,6 +35,18 @@ export function thisHost(): string {
 export function ownerLabels(): Record<string, string> {
   return { [HOST_LABEL]: thisHost(), [PID_LABEL]: String(process.pid), [START_LABEL]: startOf(process.pid) ?? '' };
 }
+
+/** Eight hexadecimal digits that stand for an owner, where there is no room for labels: in a folder's name. */
+export function ownerMark(labels = ownerLabels()): string {
+  const owner = [HOST_LABEL, PID_LABEL, START_LABEL].map((name) => labels[name]).join('\n');
+  return createHash('sha256').update(owner).digest('hex').slice(0, 8);
+}
+
+/**
+ * The marks of the owners that have no use for anything that they have made so far, wherever they ran. A silent worker
+ * may come back and make more, so a sweep first lists what there is, and then asks.
+ */
+export type GoneMarks = () => Promise<ReadonlySet<string>>;
 
 /** True only when the owner is surely dead. */
 export function isOrphan(labels: Record<string, string>): boolean {

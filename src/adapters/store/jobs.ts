@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { type Trigger, triggerSchema } from '../../core/trigger.js';
-import type { Database, Sql } from './database.js';
+import type { Database } from './database.js';
 
 export interface Job {
   /** Also the id of its run. */
   id: string;
   trigger: Trigger;
-  /** How often a worker has taken it up, this time included. */
+  /** How often its lane has taken it up, this time included. Times that it was handed back or put off do not count. */
   tries: number;
 }
 
-/** What came before a job, on its issue. */
+/** What came before a job, in its line. */
 export interface JobHistory {
   /** The latest earlier job that became a run. */
   parentRun: string | null;
-  /** An earlier run was waiting or under way when this job arrived. */
+  /** An earlier run, which was not cancelled, was waiting or under way when this job arrived. */
   arrivedDuringRun: boolean;
   /** The jobs that were accepted in the last day, oldest first. */
   acceptedToday: string[];
@@ -22,72 +22,57 @@ export interface JobHistory {
   earlier: Trigger[];
 }
 
-/** By the repository's id, which survives a rename. */
-export const issueKey = ({ repository, issue }: Trigger) => `${repository.id}#${issue.number}`;
+export const parseTrigger = (text: string) => triggerSchema.parse(JSON.parse(text));
 
-/** The new job's id; `null` if this delivery is stored already. */
-export async function insertJob(transaction: Sql, delivery: string, trigger: Trigger): Promise<string | null> {
-  const { rows } = await transaction.query<{ id: string }>(
-    `INSERT INTO patchpilot.jobs (id, delivery, issue, trigger, repository, installation, number, asked_at)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-     ON CONFLICT (delivery) DO NOTHING RETURNING id`,
+/** `false` if this delivery is stored already. A repository is known by its id, which survives a rename. */
+export async function insertJob({ sql }: Database, delivery: string, trigger: Trigger): Promise<boolean> {
+  const { repository, issue, at } = trigger;
+  const { rows } = await sql.query(
+    `INSERT INTO patchpilot.jobs (id, delivery, trigger, issue, repository, installation, number, asked_at)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (delivery) DO NOTHING RETURNING id`,
     [
       randomUUID(),
       delivery,
-      issueKey(trigger),
       JSON.stringify(trigger),
-      trigger.repository.id,
-      trigger.repository.installationId,
-      trigger.issue.number,
-      trigger.at,
+      `${repository.id}#${issue.number}`,
+      repository.id,
+      repository.installationId,
+      issue.number,
+      new Date(Date.parse(at) || Date.now()),
     ],
   );
-  return rows[0]?.id ?? null;
+  return rows.length > 0;
 }
 
-/** Takes the oldest unfinished job of this job's issue that is not younger than it. */
-export async function takeJobUpTo({ sql }: Database, id: string): Promise<Job | null> {
-  const { rows } = await sql.query<{ id: string; trigger: string; tries: number }>(
-    `UPDATE patchpilot.jobs SET tries = tries + 1
-     WHERE id = (SELECT other.id FROM patchpilot.jobs job JOIN patchpilot.jobs other USING (issue)
-                 WHERE job.id = $1 AND other.position <= job.position AND other.finished_at IS NULL
-                 ORDER BY other.position LIMIT 1)
-     RETURNING id, trigger, tries`,
-    [id],
-  );
-  const [row] = rows;
-  return row ? { ...row, trigger: triggerSchema.parse(JSON.parse(row.trigger)) } : null;
+interface EarlierJob {
+  id: string;
+  trigger: string;
+  has_run: boolean;
+  overlaps: boolean;
+  is_recent: boolean;
 }
 
-export async function markJob({ sql }: Database, id: string, as: 'accepted' | 'finished'): Promise<void> {
-  await sql.query(`UPDATE patchpilot.jobs SET ${as}_at = now() WHERE id = $1`, [id]);
-}
-
+/** Earlier means accepted earlier: a webhook that came late still builds on the runs that have happened. */
 export async function historyOf({ sql }: Database, id: string): Promise<JobHistory> {
-  const { rows } = await sql.query<{
-    id: string;
-    trigger: string;
-    has_run: boolean;
-    overlaps: boolean;
-    is_recent: boolean;
-  }>(
+  const { rows } = await sql.query<EarlierJob>(
     `SELECT other.id, other.trigger,
             EXISTS (SELECT FROM patchpilot.events WHERE run = other.id) AS has_run,
-            other.finished_at > job.received_at AS overlaps,
+            other.finished_at > job.received_at AND other.cancel_reason IS NULL AS overlaps,
             other.accepted_at > now() - interval '1 day' AS is_recent
-     FROM patchpilot.jobs job JOIN patchpilot.jobs other USING (issue)
-     WHERE job.id = $1 AND other.position < job.position AND other.accepted_at IS NOT NULL
-     ORDER BY other.position`,
+     FROM patchpilot.jobs job JOIN patchpilot.jobs other USING (repository, line)
+     WHERE job.id = $1 AND other.accepted_at < coalesce(job.accepted_at, 'infinity')
+     ORDER BY other.accepted_at`,
     [id],
   );
   return {
     parentRun: rows.findLast((row) => row.has_run)?.id ?? null,
     arrivedDuringRun: rows.some((row) => row.has_run && row.overlaps),
     acceptedToday: rows.filter((row) => row.is_recent).map((row) => row.id),
-    earlier: rows.map((row) => triggerSchema.parse(JSON.parse(row.trigger))),
+    earlier: rows.map((row) => parseTrigger(row.trigger)),
   };
 }
 
 export async function countUnfinishedJobs({ sql }: Database): Promise<number> {
-  return (await sql.query('SELECT FROM patchpilot.jobs WHERE finished_at IS NULL')).rows.length;
+  const { rows } = await sql.query<{ count: number }>('SELECT count(*) FROM patchpilot.jobs WHERE finished_at IS NULL');
+  return rows[0]?.count ?? 0;
 }

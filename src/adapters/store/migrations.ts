@@ -55,6 +55,7 @@ const MIGRATIONS = [
      ADD crashes integer NOT NULL DEFAULT 0, -- in a row, as are the failures
      ADD failures integer NOT NULL DEFAULT 0,
      ADD cancels integer[], -- the issues and pull requests on which it stops earlier jobs
+     ADD cancels_because text,
      ADD cancelled_by uuid,
      ADD cancel_reason text,
      ADD set_aside_reason text;
@@ -77,8 +78,10 @@ const MIGRATIONS = [
    CREATE INDEX ON patchpilot.jobs (installation, started_at);
    CREATE TABLE patchpilot.workers (
      id uuid PRIMARY KEY,
-     owner text NOT NULL, -- the mark on its containers and folders
+     owner text NOT NULL, -- the labels on its containers, in JSON
      slots integer NOT NULL,
+     started_at timestamptz NOT NULL DEFAULT now(),
+     has_ended boolean NOT NULL DEFAULT false,
      alive_until timestamptz NOT NULL,
      seen_at timestamptz NOT NULL DEFAULT now()
    );

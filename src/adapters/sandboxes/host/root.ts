@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf, PatchPilotError } from '../../../core/errors.js';
 import { removeAll } from '../disk.js';
+import { ownerMark } from '../owner.js';
 
 const REMOVAL_TRIES = 3;
 
@@ -32,7 +33,7 @@ export function noRoom(cause: unknown): PatchPilotError {
 /** The folders inside it are named, not made. */
 export async function makeRoot(): Promise<Root> {
   try {
-    const token = randomBytes(8).toString('hex');
+    const token = ownerMark() + randomBytes(4).toString('hex');
     // Runners report real paths, and the temporary folder may be behind a link.
     const path = join(await realpath(tmpdir()), `patchpilot-${token}`);
     await mkdir(path, { mode: 0o700 });
