@@ -123,6 +123,13 @@ export class BareRepository {
     return this.text(['write-tree']);
   }
 
+  /** Fails if both sides have changed one file. */
+  mergeTrees(ours: string, theirs: string): string {
+    this.loadIndex(undefined);
+    this.text(['read-tree', '-i', '-m', '--aggressive', this.text(['merge-base', ours, theirs]), ours, theirs]);
+    return this.text(['write-tree']);
+  }
+
   checkOut(revision: string, folder: string): void {
     mkdirSync(folder, { recursive: true });
     this.loadIndex(revision);

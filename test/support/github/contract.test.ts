@@ -33,7 +33,7 @@ describeNeeding('openapi', "GitHub's description", () => {
     const probot = probotFor(github);
     const { apps } = (await probot.auth()).rest;
     const octokit = await probot.auth(repo.installationId);
-    const { repos, issues, git, pulls, checks } = octokit.rest;
+    const { repos, issues, git, pulls, checks, reactions, actions } = octokit.rest;
     const at = { owner: repo.owner, repo: repo.name };
 
     await apps.getAuthenticated();
@@ -44,6 +44,9 @@ describeNeeding('openapi', "GitHub's description", () => {
       await issues.get({ ...at, issue_number });
       const comment = await issues.createComment({ ...at, issue_number, body: 'Working' });
       await issues.updateComment({ ...at, comment_id: comment.data.id, body: 'Done' });
+      await issues.getComment({ ...at, comment_id: comment.data.id, mediaType: { format: 'full' } });
+      await reactions.createForIssue({ ...at, issue_number, content: 'eyes' });
+      await reactions.createForIssueComment({ ...at, comment_id: comment.data.id, content: 'eyes' });
     }
     expect(await octokit.paginate(issues.listComments, { ...at, issue_number: fork.number, per_page: 1 })).toHaveLength(
       2,
@@ -74,9 +77,37 @@ describeNeeding('openapi', "GitHub's description", () => {
     const check = await checks.create({ ...at, name: 'proof', head_sha: sha });
     await checks.update({ ...at, check_run_id: check.data.id, conclusion: 'success' });
     await checks.listForRef({ ...at, ref: 'heads/fix/1' });
+
+    const ours = repo.pullRequest(pull_number);
+    const review = await ours.review({ state: 'approved', comments: [{ path: 'c.txt', line: 1, body: 'Why?' }] });
+    const comment_id = ours.threads()[0]?.comments[0]?.id ?? 0;
+    await pulls.createReplyForReviewComment({ ...at, pull_number, comment_id, body: 'Because.' });
+    await reactions.createForPullRequestReviewComment({ ...at, comment_id, content: 'eyes' });
+    await pulls.listReviews({ ...at, pull_number });
+    await pulls.getReview({ ...at, pull_number, review_id: review.id });
+    await pulls.listCommentsForReview({ ...at, pull_number, review_id: review.id });
+    await ours.push({ 'c.txt': 'outdated' });
+    await pulls.listReviewComments({ ...at, pull_number });
+    await pulls.listCommits({ ...at, pull_number });
+    await repos.listCommits({ ...at, sha: base });
+    await repos.getCommit({ ...at, ref: sha });
+
+    await repo.finishWorkflow({ branch: 'fix/1', conclusion: 'failure' });
+    await repo.setStatus({ sha, state: 'failure' });
+    await repos.getCombinedStatusForRef({ ...at, ref: sha });
+    const run_id = (await actions.listWorkflowRunsForRepo(at)).data.workflow_runs[0]?.id ?? 0;
+    const job_id = (await actions.listJobsForWorkflowRun({ ...at, run_id })).data.jobs[0]?.id ?? 0;
+    await actions.getJobForWorkflowRun({ ...at, job_id });
+    await actions.downloadJobLogsForWorkflowRun({ ...at, job_id, request: { redirect: 'manual' } });
+    await checks.get({ ...at, check_run_id: job_id });
+    await ours.merge();
+    await pulls.get({ ...at, pull_number });
+
+    const [attempt] = (await apps.listWebhookDeliveries()).data;
+    await apps.redeliverWebhookDelivery({ delivery_id: attempt?.id ?? 0 });
     await octokit.rest.apps.revokeInstallationAccessToken();
 
-    const served = github.requests.filter(({ status }) => status < 300);
+    const served = github.requests.filter(({ status }) => status < 400);
     const uncalled = ROUTES.filter(
       (route) => !served.some(({ method, path }) => method === route.method && matchPath(route.path, path)),
     );

@@ -1,5 +1,5 @@
 import type { Description, Operation, Parameter } from './description.js';
-import { jsonOf, type Reply, type Request } from './http.js';
+import { jsonOf, type Reply, type Request, toJson } from './http.js';
 
 const JSON_TYPE = 'application/json';
 
@@ -76,5 +76,5 @@ function replyProblems(description: Description, { responses }: Operation, { sta
   if (!response) return [`status ${status} is not documented`];
   const schema = description.resolve(response).content?.[JSON_TYPE]?.schema;
   if (!schema) return body === undefined ? [] : [`a ${status} reply has no body`];
-  return description.problems(schema, body, 'reply');
+  return description.problems(schema, body && JSON.parse(toJson(body)), 'reply');
 }

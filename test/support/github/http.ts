@@ -50,6 +50,12 @@ export function parseBody<T>(request: Request, schema: z.ZodType<T>): T {
   throw new Refusal(422, `Invalid request.\n\n${problems.join('\n')}`);
 }
 
+/** Writes a bigint as a bare number, as GitHub does its int64 ids. */
+export function toJson(value: unknown): string {
+  const marked = JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? { int64: String(part) } : part));
+  return marked.replace(/\{"int64":"(\d+)"\}/g, '$1');
+}
+
 /** Leaves malformed escapes as they came. */
 export function decode(text: string): string {
   try {

@@ -9,10 +9,12 @@ import type { Fault, RandomFaults } from './faults.js';
 import { Repository, type RepositoryOptions } from './repository.js';
 import { type LoggedRequest, Server } from './server.js';
 import { type App, type Permissions, type Token, World } from './state.js';
-import { type Delivery, Webhooks } from './webhooks.js';
+import type { Delivery } from './webhooks.js';
 
 export type { Issue } from './issue.js';
-export type { Files, PullRequest, Repository, RepositoryOptions } from './repository.js';
+export type { Files } from './people-commits.js';
+export type { PullRequest } from './pull-request.js';
+export type { Repository, RepositoryOptions } from './repository.js';
 export type { Delivery } from './webhooks.js';
 
 export interface GitHubOptions {
@@ -20,11 +22,15 @@ export interface GitHubOptions {
   readonly permissions?: Permissions;
   /** GitHub's wall clock in milliseconds. Set it apart from `Date.now` to give the host a wrong clock. */
   readonly now?: () => number;
+  /** Serve as an Enterprise Server: REST below `/api/v3`, GraphQL at `/api/graphql`, and no API elsewhere. */
+  readonly enterprise?: boolean;
 }
 
 export interface GitHub {
-  /** The base of the REST API, and of clone and web URLs. */
+  /** The base of the REST API: what GITHUB_API_URL is set to. */
   readonly url: string;
+  /** The base of clone and web URLs. */
+  readonly webUrl: string;
   readonly app: App;
   readonly requests: readonly LoggedRequest[];
   /** Those that have ended, in that order. */
@@ -33,6 +39,8 @@ export interface GitHub {
   /** What an installation token may do, and whether it was revoked. */
   scopeOf(token: string): Readonly<Token> | undefined;
   createRepository(options?: RepositoryOptions): Promise<Repository>;
+  /** Uploads a file as a person does by dropping it into a comment. Returns the URL to put in the text. */
+  attach(bytes: Buffer): string;
   deliverTo(webhookUrl: string): void;
   /** Signs and sends any payload. */
   deliver(event: string, payload: unknown, options?: { guid?: string }): Promise<Delivery>;
@@ -52,17 +60,19 @@ export interface GitHub {
 }
 
 /** Starts a stand-in for GitHub on a free loopback port. */
-export async function startGitHub({ permissions, now = () => Date.now() }: GitHubOptions = {}): Promise<GitHub> {
+export async function startGitHub(options: GitHubOptions = {}): Promise<GitHub> {
+  const { permissions, now = () => Date.now(), enterprise = false } = options;
   const { GITHUB_OPENAPI } = process.env;
   const app = registerApp();
-  const webhooks = new Webhooks(app.webhookSecret);
-  const world = new World(app, permissions ?? (await manifestPermissions()), webhooks, now);
+  const world = new World(app, permissions ?? (await manifestPermissions()), now, enterprise);
+  const { webhooks } = world;
   const server = new Server(world, GITHUB_OPENAPI ? loadDescription(GITHUB_OPENAPI) : undefined);
   const folder = await mkdtemp(join(tmpdir(), 'github-stand-in-'));
   world.url = await server.listen();
 
   return {
-    url: world.url,
+    url: world.apiUrl,
+    webUrl: world.url,
     app,
     requests: server.requests,
     deliveries: webhooks.finished,
@@ -70,7 +80,8 @@ export async function startGitHub({ permissions, now = () => Date.now() }: GitHu
       return [...world.tokens.keys()];
     },
     scopeOf: (token) => world.tokens.get(token),
-    createRepository: async (options = {}) => new Repository(world, folder, options),
+    createRepository: async (repository = {}) => new Repository(world, folder, repository),
+    attach: (bytes) => world.downloads.attach(bytes),
     deliverTo(webhookUrl) {
       webhooks.url = webhookUrl;
     },

@@ -1,6 +1,6 @@
-import { addComment, announce, editComment, recordEvent } from './changes.js';
+import { addComment, announce, editComment, recordEvent, setState } from './changes.js';
 import { labelJson, threadUrl } from './json/threads.js';
-import { type Comment, isSameName, type Repo, type Thread } from './state.js';
+import { type Comment, isSameName, type Reactable, type Repo, type Thread } from './state.js';
 import type { Delivery } from './webhooks.js';
 
 export interface Actor {
@@ -15,6 +15,15 @@ export interface IssueComment {
   /** How many times it was edited. */
   readonly edits: number;
   readonly earlierBodies: readonly string[];
+  reactions(): string[];
+}
+
+export const reactionsOn = ({ reactions }: Reactable) => reactions.map(({ content }) => content);
+
+export function commentView(comment: Comment): IssueComment {
+  const { id, author, body, earlierBodies } = comment;
+  const reactions = () => reactionsOn(comment);
+  return { id, author, body, edits: earlierBodies.length, earlierBodies: [...earlierBodies], reactions };
 }
 
 /** What people can do to an issue or a pull request, and see on it. Nobody's role is checked. */
@@ -37,13 +46,12 @@ export class Issue {
   }
 
   comments(): IssueComment[] {
-    return this.#thread.comments.map(({ id, author, body, earlierBodies }) => ({
-      id,
-      author,
-      body,
-      edits: earlierBodies.length,
-      earlierBodies: [...earlierBodies],
-    }));
+    return this.#thread.comments.map(commentView);
+  }
+
+  /** The kinds of reaction on the issue itself, such as `eyes`. */
+  reactions(): string[] {
+    return reactionsOn(this.#thread);
   }
 
   async addLabel(name: string, { by = 'maintainer' }: Actor = {}): Promise<Delivery> {
@@ -91,9 +99,12 @@ export class Issue {
     announce(this.#record('edited', thread.author, { changes }));
   }
 
-  close({ by = 'maintainer' }: Actor = {}): void {
-    this.#thread.closedAt = this.#repo.world.timestamp();
-    announce(this.#record('closed', by));
+  close({ by = 'maintainer' }: Actor = {}): Promise<Delivery> {
+    return setState(this.#repo, this.#thread, 'closed', by).redeliver();
+  }
+
+  reopen({ by = 'maintainer' }: Actor = {}): Promise<Delivery> {
+    return setState(this.#repo, this.#thread, 'open', by).redeliver();
   }
 
   /** From now on the API answers 410 for it. */

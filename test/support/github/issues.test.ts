@@ -14,7 +14,7 @@ describe('an issue', () => {
     expect((await call('GET issues/1')).body).toMatchObject({ body: null, state: 'open', user: { login: 'reporter' } });
     await issue.addLabel('bug');
     issue.edit({ body: 'B' });
-    issue.close();
+    await issue.close();
     expect((await call('GET issues/1')).body).toMatchObject({ body: 'B', state: 'closed', labels: [{ name: 'bug' }] });
     issue.delete();
     expect((await call('GET issues/1')).status).toBe(410);
@@ -43,7 +43,7 @@ describe('an issue', () => {
     const { issue, call } = await start();
     const { id } = (await call('POST issues/1/comments', { body: 'Working' })).body;
     await call(`PATCH issues/comments/${id}`, { body: 'Done' });
-    expect(issue.comments()).toEqual([
+    expect(issue.comments()).toMatchObject([
       { id, author: 'patchpilot[bot]', body: 'Done', edits: 1, earlierBodies: ['Working'] },
     ]);
     issue.deleteComment(id);

@@ -20,7 +20,7 @@ describe('a pull request', () => {
     await call('PATCH pulls/2', { body: 'Fixes #1' });
 
     const url = `${github.url}/acme/widgets/pull/2`;
-    expect(repo.pullRequests()).toEqual([
+    expect(repo.pullRequests()).toMatchObject([
       { number: 2, title: 'Fix', body: 'Fixes #1', head: 'fix', base: 'main', draft: true, state: 'open', url },
     ]);
     expect((await call('GET issues/2')).body).toHaveProperty('pull_request');

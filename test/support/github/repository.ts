@@ -1,18 +1,22 @@
 import { join } from 'node:path';
 import { issueToken } from './auth.js';
-import { BareRepository, type TreeChange } from './bare-repository.js';
+import { BareRepository } from './bare-repository.js';
 import { openPull, openThread, recordEvent, setRef } from './changes.js';
+import {
+  type FinishedCheck,
+  type FinishedWorkflow,
+  finishCheck,
+  finishWorkflow,
+  type NewStatus,
+  setStatus,
+} from './ci.js';
 import { type Actor, Issue } from './issue.js';
-import { identityOf } from './json/accounts.js';
 import { cloneUrl } from './json/repositories.js';
-import { labelJson, threadUrl } from './json/threads.js';
-import { type CheckRun, type Pull, pullsOf, type Repo, type Role, stateOf, type World } from './state.js';
-
-/** For mode 120000, `content` is the link's target; for 160000, the submodule's commit. */
-type File = string | Buffer | { readonly mode: string; readonly content: string | Buffer };
-
-/** By path; null deletes. */
-export type Files = Readonly<Record<string, File | null>>;
+import { labelJson } from './json/threads.js';
+import { commitAt, type Files, writeCommit } from './people-commits.js';
+import { PullRequest } from './pull-request.js';
+import { type CheckRun, pullsOf, type Repo, type Role, type World } from './state.js';
+import type { Delivery } from './webhooks.js';
 
 export interface RepositoryOptions {
   readonly owner?: string;
@@ -40,18 +44,6 @@ interface NewPullRequest extends Actor {
   readonly head?: string;
   /** The head is then in this repository only as `refs/pull/N/head`. */
   readonly fromFork?: boolean;
-}
-
-export interface PullRequest {
-  readonly number: number;
-  readonly title: string;
-  readonly body: string;
-  /** A branch name, as is `base`. */
-  readonly head: string;
-  readonly base: string;
-  readonly draft: boolean;
-  readonly state: 'open' | 'closed';
-  readonly url: string;
 }
 
 /** A private repository with the App installed, as the people in a story use it. */
@@ -100,27 +92,27 @@ export class Repository {
     return new Issue(repo, thread, await Promise.all(events.map((event) => event.redeliver())));
   }
 
-  async openPullRequest(options: NewPullRequest): Promise<Issue & PullRequest> {
+  async openPullRequest(options: NewPullRequest): Promise<PullRequest> {
     const repo = this.#repo;
     const { title, body = null, files, by = 'maintainer', head = `fix-${repo.threads.length + 1}`, fromFork } = options;
     const base = repo.defaultBranch;
     const baseSha = commitAt(repo, base);
     const headSha = writeCommit(repo, { parent: baseSha, files, by, message: title });
-    if (!fromFork) setRef(repo, `refs/heads/${head}`, headSha);
+    if (!fromFork) setRef(repo, `refs/heads/${head}`, headSha, by);
     const branches = { head, headOwner: fromFork ? by : repo.owner, headSha, base, baseSha, draft: false };
     return this.pullRequest(openPull(repo, { title, body, author: by }, branches).number);
   }
 
   /** Open and closed, oldest first. */
   pullRequests(): PullRequest[] {
-    return pullsOf(this.#repo).map((thread) => describePull(this.#repo, thread));
+    return pullsOf(this.#repo).map((thread) => new PullRequest(this.#repo, thread));
   }
 
   /** Its fields are as they stand now; ask again after a change. */
-  pullRequest(number: number): Issue & PullRequest {
+  pullRequest(number: number): PullRequest {
     const thread = pullsOf(this.#repo).find((candidate) => candidate.number === number);
     if (!thread) throw new Error(`${this.owner}/${this.name} has no pull request #${number}.`);
-    return Object.assign(new Issue(this.#repo, thread), describePull(this.#repo, thread));
+    return new PullRequest(this.#repo, thread);
   }
 
   /** A person's commit; returns its sha. A new branch starts at `from`, or else at the default branch. */
@@ -133,7 +125,7 @@ export class Repository {
     const { by = 'maintainer', message = `Update ${branch}`, from } = options;
     const parent = repo.git.branch(branch) ?? (from ? commitAt(repo, from) : repo.git.branch(repo.defaultBranch));
     const sha = writeCommit(repo, { parent, files, by, message });
-    setRef(repo, `refs/heads/${branch}`, sha);
+    setRef(repo, `refs/heads/${branch}`, sha, by);
     return sha;
   }
 
@@ -147,8 +139,26 @@ export class Repository {
     this.#repo.git.checkOut(ref, folder);
   }
 
+  /** The App's own. */
   checkRuns(): CheckRun[] {
-    return this.#repo.checkRuns.map((run) => ({ ...run, annotations: [...run.annotations] }));
+    const { checkRuns, world } = this.#repo;
+    return checkRuns
+      .filter(({ app }) => app === world.app.slug)
+      .map((run) => ({ ...run, annotations: [...run.annotations] }));
+  }
+
+  /** A run of GitHub Actions with one job. Returns `check_run.completed` and `workflow_run.completed`, in that order. */
+  finishWorkflow(workflow: FinishedWorkflow): Promise<[Delivery, Delivery]> {
+    return finishWorkflow(this.#repo, workflow);
+  }
+
+  /** A check run of another app. */
+  finishCheck(check: FinishedCheck): Promise<Delivery> {
+    return finishCheck(this.#repo, check);
+  }
+
+  setStatus(status: NewStatus): Promise<Delivery> {
+    return setStatus(this.#repo, status);
   }
 }
 
@@ -170,6 +180,8 @@ function addRepo(world: World, folder: string, options: RepositoryOptions): Repo
     roles: new Map(),
     threads: [],
     checkRuns: [],
+    workflowRuns: [],
+    statuses: [],
     signatures: new Map(),
   };
   if (from || Object.keys(files).length > 0) {
@@ -178,45 +190,9 @@ function addRepo(world: World, folder: string, options: RepositoryOptions): Repo
       repo,
       `refs/heads/${defaultBranch}`,
       writeCommit(repo, { base, files, by: 'maintainer', message: 'Initial commit' }),
+      'maintainer',
     );
   }
   world.repos.push(repo);
   return repo;
-}
-
-function commitAt(repo: Repo, revision: string): string {
-  const sha = repo.git.resolve(`${revision}^{commit}`);
-  if (!sha) throw new Error(`${repo.owner}/${repo.name} has no commit at ${revision}.`);
-  return sha;
-}
-
-function writeCommit(
-  repo: Repo,
-  commit: { parent?: string; base?: string; files: Files; by: string; message: string },
-): string {
-  const { parent, base = parent, files, by, message } = commit;
-  const tree = repo.git.writeTree(
-    base,
-    Object.entries(files).map(([path, file]) => toChange(repo.git, path, file)),
-  );
-  const author = identityOf(repo.world, by);
-  return repo.git.writeCommit({
-    tree,
-    parents: parent ? [parent] : [],
-    author,
-    committer: author,
-    message: `${message}\n`,
-  });
-}
-
-function toChange(git: BareRepository, path: string, file: File | null): TreeChange {
-  if (file === null) return { path, mode: '100644', sha: null };
-  const { mode, content } = typeof file === 'object' && 'mode' in file ? file : { mode: '100644', content: file };
-  return { path, mode, sha: mode === '160000' ? String(content) : git.writeBlob(content) };
-}
-
-function describePull(repo: Repo, thread: Pull): PullRequest {
-  const { number, title, body, pull } = thread;
-  const { head, base, draft } = pull;
-  return { number, title, body: body ?? '', head, base, draft, state: stateOf(thread), url: threadUrl(repo, thread) };
 }

@@ -6,17 +6,16 @@ import { credentialOf } from './auth.js';
 import { findViolations } from './contract.js';
 import type { Description } from './description.js';
 import { Faults, faultReply } from './faults.js';
-import { decode, Refusal, type Reply, type Request } from './http.js';
-import { answerRest } from './routes/index.js';
-import { answerGit, isGitRequest } from './smart-http.js';
+import { decode, Refusal, type Reply, type Request, toJson } from './http.js';
+import { findService, type Service } from './services.js';
 import type { World } from './state.js';
 
 export interface LoggedRequest {
   readonly method: string;
-  /** Decoded, without the query. */
+  /** Decoded, without the query or an Enterprise Server's prefix. */
   readonly path: string;
   readonly query: Record<string, string>;
-  /** As sent to the REST API; empty for git. */
+  /** As sent to the API; empty for git. */
   readonly body: string;
   readonly status: number;
   /** The installation token or the App's JWT. */
@@ -60,25 +59,26 @@ export class Server {
     }
   }
 
-  #exchange(request: Request): Reply {
+  #exchange(received: Request): Reply {
+    const { kind, handle, request } = findService(this.world, received);
     const { method, url } = request;
     const path = decode(url.pathname);
-    const isGit = isGitRequest(request);
-    const answer = () => this.#answer(isGit ? answerGit : answerRest, request);
-    const fault = this.faults.take(method, path) ?? (isGit ? undefined : this.faults.draw());
+    const isApi = kind === 'rest' || kind === 'graphql';
+    const answer = () => this.#answer(handle, request);
+    const fault = this.faults.take(method, path) ?? (isApi ? this.faults.draw() : undefined);
     if (fault?.afterActing) answer();
     const reply = fault ? faultReply(fault) : answer();
 
-    if (this.description && !isGit) {
+    if (this.description && kind === 'rest') {
       this.violations.push(...findViolations(this.description, request, fault ? undefined : reply));
     }
     const query = Object.fromEntries(url.searchParams);
-    const body = isGit ? '' : request.body.toString();
+    const body = isApi ? request.body.toString() : '';
     this.requests.push({ method, path, query, body, status: reply.status, token: credentialOf(request)?.secret });
     return reply;
   }
 
-  #answer(handle: (world: World, request: Request) => Reply, request: Request): Reply {
+  #answer(handle: Service['handle'], request: Request): Reply {
     try {
       return handle(this.world, request);
     } catch (error) {
@@ -93,6 +93,6 @@ export class Server {
     // Octokit corrects the times in its JWT by this date.
     const date = new Date(this.world.wallClock()).toUTCString();
     response.writeHead(status, { date, ...(body !== undefined && { 'content-type': type }), ...headers });
-    response.end(isRaw ? body : JSON.stringify(body));
+    response.end(isRaw || body === undefined ? body : toJson(body));
   }
 }

@@ -1,5 +1,6 @@
 import type { BareRepository } from './bare-repository.js';
-import type { Webhooks } from './webhooks.js';
+import { Downloads } from './downloads.js';
+import { Webhooks } from './webhooks.js';
 
 export type Level = 'read' | 'write';
 export type Permissions = Readonly<Record<string, Level>>;
@@ -23,8 +24,19 @@ export interface Token {
   isRevoked: boolean;
 }
 
-export interface Comment {
+export interface Reaction {
   readonly id: number;
+  readonly by: string;
+  /** As REST names it: `eyes`, `+1`. */
+  readonly content: string;
+}
+
+export interface Reactable {
+  readonly id: number;
+  readonly reactions: Reaction[];
+}
+
+export interface Comment extends Reactable {
   /** Null once the account is deleted. */
   readonly author: string | null;
   body: string;
@@ -34,8 +46,7 @@ export interface Comment {
 }
 
 /** An issue, or the issue side of a pull request: the two share their numbers, labels and comments. */
-export interface Thread {
-  readonly id: number;
+export interface Thread extends Reactable {
   readonly number: number;
   readonly author: string;
   title: string;
@@ -46,7 +57,7 @@ export interface Thread {
   updatedAt: string;
   closedAt: string | null;
   isDeleted: boolean;
-  readonly pull?: Branches;
+  readonly pull?: PullSide;
 }
 
 export interface Branches {
@@ -59,10 +70,62 @@ export interface Branches {
   readonly draft: boolean;
 }
 
-export type Pull = Thread & { readonly pull: Branches };
+interface PullSide extends Branches {
+  readonly reviews: Review[];
+  readonly reviewThreads: ReviewThread[];
+  merge: { readonly by: string; readonly sha: string } | null;
+}
+
+export type Pull = Thread & { readonly pull: PullSide };
+
+export interface Review extends Reactable {
+  readonly author: string;
+  readonly state: 'changes_requested' | 'commented' | 'approved';
+  readonly body: string;
+  readonly commit: string;
+  readonly submittedAt: string;
+}
+
+export interface ReviewComment extends Comment {
+  readonly reviewId: number;
+}
+
+export interface ReviewThread {
+  readonly id: number;
+  readonly path: string;
+  /** In `commit`, as is `text`: the file down to that line. */
+  readonly line: number;
+  readonly text: readonly string[];
+  readonly commit: string;
+  readonly comments: [ReviewComment, ...ReviewComment[]];
+  isResolved: boolean;
+}
+
+export interface WorkflowRun {
+  readonly id: number;
+  readonly name: string;
+  readonly branch: string | null;
+  /** A job and its check run are one thing, with one id. */
+  readonly job: CheckRun;
+  readonly step: string;
+  readonly log: string;
+}
+
+export interface Status {
+  readonly id: number;
+  readonly sha: string;
+  readonly context: string;
+  readonly state: 'error' | 'failure' | 'pending' | 'success';
+  readonly description: string | null;
+  readonly targetUrl: string | null;
+  readonly createdAt: string;
+}
 
 export interface CheckRun {
   readonly id: number;
+  /** The slug of the app that made it. */
+  readonly app: string;
+  readonly suiteId: number;
   readonly headSha: string;
   name: string;
   status: string;
@@ -91,26 +154,36 @@ export interface Repo {
   readonly roles: Map<string, { role: Role; roleName: string }>;
   readonly threads: Thread[];
   readonly checkRuns: CheckRun[];
+  readonly workflowRuns: WorkflowRun[];
+  readonly statuses: Status[];
   /** Why a commit is, or is not, verified. Those not listed are unsigned. */
   readonly signatures: Map<string, 'valid' | 'unknown_key'>;
 }
 
 /** Everything that one stand-in knows. */
 export class World {
-  /** Known once the server listens. */
+  /** The origin, known once the server listens. */
   url = '';
   skippedMs = 0;
   readonly repos: Repo[] = [];
   readonly tokens = new Map<string, Token>();
+  readonly downloads = new Downloads(this);
+  readonly webhooks: Webhooks;
   readonly #ids = new Map<string, number>();
   #lastId = 1000;
 
   constructor(
     readonly app: App,
     readonly grant: Permissions,
-    readonly webhooks: Webhooks,
     readonly wallClock: () => number,
-  ) {}
+    readonly isEnterprise: boolean,
+  ) {
+    this.webhooks = new Webhooks(app.webhookSecret, () => this.nowMs());
+  }
+
+  get apiUrl(): string {
+    return this.isEnterprise ? `${this.url}/api/v3` : this.url;
+  }
 
   nowMs(): number {
     return this.wallClock() + this.skippedMs;
@@ -125,7 +198,10 @@ export class World {
     return ++this.#lastId;
   }
 
-  idOf(kind: 'user' | 'label' | 'installation' | 'check-suite' | 'pull' | 'fork', name: string): number {
+  idOf(
+    kind: 'user' | 'app' | 'workflow' | 'label' | 'installation' | 'check-suite' | 'pull' | 'fork',
+    name: string,
+  ): number {
     const key = `${kind}:${name.toLowerCase()}`;
     const id = this.#ids.get(key) ?? this.nextId();
     this.#ids.set(key, id);
@@ -146,8 +222,12 @@ export function isSameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
+export function isPull(thread: Thread): thread is Pull {
+  return thread.pull !== undefined;
+}
+
 export function pullsOf(repo: Repo): Pull[] {
-  return repo.threads.filter((thread): thread is Pull => thread.pull !== undefined);
+  return repo.threads.filter(isPull);
 }
 
 export function stateOf(thread: Thread): 'open' | 'closed' {

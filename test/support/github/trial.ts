@@ -11,6 +11,8 @@ export const FULL_GRANT = {
   issues: 'write',
   pull_requests: 'write',
   checks: 'write',
+  actions: 'read',
+  statuses: 'read',
 } as const;
 
 const cleanUps: (() => Promise<unknown>)[] = [];
@@ -43,6 +45,7 @@ export async function startTrial(options: GitHubOptions & RepositoryOptions = {}
     const below = `/repos/${repo.owner}/${repo.name}${path && '/'}${path}`;
     const response = await fetch(github.url + (path.startsWith('/') ? path : below), {
       method,
+      redirect: 'manual',
       headers: credential ? { authorization: `Bearer ${credential}` } : {},
       body: JSON.stringify(body),
     });

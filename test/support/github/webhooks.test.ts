@@ -69,7 +69,7 @@ describe('webhooks', () => {
     await repo.openPullRequest({ title: 'Fix', files: { x: '1' } });
     await call('POST issues/1/comments', { body: '/patchpilot retry' });
     await github.stop();
-    expect(received).toMatchObject([
+    expect(received.filter(({ name }) => name !== 'pull_request')).toMatchObject([
       {
         name: 'issue_comment',
         payload: {

@@ -13,20 +13,38 @@ export interface Delivery {
   redeliver(): Promise<Delivery>;
 }
 
+/** An entry of the history that the API shows. */
+export interface Attempt {
+  readonly id: bigint;
+  readonly delivery: Delivery;
+  readonly sentAtMs: number;
+  readonly isRedelivery: boolean;
+}
+
 /** Like GitHub, it never repeats a failed delivery by itself. */
 export class Webhooks {
   url: string | undefined;
   readonly finished: Delivery[] = [];
+  /** Those that have ended, in that order. */
+  readonly history: Attempt[] = [];
+  /** Too large for a number to tell neighbours apart, as GitHub's are. */
+  #lastId = 3n * 2n ** 60n;
   readonly #underWay = new Set<Promise<unknown>>();
 
-  constructor(private readonly secret: string) {}
+  constructor(
+    private readonly secret: string,
+    private readonly nowMs: () => number,
+  ) {}
 
   /** A delivery that has not been sent, as if it were late or lost. */
   prepare(event: string, payload: unknown, guid: string = randomUUID()): Delivery {
     const body = JSON.stringify(payload);
+    let timesSent = 0;
     const send = async (): Promise<Delivery> => {
+      const attempt = { id: ++this.#lastId, sentAtMs: this.nowMs(), isRedelivery: timesSent++ > 0 };
       const delivery = { ...unsent, status: await this.#post(event, guid, body) };
       this.finished.push(delivery);
+      this.history.push({ ...attempt, delivery });
       return delivery;
     };
     const unsent: Delivery = { guid, event, payload, status: null, redeliver: () => this.#track(send()) };

@@ -14,7 +14,7 @@ export function urlsBelow(base: string, paths: readonly string[]): Record<string
 
 export function userJson(world: World, login: string) {
   const id = world.idOf('user', login);
-  const url = `${world.url}/users/${encodeURIComponent(login)}`;
+  const url = `${world.apiUrl}/users/${encodeURIComponent(login)}`;
   return {
     login,
     id,
@@ -31,14 +31,15 @@ export function userJson(world: World, login: string) {
   };
 }
 
-export function appJson(world: World) {
-  const { id, slug } = world.app;
+export function appJson(world: World, slug = world.app.slug) {
+  const isOurs = slug === world.app.slug;
+  const id = isOurs ? world.app.id : world.idOf('app', slug);
   const url = `${world.url}/apps/${slug}`;
   return {
     id,
     slug,
     node_id: nodeId('A', id),
-    name: 'PatchPilot',
+    name: isOurs ? 'PatchPilot' : slug,
     description: null,
     owner: userJson(world, 'operator'),
     external_url: url,

@@ -6,7 +6,7 @@ const LINKS = `assignees{/user} branches{/branch} collaborators{/collaborator} c
   keys{/key_id} labels{/name} languages merges milestones{/number} notifications{?since,all,participating}
   pulls{/number} releases{/id} stargazers statuses/{sha} subscribers subscription tags teams`.split(/\s+/);
 
-export const apiUrl = (repo: Repo) => `${repo.world.url}/repos/${repo.owner}/${repo.name}`;
+export const apiUrl = (repo: Repo) => `${repo.world.apiUrl}/repos/${repo.owner}/${repo.name}`;
 export const htmlUrl = (repo: Repo) => `${repo.world.url}/${repo.owner}/${repo.name}`;
 export const cloneUrl = (repo: Repo) => `${htmlUrl(repo)}.git`;
 

@@ -23,7 +23,7 @@ export function labelJson(repo: Repo, name: string) {
 }
 
 /** Misleading on purpose, as it can be on GitHub: a writer may show as a contributor, and a reader as a member. */
-function associationOf(repo: Repo, login: string | null): string {
+export function associationOf(repo: Repo, login: string | null): string {
   if (login === repo.owner) return 'OWNER';
   const role = repo.roles.get(login?.toLowerCase() ?? '')?.role ?? 'none';
   if (role === 'none') return 'NONE';
@@ -54,7 +54,8 @@ function threadFields(repo: Repo, thread: Thread) {
 function pullUrls(repo: Repo, thread: Thread) {
   const html_url = threadUrl(repo, thread);
   const url = `${apiUrl(repo)}/pulls/${thread.number}`;
-  return { url, html_url, diff_url: `${html_url}.diff`, patch_url: `${html_url}.patch`, merged_at: null };
+  const merged_at = thread.pull?.merge ? thread.closedAt : null;
+  return { url, html_url, diff_url: `${html_url}.diff`, patch_url: `${html_url}.patch`, merged_at };
 }
 
 export function issueJson(repo: Repo, thread: Thread) {
@@ -122,23 +123,23 @@ export function pullSummaryJson(repo: Repo, thread: Pull) {
     head: branchJson(repo, pull.headOwner, pull.head, pull.headSha),
     base: branchJson(repo, repo.owner, pull.base, pull.baseSha),
     draft: pull.draft,
-    merge_commit_sha: null,
+    merge_commit_sha: pull.merge?.sha ?? null,
     auto_merge: null,
   };
 }
 
 export function pullJson(repo: Repo, thread: Pull) {
-  const { baseSha, headSha } = thread.pull;
+  const { baseSha, headSha, merge, reviewThreads } = thread.pull;
   const files = repo.git.changedFiles(baseSha, headSha);
   return {
     ...pullSummaryJson(repo, thread),
-    merged: false,
-    merged_by: null,
+    merged: merge !== null,
+    merged_by: merge && userJson(repo.world, merge.by),
     mergeable: null,
     mergeable_state: 'unknown',
     maintainer_can_modify: false,
     comments: thread.comments.length,
-    review_comments: 0,
+    review_comments: reviewThreads.flatMap(({ comments }) => comments).length,
     commits: repo.git.log(`${baseSha}..${headSha}`).length,
     additions: files.reduce((sum, file) => sum + file.additions, 0),
     deletions: files.reduce((sum, file) => sum + file.deletions, 0),

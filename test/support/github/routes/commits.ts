@@ -44,6 +44,19 @@ function getCommit({ repo, params: { commit_sha: sha = '' } }: RepoCall): Reply 
   return ok(gitCommitJson(repo, repo.git.readCommit(sha)));
 }
 
+function listCommits({ repo, request }: RepoCall): Reply {
+  if (repo.git.refs().size === 0) throw new Refusal(409, 'Git Repository is empty.');
+  const head = repo.git.resolve(`${request.url.searchParams.get('sha') ?? repo.defaultBranch}^{commit}`);
+  if (!head) throw notFound();
+  return paginate(request, repo.git.log(head).toReversed(), (page) => page.map((commit) => commitJson(repo, commit)));
+}
+
+function getCommitWithAccounts({ repo, params: { ref } }: RepoCall): Reply {
+  const sha = repo.git.resolve(`${ref}^{commit}`);
+  if (!sha) throw new Refusal(422, `No commit found for SHA: ${ref}`);
+  return ok(commitJson(repo, repo.git.readCommit(sha)));
+}
+
 function compare({ repo, request, params: { basehead = '' } }: RepoCall): Reply {
   const [base, head] = basehead.split('...').map((name) => repo.git.resolve(`${withoutOwner(repo, name)}^{commit}`));
   if (!base || !head) throw notFound();
@@ -85,4 +98,6 @@ export const COMMIT_ROUTES: readonly Route[] = [
   gitRoute('POST', '/commits', createCommit),
   gitRoute('GET', '/commits/{commit_sha}', getCommit),
   repoRoute('GET', '/compare/{basehead}', ['contents', 'read'], compare),
+  repoRoute('GET', '/commits', ['contents', 'read'], listCommits),
+  repoRoute('GET', '/commits/{ref}', ['contents', 'read'], getCommitWithAccounts),
 ];

@@ -13,8 +13,9 @@ import {
   type Request,
   validationFailed,
 } from '../http.js';
+import { inMediaType } from '../json/media-types.js';
 import { commentJson, issueJson } from '../json/threads.js';
-import type { Thread } from '../state.js';
+import type { Comment, Thread } from '../state.js';
 import { type RepoCall, type Route, repoRoute } from './route.js';
 
 const MAX_COMMENT_BYTES = 262_144;
@@ -29,11 +30,11 @@ function requireAccess({ token, request }: RepoCall, thread: Thread | undefined)
   return thread;
 }
 
-function threadOf(call: RepoCall): Thread {
+export function threadOf(call: RepoCall): Thread {
   return requireAccess(call, call.repo.threads[Number(call.params.issue_number) - 1]);
 }
 
-function commentBody(request: Request): string {
+export function commentBody(request: Request): string {
   const { body } = parseBody(request, z.object({ body: z.string() }));
   const refuse = (message: string) =>
     validationFailed('IssueComment', { code: 'unprocessable', field: 'data', message });
@@ -47,7 +48,9 @@ function listComments(call: RepoCall): Reply {
   const thread = threadOf(call);
   const since = call.request.url.searchParams.get('since');
   const comments = thread.comments.filter(({ updatedAt }) => !since || Date.parse(updatedAt) >= Date.parse(since));
-  return paginate(call.request, comments, (page) => page.map((comment) => commentJson(call.repo, thread, comment)));
+  return paginate(call.request, comments, (page) =>
+    page.map((comment) => inMediaType(call, commentJson(call.repo, thread, comment))),
+  );
 }
 
 function createComment(call: RepoCall): Reply {
@@ -58,25 +61,34 @@ function createComment(call: RepoCall): Reply {
   return created(commentJson(repo, thread, comment));
 }
 
+export function commentOf(call: RepoCall): { thread: Thread; comment: Comment } {
+  for (const thread of call.repo.threads) {
+    const comment = thread.comments.find(({ id }) => id === Number(call.params.comment_id));
+    if (comment) return { thread: requireAccess(call, thread), comment };
+  }
+  throw notFound();
+}
+
+function getComment(call: RepoCall): Reply {
+  const { thread, comment } = commentOf(call);
+  return ok(inMediaType(call, commentJson(call.repo, thread, comment)));
+}
+
 /** Write access lets the App edit anyone's comment, so nothing here saves a caller that picks the wrong one. */
 function updateComment(call: RepoCall): Reply {
-  const { world, repo, request, params } = call;
-  const comment = repo.threads.flatMap(({ comments }) => comments).find(({ id }) => id === Number(params.comment_id));
-  if (!comment) throw notFound();
-  const thread = requireAccess(
-    call,
-    repo.threads.find(({ comments }) => comments.includes(comment)),
-  );
+  const { world, repo, request } = call;
+  const { thread, comment } = commentOf(call);
   announce(editComment(repo, thread, comment, world.app.botLogin, commentBody(request)));
   return ok(commentJson(repo, thread, comment));
 }
 
-const threadRoute = (method: string, path: string, handle: (call: RepoCall) => Reply) =>
+export const threadRoute = (method: string, path: string, handle: (call: RepoCall) => Reply) =>
   repoRoute(method, `/issues${path}`, ['metadata', 'read'], handle);
 
 export const ISSUE_ROUTES: readonly Route[] = [
-  threadRoute('GET', '/{issue_number}', (call) => ok(issueJson(call.repo, threadOf(call)))),
+  threadRoute('GET', '/{issue_number}', (call) => ok(inMediaType(call, issueJson(call.repo, threadOf(call))))),
   threadRoute('GET', '/{issue_number}/comments', listComments),
   threadRoute('POST', '/{issue_number}/comments', createComment),
+  threadRoute('GET', '/comments/{comment_id}', getComment),
   threadRoute('PATCH', '/comments/{comment_id}', updateComment),
 ];

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { openPull, openPullsFrom } from '../changes.js';
+import { announce, openPull, openPullsFrom, setState } from '../changes.js';
 import { created, notFound, ok, paginate, parseBody, type Reply, validationFailed } from '../http.js';
+import { commitJson } from '../json/commits.js';
 import { pullJson, pullSummaryJson } from '../json/threads.js';
 import { isSameName, type Pull, pullsOf, type Repo, stateOf } from '../state.js';
 import { withoutOwner } from './commits.js';
@@ -55,6 +56,7 @@ function updatePull(call: RepoCall): Reply {
   const { pull } = thread;
   const { title, body, base, state } = parseBody(request, PullUpdate);
   requireFittingText({ title, body });
+  if (state === 'open' && pull.merge) throw refuse('state cannot be changed. The pull request has been merged.');
   if (state === 'open' && thread.closedAt) requireNoOpenPull(repo, pull.head, base ?? pull.base);
   if (base !== undefined && base !== pull.base) {
     const moved = { base, baseSha: requireBranch(repo, 'base', base) };
@@ -64,14 +66,22 @@ function updatePull(call: RepoCall): Reply {
   thread.title = title ?? thread.title;
   if (body !== undefined) thread.body = body || null;
   thread.updatedAt = world.timestamp();
-  if (state && state !== stateOf(thread)) thread.closedAt = state === 'closed' ? thread.updatedAt : null;
+  if (state && state !== stateOf(thread)) announce(setState(repo, thread, state, world.app.botLogin));
   return ok(pullJson(repo, thread));
 }
 
-function pullOf({ repo, params }: RepoCall): Pull {
+export function pullOf({ repo, params }: RepoCall): Pull {
   const thread = pullsOf(repo).find(({ number }) => number === Number(params.pull_number));
   if (!thread) throw notFound();
   return thread;
+}
+
+function listCommits(call: RepoCall): Reply {
+  const { repo, request } = call;
+  const { baseSha, headSha } = pullOf(call).pull;
+  return paginate(request, repo.git.log(`${baseSha}..${headSha}`), (page) =>
+    page.map((commit) => commitJson(repo, commit)),
+  );
 }
 
 function requireFittingText(text: { title: string | undefined; body: string | undefined }): void {
@@ -110,4 +120,5 @@ export const PULL_ROUTES: readonly Route[] = [
   repoRoute('POST', '/pulls', ['pull_requests', 'write'], createPull),
   repoRoute('GET', '/pulls/{pull_number}', ['pull_requests', 'read'], (call) => ok(pullJson(call.repo, pullOf(call)))),
   repoRoute('PATCH', '/pulls/{pull_number}', ['pull_requests', 'write'], updatePull),
+  repoRoute('GET', '/pulls/{pull_number}/commits', ['pull_requests', 'read'], listCommits),
 ];

@@ -29,7 +29,7 @@ function createRef({ repo, request }: RepoCall): Reply {
   if (existing.some((other) => other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`))) {
     throw new Refusal(422, 'Reference update failed');
   }
-  setRef(repo, ref, sha);
+  setRef(repo, ref, sha, repo.world.app.botLogin);
   return created(refJson(repo, ref, sha));
 }
 
@@ -40,7 +40,7 @@ function updateRef({ repo, request, params }: RepoCall): Reply {
   if (!current) throw new Refusal(422, 'Reference does not exist');
   requireWritable(repo, ref, sha);
   if (!force && !repo.git.isAncestor(current, sha)) throw new Refusal(422, 'Update is not a fast forward');
-  setRef(repo, ref, sha);
+  setRef(repo, ref, sha, repo.world.app.botLogin);
   return ok(refJson(repo, ref, sha));
 }
 
