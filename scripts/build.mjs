@@ -6,11 +6,14 @@ import { build } from 'esbuild';
 const UNBUNDLED = [
   '@anthropic-ai/sdk',
   '@electric-sql/pglite',
+  '@opentelemetry/*',
   '@probot/get-private-key',
   'openai',
+  'pg',
   'pg-boss',
   'pino',
   'probot',
+  'prom-client',
   'web-tree-sitter',
 ];
 

@@ -1,91 +1,91 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { createNodeMiddleware, Probot } from 'probot';
+import type { Logger } from 'pino';
 import { messageOf, PatchPilotError } from '../core/errors.js';
 import { type AppSettings, readAddress } from '../runtime/app-settings.js';
+import { isAnswering, promptly } from '../runtime/health.js';
+import { createMetrics } from '../runtime/metrics.js';
+import { recoverMissedWebhooks } from '../runtime/missed-webhooks.js';
+import { announceServer, operationsOn } from '../runtime/operations.js';
+import { openProcess } from '../runtime/process.js';
+import { readScope } from '../runtime/scope.js';
 import type { Services } from '../runtime/services.js';
-import { openService, type Service } from '../runtime/worker.js';
+import { Teardown } from '../runtime/teardown.js';
+import { ensureWebToken, webTokenFile } from '../runtime/web-token.js';
+import type { Service } from '../runtime/worker.js';
+import { webhookReceiver } from './receiver.js';
+import { type Backend, route, WEBHOOK_PATH } from './routes.js';
 import { listenForTriggers } from './webhooks.js';
 
-const WEBHOOK_PATH = '/api/github/webhooks';
-/** GitHub sends nothing larger, and Probot would buffer any size before it checks the signature. */
-const MAX_PAYLOAD_BYTES = 25 * 1024 * 1024;
+/** How long a stop waits for requests that are under way. */
+const DRAIN_MS = 5000;
+const LOOPBACK_FOR: Partial<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 export interface RunningApp extends Pick<Service, 'backlog' | 'stop'> {
   webhookUrl: string;
 }
 
-export async function startApp(services: Services, app: AppSettings): Promise<RunningApp> {
-  const { log } = services;
-  const { host, port } = readAddress(services.settings.env);
-  const worker = await openService(services, app);
-  await worker.work();
-  const probot = new Probot({
-    appId: app.appId,
-    privateKey: app.privateKey,
-    secret: app.webhookSecret,
-    baseUrl: app.apiUrl,
-    log,
-  });
-  const receiveWebhook = await createNodeMiddleware((it) => listenForTriggers(it, worker.add), {
-    probot,
-    webhooksPath: WEBHOOK_PATH,
-  });
+export function startApp(services: Services, app: AppSettings): Promise<RunningApp> {
+  return Teardown.around(async (teardown) => {
+    const { log, settings } = services;
+    const { env, home } = settings;
+    const { host, port } = readAddress(env);
+    const scope = readScope(env);
+    const token = await ensureWebToken(settings);
+    if (!env.PATCHPILOT_WEB_TOKEN) log.info(`The token for /metrics and the API is in ${webTokenFile(home)}.`);
 
-  async function route(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-    const reply = (status: number, text: string) =>
-      response.writeHead(status, { 'content-type': 'text/plain' }).end(`${text}\n`);
-    const path = request.url?.split('?')[0];
-    if (path === '/healthz') return reply(200, 'ok');
-    if (path === '/readyz')
-      return worker.backlog().then(
-        () => reply(200, 'ok'),
-        () => reply(503, 'The database does not answer.'),
-      );
-    // Probot's set-up page registers the bare address as the App's webhook URL.
-    if (path !== WEBHOOK_PATH && !(path === '/' && request.method === 'POST')) return reply(404, 'Not found.');
-    if (Number(request.headers['content-length']) > MAX_PAYLOAD_BYTES)
-      return reply(413, 'A webhook holds 25 MB at most.');
-    if (!request.headers['content-length']) capBody(request);
-    request.url = WEBHOOK_PATH;
-    return receiveWebhook(request, response);
-  }
-
-  const server = createServer((request, response) => {
-    route(request, response).catch((err) => {
-      log.error({ err }, 'A request failed.');
-      response.destroy();
+    // It closes last, so that probes get an answer while jobs are handed back.
+    const server = createServer();
+    teardown.add(() => server.close().closeAllConnections());
+    const { database, add, backlog, work, isStored } = await openProcess(services, app, teardown);
+    const metrics = createMetrics(database);
+    const drain = answerRequests(server, log, {
+      token,
+      home,
+      metrics,
+      operations: operationsOn(database),
+      isDatabaseAnswering: () => isAnswering(database),
+      receiveWebhook: await webhookReceiver({ app, log, metrics }, (probot) => listenForTriggers(probot, add, scope)),
     });
+    const bound = await listen(server, host, port);
+    if (database.kind === 'embedded')
+      teardown.add(await announceServer(home, urlOf(LOOPBACK_FOR[bound.address] ?? bound.address, bound.port)));
+    teardown.add(drain);
+
+    await work();
+    teardown.loop((signal) => recoverMissedWebhooks({ app, log, signal, isStored }));
+    return { webhookUrl: `${urlOf(host, bound.port)}${WEBHOOK_PATH}`, backlog };
   });
-  await listen(server, host, port).catch(async (error) => {
-    await worker.stop();
-    throw error;
+}
+
+/** Returns a function that turns new requests away, and waits a moment for those under way. */
+function answerRequests(server: Server, log: Logger, parts: Omit<Backend, 'isStopping'>): () => Promise<unknown> {
+  let isStopping = false;
+  const backend = { ...parts, isStopping: () => isStopping };
+  const underWay = new Map<Promise<unknown>, () => void>();
+  server.on('request', (request, response) => {
+    const answer: Promise<unknown> = route(backend, request, response)
+      .catch((err) => {
+        log.error({ err }, 'A request failed.');
+        response.destroy();
+      })
+      .finally(() => underWay.delete(answer));
+    underWay.set(answer, () => response.destroy());
   });
-  return {
-    webhookUrl: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}${WEBHOOK_PATH}`,
-    backlog: worker.backlog,
-    async stop() {
-      const impatience = setTimeout(() => server.closeAllConnections(), 5000);
-      await once(server.close(), 'close');
-      clearTimeout(impatience);
-      await worker.stop();
-    },
+  return async () => {
+    isStopping = true;
+    await promptly(Promise.all(underWay.keys()), DRAIN_MS);
+    for (const cutOff of underWay.values()) cutOff();
   };
 }
 
-/** For a body of unstated length. `prependListener` counts without starting the flow before Probot reads. */
-function capBody(request: IncomingMessage): void {
-  let size = 0;
-  request.prependListener('data', (chunk: Buffer) => {
-    size += chunk.length;
-    if (size > MAX_PAYLOAD_BYTES) request.destroy(new Error('The body is too large.'));
-  });
-}
+const urlOf = (host: string, port: number) => `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 
-async function listen(server: Server, host: string, port: number): Promise<void> {
+async function listen(server: Server, host: string, port: number): Promise<AddressInfo> {
   try {
     await once(server.listen(port, host), 'listening');
+    return server.address() as AddressInfo;
   } catch (cause) {
     throw cannotListen(cause);
   }

@@ -86,12 +86,9 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     status = await (await import('./bench.js')).benchVerifyCommand(cases, flags, terminal);
   });
 
-  program
-    .command('serve')
-    .description('run the GitHub App, or register it if APP_ID is not set')
-    .action(async () => {
-      status = await (await import('./serve.js')).serveCommand(terminal);
-    });
+  addServiceCommands(program, terminal, (result) => {
+    status = result;
+  });
 
   try {
     await program.parseAsync(args, { from: 'user' });
@@ -101,12 +98,52 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
   }
 }
 
+function addServiceCommands(program: Command, terminal: Terminal, exitWith: (status: number) => void): void {
+  program
+    .command('serve')
+    .description('run the GitHub App, or register it if APP_ID is not set')
+    .action(async () => exitWith(await (await import('./serve.js')).serveCommand(terminal)));
+
+  program
+    .command('worker')
+    .description("work on the App's jobs, in the PostgreSQL database at DATABASE_URL")
+    .action(async () => exitWith(await (await import('./worker.js')).workerCommand(terminal)));
+
+  const queue = program.command('queue').description("look at the App's queue, or pause it");
+  for (const [action, description] of [
+    ['status', 'count the jobs and workers'],
+    ['pause', 'start no more runs; those under way go on, and new jobs are stored'],
+    ['resume', 'start runs again'],
+  ] as const) {
+    queue
+      .command(action)
+      .description(description)
+      .option('--json', 'print one JSON object')
+      .action(async (flags) => exitWith(await (await import('./operate.js')).queueCommand(action, flags, terminal)));
+  }
+
+  program
+    .command('backup')
+    .description("write the App's database to a file, also while it runs")
+    .argument('<file>', 'an earlier one is replaced')
+    .action(async (file) => exitWith(await (await import('./operate.js')).backupCommand(file, terminal)));
+
+  program
+    .command('restore')
+    .description("fill the App's empty database from a backup")
+    .argument('<file>', 'as `patchpilot backup` wrote it')
+    .action(async (file) => exitWith(await (await import('./operate.js')).restoreCommand(file, terminal)));
+}
+
 function reportFailure(error: unknown, args: readonly string[], { stdout, stderr, signal }: Terminal): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT.success;
   const failure = describeFailure(error, signal);
   if (!(error instanceof CommanderError)) stderr.write(lines(`patchpilot: ${failure.message}`, failure.remedy));
-  if (args.includes('--json'))
-    stdout.write(`${JSON.stringify({ ...emptyResult(args[0], failure), error: failure }, null, 2)}\n`);
+  if (args.includes('--json')) {
+    // Zeros would pass for an empty queue.
+    const result = args[0] === 'queue' ? {} : emptyResult(args[0], failure);
+    stdout.write(`${JSON.stringify({ ...result, error: failure }, null, 2)}\n`);
+  }
   if (signal.aborted) return EXIT.interrupted;
   return failure.code === 'internal' || hasCode(error, 'sandbox_lost') ? EXIT.failure : EXIT.usage;
 }

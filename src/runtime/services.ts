@@ -33,12 +33,13 @@ interface SandboxOptions {
 
 /** Throws `sandbox_unavailable`: there is no falling back to a weaker sandbox. */
 export async function openSandboxes(settings: Settings, options: SandboxOptions): Promise<SandboxProvider> {
-  const sandboxes = providerFor(settings, options);
+  const sandboxes = uncheckedSandboxes(settings, options);
   for (const warning of await sandboxes.check()) options.tell(`Warning: ${warning}`);
   return sandboxes;
 }
 
-function providerFor(settings: Settings, { folder, log, tell }: SandboxOptions): SandboxProvider {
+/** For a process that starts no sandbox, and so need not be able to. */
+export function uncheckedSandboxes(settings: Settings, { folder, log, tell }: SandboxOptions): SandboxProvider {
   const { env, containerLimits: limits, relayImage } = settings;
   const proxy = installProxy(settings.network);
   const cache = cacheFor(settings, tell);

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { PatchPilotError } from '../core/errors.js';
+import { type AppSettings, readAppSettings } from '../runtime/app-settings.js';
+import type { Environment } from '../runtime/environment.js';
+import { openProcess } from '../runtime/process.js';
+import { Teardown } from '../runtime/teardown.js';
+import { loadSettings } from './open-services.js';
+import { openAppServices, runUntilSignal } from './service.js';
+import type { Terminal } from './terminal.js';
+
+export async function workerCommand(terminal: Terminal): Promise<number> {
+  const settings = await loadSettings({}, terminal);
+  const app = readWorkerSettings(settings.env, terminal.cwd);
+  const services = await openAppServices(settings, app, terminal);
+  const running = await Teardown.around(async (teardown) => {
+    await (await openProcess(services, app, teardown)).work();
+    return {};
+  });
+  const { log, sandboxes } = services;
+  log.info({ concurrency: app.concurrency, sandbox: sandboxes.name, home: settings.home }, 'PatchPilot is working.');
+  return runUntilSignal(running, terminal);
+}
+
+function readWorkerSettings(env: Environment, folder: string): AppSettings {
+  if (env.DATABASE_URL === undefined) {
+    throw new PatchPilotError(
+      'config_invalid',
+      'DATABASE_URL is not set, and a worker can share only a PostgreSQL database.',
+      'Set it to the one that `patchpilot serve` uses. On the embedded database, `serve` does the work itself.',
+    );
+  }
+  // A worker receives no webhooks, so it is not asked for their secret.
+  const app = readAppSettings({ ...env, WEBHOOK_SECRET: randomUUID() }, folder);
+  if (!app) {
+    throw new PatchPilotError(
+      'config_invalid',
+      'APP_ID is not set.',
+      'Give the worker the APP_ID and PRIVATE_KEY of `patchpilot serve`.',
+    );
+  }
+  if (app.concurrency === 0) {
+    throw new PatchPilotError(
+      'config_invalid',
+      'PATCHPILOT_CONCURRENCY is 0, so this worker would start no run.',
+      'Set it to 0 only for `patchpilot serve`.',
+    );
+  }
+  return app;
+}
