@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 
 const MIN_COMMITS = 3;
+/** A rule that a project has only just taken up shows in this many commits. */
+const LATEST = 10;
 /** The share of recent commits from which a prefix counts as the rule. */
 const USUAL = 0.6;
 /** The same for a capital letter or a full stop, which vary more by chance. */
@@ -59,7 +61,9 @@ const PREFIX_STYLES: readonly PrefixStyle[] = [
 export function styledSubject(subject: string, recentMessages: readonly string[], paths: readonly string[]): string {
   const recent = recentMessages.map(subjectOf).filter((line) => line && !GENERATED.test(line));
   if (recent.length < MIN_COMMITS) return subject;
-  const style = PREFIX_STYLES.find(({ pattern }) => shareOf(recent, (line) => pattern.test(line)) >= USUAL);
+  const style = PREFIX_STYLES.find(({ pattern }) =>
+    [recent, recent.slice(0, LATEST)].some((lines) => shareOf(lines, (line) => pattern.test(line)) >= USUAL),
+  );
   if (!style) return styledWords(subject, recent);
 
   const prefixOf = (line: string) => style.pattern.exec(line)?.[0] ?? '';
@@ -69,13 +73,13 @@ export function styledSubject(subject: string, recentMessages: readonly string[]
   // A bare `fix: ` is nobody's choice of an area, and gives way to the repository's own prefix.
   const [label = ''] = /^fix: /i.exec(subject) ?? [];
   const own = label && chosen ? '' : prefixOf(subject);
-  if (own || !chosen) return own + styledWords(subject.slice(own.length), own ? examples : recent);
+  if (own || !chosen) return own + styledWords(subject.slice(own.length), examples);
   const words = subject.slice(label.length);
   return chosen + styledWords(label && !MEANS_A_FIX.test(chosen) ? `Fix "${words}"` : words, examples);
 }
 
 /** Without the number that GitHub adds when it squashes. */
-function subjectOf(message: string): string {
+export function subjectOf(message: string): string {
   const [line = ''] = message.split('\n', 1);
   return line.replace(/ \(#\d+\)/g, '').trim();
 }

@@ -1,53 +1,84 @@
 import { diffStat } from '../core/diff.js';
 import { allHypotheses, type ProvedCandidate, suspicionsOf } from '../core/findings.js';
+import { pathsOf } from '../core/patch.js';
 import type { Proposal } from '../core/ports/publisher.js';
 import type { RunState } from '../core/run-state.js';
 import type { Hypothesis } from '../core/task.js';
-import { count, listSome, oneLine } from '../core/text.js';
+import { count, listSome } from '../core/text.js';
+import { closingLine, commitMessage, commitSubject } from './commit-message.js';
 import { describeReasons } from './hypothesis.js';
-import { blocks, bullets, code, defuse, fence, fitted, folded, prose } from './markdown.js';
+import { blocks, bullets, code, defuseClosings, fence, fitted, folded, MAX_BODY_BYTES, prose } from './markdown.js';
+import { describeUsage } from './progress.js';
 import { checkReport, describeAlerts, describeProof, describeReplay } from './proof.js';
+import { isProved } from './template/checklist.js';
+import { fillTemplate } from './template/fill.js';
+import { parseTemplate, type Section } from './template/parse.js';
 
 const MAX_FILES_SHOWN = 10;
 const MAX_HYPOTHESES_SHOWN = 5;
+/** A subject's area is that of the source, where there is a choice. */
+const LOOKS_LIKE_A_TEST = /(?<![a-z])(test|spec)s?(?![a-z])/i;
 
 export function proposalText(state: RunState, fix: ProvedCandidate): Omit<Proposal, 'patch'> {
-  const { issue } = state.started.task;
+  const { issue, conventions } = state.started.task;
   const [subject, ...explanation] = fix.change?.split('\n') ?? [];
-  const title = oneLine(defuse(subject ?? ''), 120) || oneLine(defuse(`Fix: ${issue.title}`), 120);
-  const closes = issue.number !== null && `Fixes #${issue.number}`;
-  const why = fix.change === null ? [] : [fix.summary, explanation.join(' ')];
+  const commit = {
+    subject: subject?.trim() || `Fix: ${issue.title}`,
+    paragraphs: fix.change === null ? [] : [fix.summary, explanation.join(' ')],
+    closes: issue.number,
+    paths: pathsOf(fix.patch).sort((a, b) => Number(LOOKS_LIKE_A_TEST.test(a)) - Number(LOOKS_LIKE_A_TEST.test(b))),
+  };
   return {
-    title,
-    commitMessage: blocks(title, ...why.map((text) => wrap(defuse(oneLine(text, 1000)))), closes),
-    body: (commit) =>
-      fitted((room) =>
-        blocks(
-          describeFix(state, fix, room),
-          describeHypotheses(allHypotheses(state), room),
-          describeReplay(state, commit),
-          closes,
-        ),
-      ),
+    title: commitSubject(commit, conventions),
+    commitMessage: commitMessage(commit, conventions),
+    body: (head) => pullRequestBody(state, fix, head),
     isDraft: suspicionsOf(fix).length > 0,
-    check: (commit) => checkReport(state, fix, commit),
+    check: (head) => checkReport(state, fix, head),
   };
 }
 
+function pullRequestBody(state: RunState, fix: ProvedCandidate, commit: string): string {
+  const { issue, conventions } = state.started.task;
+  const isTrue = (item: string) => suspicionsOf(fix).length === 0 && isProved(item, fix.verdict);
+  const bodyIn = (template: readonly Section[]) =>
+    fitted((room) => {
+      const proof = blocks(
+        describeProof(state, fix, room),
+        describeHypotheses(allHypotheses(state), room),
+        describeReplay(state, commit),
+        `**Cost.** ${prose(describeUsage(state))}`,
+      );
+      const answers = {
+        cause: defuseClosings(describeCause(fix)),
+        change: defuseClosings(describeChange(fix)),
+        proof: defuseClosings(proof),
+        link: closingLine(issue.number),
+      };
+      return blocks(defuseClosings(describeAlerts(fix.verdict, room)), fillTemplate(template, answers, isTrue));
+    });
+  const body = bodyIn(parseTemplate(conventions?.pullRequestTemplate ?? ''));
+  // The evidence matters more than the form.
+  return Buffer.byteLength(body) <= MAX_BODY_BYTES ? body : bodyIn(parseTemplate(''));
+}
+
 /** Cause, change, proof and confidence: what a reviewer needs, in the order they need it. */
-export function describeFix(state: RunState, fix: ProvedCandidate, room = 1): string {
-  const { verdict, change, summary, dropped } = fix;
-  const files = diffStat(fix.patch).map(({ path, added, removed }) => `${code(path, 200)} +${added} −${removed}`);
+export function describeFix(state: RunState, fix: ProvedCandidate): string {
+  return blocks(describeAlerts(fix.verdict, 1), describeCause(fix), describeChange(fix), describeProof(state, fix, 1));
+}
+
+function describeCause({ change, summary }: ProvedCandidate): string {
+  return `**${change === null ? 'Origin' : 'Cause'}.** ${prose(summary)}`;
+}
+
+function describeChange({ change, patch, dropped }: ProvedCandidate): string {
+  const files = diffStat(patch).map(({ path, added, removed }) => `${code(path, 200)} +${added} −${removed}`);
   return blocks(
-    describeAlerts(verdict, room),
-    `**${change === null ? 'Origin' : 'Cause'}.** ${prose(summary)}`,
     `**Change.** ${prose(change?.split('\n').slice(1).join(' ') ?? 'Exactly as quoted.')}`,
     bullets(
       ...files.slice(0, MAX_FILES_SHOWN),
       files.length > MAX_FILES_SHOWN && `and ${count(files.length - MAX_FILES_SHOWN, 'more file')}`,
       dropped.length > 0 && `Left out, since no test needs it: ${prose(listSome(dropped), 600)}`,
     ),
-    describeProof(state, fix, room),
   );
 }
 
@@ -66,9 +97,4 @@ function describeHypotheses(hypotheses: readonly Hypothesis[], room: number): st
     entries.length > 0 &&
     folded(count(hypotheses.length, 'failed hypothesis', 'failed hypotheses'), blocks(earlier, ...entries))
   );
-}
-
-/** Commit messages are read at 72 columns. */
-function wrap(line: string): string {
-  return line.replace(/(?=.{73})(.{1,72}|\S+) /gu, '$1\n');
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { printable } from '../../src/core/text.js';
-import { bullets, code, defuse, fence, folded, prose } from '../../src/report/markdown.js';
+import { bullets, code, defuse, defuseClosings, fence, folded, prose } from '../../src/report/markdown.js';
 import { liveParts, markup, render } from './rendered.js';
 
 const SEEDED = { seed: 2, numRuns: 1000 };
@@ -49,6 +49,22 @@ it('defuses every mention and reference in plain text, by adding only what canno
     expect(defuse(text).replaceAll('\u200b', '')).toBe(printable(text));
   });
   fc.assert(property, SEEDED);
+});
+
+const REFERENCES = [
+  '#3',
+  'GH-3',
+  'gh-3',
+  'acme/widgets#3',
+  'https://github.com/acme/widgets/issues/3',
+  'https://git.acme.example/acme/widgets/pull/3#issuecomment-1',
+  'acme/widgets/discussions/3',
+];
+
+it.each(REFERENCES)('breaks the reference %s in plain text, and in code only after a closing word', (reference) => {
+  expect(defuse(`_${reference}_`)).toContain('\u200b3');
+  expect(defuseClosings(`// Resolves: ${reference}`)).toContain('\u200b3');
+  expect(defuseClosings(`// See ${reference}`)).toBe(`// See ${reference}`);
 });
 
 describe('a fence', () => {
