@@ -2,6 +2,7 @@ import type { BaseTree } from '../core/ports/source.js';
 import type { TestRun } from '../core/test-run.js';
 import { count, listSome } from '../core/text.js';
 import type { Baseline } from '../verify/baseline.js';
+import { describeGuidance } from './guidance.js';
 import { listPaths } from './list-paths.js';
 
 /** A first look at the repository, so that the agent need not spend steps on it. */
@@ -11,6 +12,7 @@ export async function describeRepository(tree: BaseTree, baseline: Baseline | nu
     `The repository has ${count(paths.length, 'file')}:\n${listPaths(paths)}`,
     ...tree.base.notes,
     baseline ? `${describeCommand(baseline.command)} ${describeResults(baseline.run)}` : 'Its tests cannot be run.',
+    ...(await describeGuidance(tree)),
   ].join('\n\n');
 }
 

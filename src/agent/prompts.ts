@@ -5,7 +5,9 @@ import { allHypotheses, failedHypotheses, mayTidyTest, sentBackCandidate, suspic
 import { pathsOf } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import type { Hypothesis, Issue, Task } from '../core/task.js';
-import { count, cutMiddle, listSome } from '../core/text.js';
+import { count, cutMiddle, listSome, oneLine } from '../core/text.js';
+import { visibleCharacters } from '../core/visible/characters.js';
+import { subjectOf } from '../report/commit-style.js';
 
 type PromptName =
   | 'triage'
@@ -23,6 +25,8 @@ type PromptName =
 const MAX_BODY_LENGTH = 24_000;
 const MAX_COMMENTS_LENGTH = 40_000;
 const MAX_DIFF_LENGTH = 4000;
+const MAX_SUBJECTS = 10;
+const MAX_SUBJECT_LENGTH = 120;
 
 export const WORKSPACE_REBUILT =
   'The run was interrupted and the workspace was rebuilt: your changes in this part of the work are lost.';
@@ -63,6 +67,15 @@ function describeComments({ comments }: Issue): string {
   return cutMiddle(texts.join('\n\n'), 2 * MAX_COMMENTS_LENGTH);
 }
 
+function describeCommitStyle({ conventions }: Task): string | false {
+  const recent = conventions?.commitMessages.slice(0, MAX_SUBJECTS) ?? [];
+  const subjects = recent.map((message) => oneLine(visibleCharacters(subjectOf(message)), MAX_SUBJECT_LENGTH));
+  return (
+    subjects.length > 0 &&
+    `Write a commit's subject in the style of these, but with no issue number:\n${tagged('recent_commits', subjects.join('\n'))}`
+  );
+}
+
 function describeHypothesis({ summary, diff, reasons, output }: Hypothesis): string {
   const why = reasons.map(({ code, message }) => `Rejected (${code}): ${message}`).join('\n');
   return tagged('failed_hypothesis', paragraphs(summary, cutMiddle(diff, MAX_DIFF_LENGTH), why, output));
@@ -76,6 +89,7 @@ function briefing(state: RunState): string {
   return paragraphs(
     describeIssue(task),
     state.overview,
+    describeCommitStyle(task),
     hypotheses.length > 0 && `These were tried and failed. Do not repeat them.`,
     ...hypotheses.map(describeHypothesis),
     earlierFix &&

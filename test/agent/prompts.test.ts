@@ -18,6 +18,15 @@ it('shortens a huge issue with a visible mark, and keeps something of every comm
   expect(text).toMatch(/x\n\[\.\.\. \d+ characters cut.*Look at a\.js\./s);
 });
 
+it('says how many screenshots there are, and which could not be had', () => {
+  const task = taskOf({ body: 'See below.' });
+  const images = [{ mediaType: 'image/png' as const, base64: 'AAAA' }];
+  const issue = { ...task.issue, images, missingImages: ['The second is too large.'] };
+
+  expect(describeIssue({ ...task, issue })).toMatch(/1 screenshot\..*The second is too large\./s);
+  expect(describeIssue(task)).not.toContain('screenshot');
+});
+
 it('fills a template without reading what it fills in', () => {
   expect(prompt('fix', { failure: '$& {{attempt}}', attempt: 1, attempts: 3 })).toContain('$& {{attempt}}');
 });

@@ -69,7 +69,10 @@ export const submitFix = defineTool(
       .string()
       .min(1)
       .describe('What is wrong in the code, and why that gives the symptom. One to three sentences.'),
-    title: z.string().min(1).describe('The subject of the commit: imperative, at most 70 characters.'),
+    title: z
+      .string()
+      .min(1)
+      .describe("The subject of the commit, at most 70 characters: in the repository's style, or else imperative."),
     change: z.string().min(1).describe('What you changed. One or two sentences.'),
     include,
   }),
