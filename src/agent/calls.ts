@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { messageOf } from '../core/errors.js';
 import type { Message, ModelReply, ToolCall } from '../core/ports/model.js';
-import { cutMiddle } from '../core/text.js';
+import { cutMiddle, oneLine } from '../core/text.js';
 import { Refusal, type Tool } from './tools/tool.js';
 
 const MAX_RESULT_LENGTH = 20_000;
+const MAX_ARGUMENTS_LENGTH = 200;
 
 type Result = Extract<Message, { role: 'tool' }>;
 
@@ -57,29 +58,45 @@ export async function answerCalls<Context, Conclusion>(
 /**
  * Brings a fresh context to where these turns left theirs. Only the last turn can have concluded, and the log does not
  * say by which call, so all of its calls that went well are made again; of the others, only those with a lasting effect.
- * @returns also the calls that went well then, and fail now
+ * @returns also how each call ended that did not end as it had before
  */
 export async function redoCalls<Context, Conclusion>(
   turns: readonly Turn[],
   toolbox: Toolbox<Context, Conclusion>,
-): Promise<{ conclusion?: Conclusion; failures: string[] }> {
-  const failures: string[] = [];
+): Promise<{ conclusion?: Conclusion; differences: string[] }> {
+  const differences: string[] = [];
   for (const turn of turns.filter(({ reply }) => reply.ending === 'complete')) {
     for (const [index, call] of turn.reply.calls.entries()) {
       const earlier = turn.results[index];
       if (!earlier) break;
-      const result = await orRefusal(async () => {
-        const { tool, input } = resolve(call, toolbox);
-        if (earlier.isError) return void tool.afterRefusal?.(toolbox.context);
-        return tool.changesWorkspace || turn === turns.at(-1) ? tool.run(input, toolbox.context) : undefined;
-      });
-      if (result instanceof Refusal) {
-        if (!earlier.isError) failures.push(`${call.name}: ${result.message}`);
-      } else if (result?.conclusion) return { conclusion: result.conclusion, failures };
+      const { conclusion, difference } = await redoCall(call, earlier, toolbox, turn === turns.at(-1));
+      if (conclusion) return { conclusion, differences };
+      if (difference) differences.push(`${call.name} ${oneLine(call.arguments, MAX_ARGUMENTS_LENGTH)}: ${difference}`);
     }
   }
-  return { failures };
+  return { differences };
 }
+
+async function redoCall<Context, Conclusion>(
+  call: ToolCall,
+  earlier: Result,
+  toolbox: Toolbox<Context, Conclusion>,
+  mayConclude: boolean,
+): Promise<{ conclusion?: Conclusion; difference?: string }> {
+  const outcome = await orRefusal(async () => {
+    const { tool, input } = resolve(call, toolbox);
+    if (earlier.isError) tool.afterRefusal?.(toolbox.context);
+    if (earlier.isError || !(tool.changesWorkspace || mayConclude)) return {};
+    const { text, conclusion } = await tool.run(input, toolbox.context);
+    // What a command prints varies from one time to the next, but its status stands last.
+    const isDifferent = tool.changesWorkspace && lastLineOf(text) !== lastLineOf(earlier.text);
+    return { conclusion, difference: isDifferent ? lastLineOf(text) : undefined };
+  });
+  if (!(outcome instanceof Refusal)) return outcome;
+  return earlier.isError ? {} : { difference: outcome.message };
+}
+
+const lastLineOf = (text: string) => text.slice(text.lastIndexOf('\n') + 1);
 
 async function orRefusal<T>(attempt: () => Promise<T>): Promise<T | Refusal> {
   try {

@@ -8,7 +8,7 @@ export type { Conversation, Stop };
 
 const MAX_IDLE_REPLIES = 3;
 const LAST_STEPS = 3;
-const MAX_FAILURES_LENGTH = 4000;
+const MAX_DIFFERENCES_LENGTH = 4000;
 
 /** The same conversation, with an allowance of model calls of its own. */
 export function withSteps(conversation: Conversation, steps: number): Conversation {
@@ -34,7 +34,7 @@ export async function converse<Context, Conclusion>(
 
   const turns = turnsIn(unfinished);
   const redone = await redoCalls(turns, toolbox);
-  for (let notice = noticeOf(redone.failures); ; notice = null) {
+  for (let notice = noticeOf(redone.differences); ; notice = null) {
     const turn = turns.at(-1);
     if (turn) {
       const conclusion = await answerCalls(turn, toolbox, add, redone.conclusion);
@@ -71,8 +71,8 @@ function reminderAfter({ calls, ending }: ModelReply, stepsLeft: number): string
 }
 
 /** A command need not do the same twice, and the model must not build on changes that are not there. */
-function noticeOf(failures: readonly string[]): string | null {
-  if (failures.length === 0) return null;
-  const list = cutMiddle(failures.join('\n'), MAX_FAILURES_LENGTH);
-  return `The run was interrupted, and your calls were made again in a new workspace. This time these failed, so check your changes:\n${list}`;
+function noticeOf(differences: readonly string[]): string | null {
+  if (differences.length === 0) return null;
+  const list = cutMiddle(differences.join('\n'), MAX_DIFFERENCES_LENGTH);
+  return `The run was interrupted, and your calls were made again in a new workspace. These ended differently this time, so check your changes:\n${list}`;
 }

@@ -22,7 +22,8 @@ export function emptyResult(command: string | undefined, failure: Failure): obje
     patch: null,
     written: false,
     hypotheses: [],
-    usage: { calls: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 },
+    usage: { calls: 0, inputTokens: 0, outputTokens: 0 },
+    costUsd: 0,
     ...shared,
   };
 }

@@ -9,7 +9,7 @@ import { runOnFolder } from '../runtime/folder-run.js';
 import { chooseModel, warningOnPrice } from '../runtime/model.js';
 import type { TracedRun } from '../runtime/traced-run.js';
 import { readIssue, resolveAuditFolder, resolveFolder, resolveOutputFile, usageError } from './input.js';
-import { loadSettings, openServices, type SettingFlags } from './open-services.js';
+import { loadSettings, openServices, type SettingFlags, tellOn } from './open-services.js';
 import { indent, lines } from './plain.js';
 import { progressLines } from './run-progress.js';
 import { EXIT, type Terminal } from './terminal.js';
@@ -38,7 +38,7 @@ export async function runCommand(words: string[], flags: RunFlags, terminal: Ter
     throw usageError('--model is given, but no key is set.', 'Set OPENAI_API_KEY or ANTHROPIC_API_KEY.');
   // The budgets that runs share are the App's.
   const warning = warningOnPrice(model, { ...settings, budgets: [] });
-  if (warning) terminal.stderr.write(lines(warning));
+  if (warning) tellOn(terminal)(warning);
 
   const ask = approver(flags, terminal);
   const run = await runOnFolder(await openServices(settings, folder, terminal), {
@@ -118,7 +118,8 @@ function resultOf({ state, trace, receipt }: TracedRun) {
     })),
     warnings: proved?.verdict.warnings ?? [],
     confidence: proved?.confidence ?? null,
-    usage: { ...state.usage, costUsd: costUsd(state) },
+    usage: state.usage,
+    costUsd: costUsd(state),
     receipt,
     trace,
   };

@@ -1,16 +1,23 @@
-import { expect, it } from '@jest/globals';
+import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { converse } from '../../src/agent/conversation.js';
-import { defineTool } from '../../src/agent/tools/tool.js';
+import { defineTool, Refusal } from '../../src/agent/tools/tool.js';
+import type { Message } from '../../src/core/ports/model.js';
 import { scriptedModel, type Turn, textOf, together, uses } from '../support/engine.js';
 import { conversationWith } from './desk.js';
 
 const TOOLS = [
-  defineTool('note', '', z.object({ text: z.string() }), async ({ text }, notes: string[]) => {
-    if (text === 'crash') throw new Error('The sandbox is gone.');
-    notes.push(text);
-    return { text };
-  }),
+  defineTool(
+    'note',
+    '',
+    z.object({ text: z.string() }),
+    async ({ text }, notes: string[]) => {
+      if (text === 'crash') throw new Error('The sandbox is gone.');
+      notes.push(text);
+      return { text };
+    },
+    { changesWorkspace: true },
+  ),
   defineTool('finish', '', z.object({}), async (_, __: string[]) => ({
     text: 'Done.',
     conclusion: { kind: 'finished' },
@@ -79,4 +86,46 @@ it('makes no call that could pass the limit of tokens', async () => {
 
 it('passes on a failure that is not the fault of the model', async () => {
   await expect(talk([note('crash'), finish])).rejects.toThrow('The sandbox is gone.');
+});
+
+describe('a part that was cut short', () => {
+  async function goOn(turns: Turn[], earlier: readonly Message[] = [], tools = TOOLS) {
+    const model = scriptedModel(turns.slice(earlier.filter(({ role }) => role === 'assistant').length));
+    const conversation = conversationWith(model, { steps: 6 }, earlier);
+    const notes: string[] = [];
+    const result = await converse(conversation, 'Go.', tools, notes);
+    return { result, notes, messages: conversation.messages() };
+  }
+
+  it.each<[string, Turn[]]>([
+    [
+      'concludes',
+      [together(note('a'), uses('dance'), note('b')), {}, note('c'), together(note('d'), finish, note('e'))],
+    ],
+    ['goes idle', [note('a'), {}, { ...note('b'), ending: 'cut_off' }, { text: 'No.' }]],
+    ['runs out of steps', [...'abcdef'].map(note)],
+  ])('goes on from any message just as one that %s without a break', async (_, turns) => {
+    const whole = await goOn(turns);
+    for (let length = 1; length <= whole.messages.length; length++) {
+      expect(await goOn(turns, whole.messages.slice(0, length))).toEqual(whole);
+    }
+  });
+
+  it('makes an earlier call again only if it changes the workspace', async () => {
+    const turns = [note('a'), note('b'), finish];
+    const { messages } = await goOn(turns);
+    const lookingOnly = TOOLS.map((tool) => ({ ...tool, changesWorkspace: false }));
+    expect((await goOn(turns, messages, lookingOnly)).notes).toEqual([]);
+  });
+
+  it.each([
+    ['is refused', () => Promise.reject(new Refusal('No room.'))],
+    ['ends differently', async () => ({ text: 'a\nNo room.' })],
+  ])('tells the model, once, of a call that %s the second time', async (_, run) => {
+    const turns = [note('a'), finish];
+    const changed = TOOLS.map((tool) => (tool.changesWorkspace ? { ...tool, run } : tool));
+    const { messages } = await goOn(turns, (await goOn(turns)).messages.slice(0, 3), changed);
+    expect(textOf(messages[3])).toMatch(/interrupted.*note \{"text":"a"\}: No room/s);
+    expect((await goOn(turns, messages.slice(0, 4), changed)).messages).toEqual(messages);
+  });
 });

@@ -15,9 +15,13 @@ import { type TestFile, treeOf } from '../support/trees.js';
 const snapshots: Snapshot[] = [];
 afterAll(() => Promise.all(snapshots.map((snapshot) => snapshot.dispose())));
 
-/** A conversation that is kept in memory. */
-export function conversationWith(model: Model, { steps = 10, tokens = 1e6 } = {}): Conversation {
-  const messages: Message[] = [];
+/** A conversation of one part that is kept in memory, and was interrupted after `earlier`. */
+export function conversationWith(
+  model: Model,
+  { steps = 10, tokens = 1e6 } = {},
+  earlier: readonly Message[] = [],
+): Conversation {
+  const messages = [...earlier];
   const usages = () => messages.flatMap((message) => (message.role === 'assistant' ? message.reply.usage : []));
   return {
     model,
@@ -25,7 +29,7 @@ export function conversationWith(model: Model, { steps = 10, tokens = 1e6 } = {}
     images: [],
     signal: new AbortController().signal,
     messages: () => [...messages],
-    unfinishedPart: async () => [],
+    unfinishedPart: async () => earlier,
     add: async (message) => void messages.push(message),
     remaining: () => ({
       steps: steps - usages().length,

@@ -65,6 +65,7 @@ describe('a mistake found before the start', () => {
       hypotheses: [],
       confidence: null,
       usage: { calls: 0, inputTokens: 0, outputTokens: 0 },
+      costUsd: 0,
       trace: null,
       error: errorSaying(words),
     });

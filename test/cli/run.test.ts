@@ -156,6 +156,18 @@ describe('the model', () => {
     expect(JSON.parse(requests[0]?.rawBody ?? '').model).toBe('from-the-flag');
   });
 
+  it.each([
+    ['2,10', 0.0004, '120 tokens, $0.0004.'],
+    ['', null, 'is unknown, so PATCHPILOT_MAX_USD cannot hold'],
+  ])('has its cost told, at the price %j', async (price, costUsd, words) => {
+    const { env } = await modelPlaying(calls(call('give_up', { reason: 'It adds.' })));
+    const settings = { ...env, PATCHPILOT_MODEL_PRICE: price, PATCHPILOT_MAX_USD: '1' };
+
+    const result = await patchpilotJson(await folderOf(SUM), ['run', '`sum` is wrong'], { env: settings });
+
+    expect(result).toMatchObject({ json: { costUsd }, stderr: expect.stringContaining(words) });
+  });
+
   it('has its questions shown', async () => {
     const { env } = await modelPlaying(calls(call('give_up', { reason: 'It adds.', questions: ['Which numbers?'] })));
 

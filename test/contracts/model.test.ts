@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { type Message, modelReplySchema } from '../../src/core/ports/model.js';
+import { ImagesRefused, type Message, type Model, modelReplySchema } from '../../src/core/ports/model.js';
 import { answered, modelOf, PROVIDER_NAMES, QUESTION, requestOf } from '../adapters/models/conversation.js';
 import { USAGE } from '../adapters/models/replies.js';
 import { type Answer, type ModelServer, startModelServer } from '../support/model-server.js';
@@ -39,6 +39,46 @@ describe.each(PROVIDER_NAMES)('the Model port, for %s', (name) => {
       usage: USAGE,
     });
     expect(server.requests).toMatchObject([{ system: 'Fix bugs.', messages: [QUESTION], tools: ['read'] }]);
+  });
+
+  describe('with images', () => {
+    const images = [
+      { mediaType: 'image/png', base64: 'b25l' },
+      { mediaType: 'image/webp', base64: 'dHdv' },
+    ] as const;
+    const show = (model: Model, ...messages: Message[]) =>
+      model.complete({ ...requestOf(...messages), images }, new AbortController().signal);
+
+    it('sends them in order with the first message, and with no other', async () => {
+      const { model } = await start({ text: 'Hm.' });
+      await show(model, ...answered(await show(model)), { role: 'user', text: 'Go on.' });
+      expect(server.requests).toMatchObject([{ images, messages: [QUESTION] }, { images }]);
+      expect(server.requests[1]?.rawBody.match(/b25l/g)).toHaveLength(1);
+    });
+
+    it.each([
+      [400, true],
+      [404, true],
+      [413, true],
+      [500, true],
+      [401, false],
+      [429, false],
+    ])('says whether they may be the cause of a %i', async (status, isBlamed) => {
+      const { model } = await start(...Array<Answer>(4).fill({ status }));
+      const error = await show(model).catch((thrown) => thrown);
+      expect([error.code, error instanceof ImagesRefused]).toEqual(['model_failed', isBlamed]);
+    });
+
+    it('does not blame them for an outage once they have been taken, nor where there are none', async () => {
+      const { model, ask } = await start({ status: 400 }, READ_TWO, ...Array<Answer>(4).fill({ status: 500 }));
+      await expect(ask()).rejects.not.toBeInstanceOf(ImagesRefused);
+      await expect(show(model, ...answered(await show(model)))).rejects.not.toBeInstanceOf(ImagesRefused);
+    });
+  });
+
+  it('says how much of the input came from the cache', async () => {
+    const { usage } = await (await start()).ask();
+    expect([usage.cacheReadTokens, usage.cacheWriteTokens]).toEqual([60, name === 'anthropic' ? 30 : undefined]);
   });
 
   it('returns a reply that JSON keeps whole', async () => {

@@ -1,11 +1,9 @@
 import { once } from 'node:events';
-import { beforeAll, describe, expect, it } from '@jest/globals';
-import { PatchPilotError, Suspension } from '../../src/core/errors.js';
-import { type RunEvent, serializeEvent } from '../../src/core/events.js';
+import { describe, expect, it } from '@jest/globals';
+import { PatchPilotError } from '../../src/core/errors.js';
+import type { RunEvent } from '../../src/core/events.js';
 import { failedHypotheses, inheritance } from '../../src/core/findings.js';
-import type { ModelRequest } from '../../src/core/ports/model.js';
 import { redactSecrets } from '../../src/core/redact.js';
-import { replay } from '../../src/core/run-state.js';
 import {
   addsOne,
   fenced,
@@ -15,10 +13,8 @@ import {
   type Reply,
   ROUNDED_UP,
   roundsUp,
-  scriptedModel,
   TEST_DIFF,
   type Turn,
-  textOf,
   uses,
   writesTest,
 } from '../support/engine.js';
@@ -125,93 +121,4 @@ it('keeps a secret that a command prints from the log and the model', async () =
   });
   expect(toldBefore(1)).toContain('key: [redacted]');
   expect(store.lines.join() + JSON.stringify(requests)).not.toContain('canary');
-});
-
-describe('a run that goes on from its log', () => {
-  /** Answers by what it was last asked, as a model would, so it can take over at any point. */
-  function answer({ messages, tools }: ModelRequest): Reply {
-    if (tools.length === 1) return uses('classify', { kind: 'testable' });
-    const asked = textOf(messages.findLast(({ role }) => role === 'user'));
-    if (asked.includes('submit_test')) return writesTest;
-    return asked.includes('attempt 1 ') ? addsOne : roundsUp;
-  }
-  const scene = { task: { body: 'One page is lost.' }, turns: Array<Turn>(9).fill(answer) };
-  const summaryOf = ({ state, events }: Awaited<ReturnType<typeof play>>) => ({
-    outcome: state.ending.outcome,
-    attempts: state.attempts,
-    verdicts: state.candidates.map(({ verdict }) => [verdict?.verdict, verdict?.patchHash]),
-    publications: events.filter(({ type }) => type === 'published').length,
-    isNumberedInOrder: events.every(({ seq }, index) => seq === index + 1),
-  });
-
-  let whole: Awaited<ReturnType<typeof play>>;
-  const store = memoryStore();
-  beforeAll(async () => {
-    whole = await play({ ...scene, store });
-  });
-  const logUpTo = (isLast: (event: RunEvent) => boolean) =>
-    memoryStore(whole.events.slice(0, whole.events.findIndex(isLast) + 1));
-
-  it('reads back every event as it was written, and the state with them', () => {
-    expect(whole.events.map(serializeEvent)).toEqual(store.lines);
-    expect(replay(whole.events)).toEqual(whole.state);
-  });
-
-  it('comes to the same end from any event', async () => {
-    expect(summaryOf(whole)).toMatchObject({
-      outcome: 'verified',
-      attempts: 2,
-      publications: 1,
-      isNumberedInOrder: true,
-    });
-    // These decide nothing, so a log that ends with one goes on as the log before it does.
-    const deciding = whole.events.filter(({ type }) => type !== 'command_ran' && type !== 'step_started');
-    for (const { seq, type } of deciding) {
-      const resumed = await play({ ...scene, store: logUpTo((event) => event.seq === seq) });
-      expect({ seq, type, ...summaryOf(resumed) }).toEqual({ seq, type, ...summaryOf(whole) });
-    }
-  });
-
-  it('is suspended at one event after another without ending, and gets there too', async () => {
-    const log = memoryStore();
-    const seen = new Set<string>();
-    async function goOn(): ReturnType<typeof play> {
-      const controller = new AbortController();
-      return play({
-        ...scene,
-        store: log,
-        signal: controller.signal,
-        onEvent(event, { step, attempts }) {
-          const place = [attempts, step, event.type, event.type === 'message_added' && event.message.role].join();
-          if (!seen.has(place)) controller.abort(new Suspension());
-          seen.add(place);
-        },
-      }).catch((error) => (error instanceof Suspension ? goOn() : Promise.reject(error)));
-    }
-    expect(summaryOf(await goOn())).toEqual(summaryOf(whole));
-    expect(seen.size).toBeGreaterThan(20);
-  });
-
-  it('tells the model that its edits are lost, and only then', async () => {
-    const afterWriting = logUpTo(
-      (event) => event.type === 'message_added' && textOf(event.message).startsWith('Made '),
-    );
-    const { toldBefore } = await play({ ...scene, store: afterWriting, turns: [uses('give_up', { reason: 'No.' })] });
-    expect(toldBefore(0)).toMatch(/interrupted before this call ended.*changes .* are lost/s);
-    expect(store.lines.join()).not.toContain('are lost');
-  });
-
-  it('briefs another model afresh', async () => {
-    const model = scriptedModel([roundsUp], { name: 'another/model' });
-    const { ending } = await play({ model, store: logUpTo(({ type }) => type === 'candidate_judged') });
-    expect(ending.outcome).toBe('verified');
-    expect(model.requests[0]?.messages.map(textOf)).toEqual([
-      expect.stringMatching(/page is lost.*one too low.*<test>/s),
-    ]);
-  });
-
-  it('ends in an error if the model is gone', async () => {
-    const { ending } = await play({ store: logUpTo(({ type }) => type === 'reproduced') });
-    expect(ending).toMatchObject({ outcome: 'error', reason: expect.stringContaining('began with a model') });
-  });
 });

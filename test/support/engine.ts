@@ -142,9 +142,16 @@ export const LIMITS: Limits = {
 export type TaskParts = Partial<Omit<Task, 'issue'> & Task['issue']>;
 
 export function taskOf(parts: TaskParts = {}): Task {
-  const { number = 1, title = 'The last page is missing', body = '`pages 3 2` is 1.', comments = [], ...rest } = parts;
+  const {
+    number = 1,
+    title = 'The last page is missing',
+    body = '`pages 3 2` is 1.',
+    comments = [],
+    images,
+    ...rest
+  } = parts;
   const base = { tree: 'tree', commit: null, branch: null, description: 'the working tree', notes: [] };
-  const issue = { number, title, body, comments };
+  const issue = { number, title, body, comments, ...(images && { images }) };
   return newTask({ goal: 'fix', issue, base, ...rest });
 }
 

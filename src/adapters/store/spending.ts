@@ -1,7 +1,7 @@
 import { Suspension } from '../../core/errors.js';
 import type { Budget, Shortfall } from '../../core/ports/budget.js';
 import type { Usage } from '../../core/ports/model.js';
-import type { Database, Sql } from './database.js';
+import { type Database, exclusively, type Sql } from './sql.js';
 
 /** How much a repository may spend in a day, or the whole service in a month. */
 export type Allowance = Pick<Shortfall, 'period' | 'unit' | 'limit' | 'setting'>;
@@ -11,42 +11,37 @@ export interface Spender {
   repositoryId: number;
 }
 
-type Reader = Pick<Sql, 'query'>;
-
 /** Keeps one row for each model call, whether or not there is an allowance to hold it against. */
 export function databaseBudget(
-  { sql }: Database,
+  database: Database,
   allowances: readonly Allowance[],
   spender: Spender,
   now = () => new Date(),
 ): Budget {
-  async function reserve(transaction: Reader, worstCase: Usage): Promise<Shortfall | number> {
-    // One at a time, on all workers: each must see what the one before has reserved.
-    await transaction.query("SELECT pg_advisory_xact_lock(hashtext('patchpilot.spending'))");
+  async function reserve(sql: Sql, worstCase: Usage): Promise<Shortfall | number> {
     const at = now();
     for (const allowance of allowances) {
       const wanted = allowance.unit === 'usd' ? worstCase.usd : worstCase.inputTokens + worstCase.outputTokens;
       if (wanted === undefined) continue;
       const [start, renewsAt] = boundsOf(allowance.period, at);
-      const spent = await spentSince(transaction, start, allowance.period === 'day' ? spender.repositoryId : null);
+      const spent = await spentSince(sql, start, allowance.period === 'day' ? spender.repositoryId : null);
       if (spent[allowance.unit] + wanted > allowance.limit) return { kind: 'short', ...allowance, renewsAt };
     }
-    return addCall(transaction, spender, at, worstCase);
+    return addCall(sql, spender, at, worstCase);
   }
 
   return {
     async reserve(worstCase) {
-      const call = await sql
-        .transaction((transaction) => reserve(transaction, worstCase))
-        .catch((cause) => {
-          // The run has done nothing wrong, and can go on from its log once the database is back.
-          throw new Suspension('The budgets could not be read.', { cause });
-        });
+      // One at a time, on all workers: each must see what the one before has reserved.
+      const call = await exclusively(database, 'spending', (sql) => reserve(sql, worstCase)).catch((cause) => {
+        // The run has done nothing wrong, and can go on from its log once the database is back.
+        throw new Suspension('The budgets could not be read.', { cause });
+      });
       if (typeof call !== 'number') return call;
       return {
         kind: 'reserved',
         async settle({ inputTokens, outputTokens, usd = null }) {
-          await sql.query(
+          await database.sql.query(
             'UPDATE patchpilot.spending SET input_tokens = $3, output_tokens = $4, usd = $5 WHERE run = $1 AND call = $2',
             [spender.run, call, Math.ceil(inputTokens), Math.ceil(outputTokens), usd],
           );
@@ -64,9 +59,9 @@ function boundsOf(period: Allowance['period'], at: Date): [start: Date, end: Dat
 }
 
 /** @param repositoryId `null` for all of them */
-async function spentSince(sql: Reader, start: Date, repositoryId: number | null) {
+async function spentSince(sql: Sql, start: Date, repositoryId: number | null) {
   const { rows } = await sql.query<Record<Allowance['unit'], number>>(
-    `SELECT coalesce(sum(input_tokens + output_tokens), 0)::float8 AS tokens, coalesce(sum(usd), 0) AS usd
+    `SELECT coalesce(sum(input_tokens + output_tokens), 0) AS tokens, coalesce(sum(usd), 0) AS usd
      FROM patchpilot.spending WHERE at >= $1 AND ($2::bigint IS NULL OR repository = $2)`,
     [start, repositoryId],
   );
@@ -74,7 +69,7 @@ async function spentSince(sql: Reader, start: Date, repositoryId: number | null)
 }
 
 /** Returns the call's number. A call that is made again after a crash gets a new one, since both may be billed. */
-async function addCall(sql: Reader, { run, repositoryId }: Spender, at: Date, usage: Usage): Promise<number> {
+async function addCall(sql: Sql, { run, repositoryId }: Spender, at: Date, usage: Usage): Promise<number> {
   const { rows } = await sql.query<{ last: number | null }>(
     'SELECT max(call) AS last FROM patchpilot.spending WHERE run = $1',
     [run],

@@ -15,6 +15,7 @@ export function chatReply(message: object, finish_reason: ChatCompletion.Choice[
     choices: [{ index: 0, logprobs: null, finish_reason, message: message as ChatCompletion.Choice['message'] }],
     usage: {
       prompt_tokens: USAGE.inputTokens,
+      prompt_tokens_details: { cached_tokens: 60 },
       completion_tokens: USAGE.outputTokens,
       total_tokens: USAGE.inputTokens + USAGE.outputTokens,
     },
