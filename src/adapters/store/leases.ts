@@ -119,7 +119,7 @@ export async function reclaimJobs({ sql }: Database): Promise<string[]> {
      WHERE lease IN (
        SELECT lease FROM patchpilot.jobs job
        WHERE lease IS NOT NULL AND (
-         NOT EXISTS (SELECT FROM pgboss.job WHERE name = ANY($1) AND id = job.lease AND state = 'active')
+         NOT EXISTS (SELECT FROM pgboss.job turn WHERE name = ANY($1) AND id = job.lease AND state = 'active')
          OR EXISTS (SELECT FROM patchpilot.workers WHERE id = job.worker AND has_ended)))
      RETURNING id`,
     [LANES],
