@@ -20,7 +20,9 @@ type PromptName =
   | 'rewrite-test'
   | 'tidy-test'
   | 'suspicion'
-  | 'auditor';
+  | 'auditor'
+  | 'reviser'
+  | 'revise';
 
 const MAX_BODY_LENGTH = 24_000;
 const MAX_COMMENTS_LENGTH = 40_000;
@@ -67,7 +69,7 @@ function describeComments({ comments }: Issue): string {
   return cutMiddle(texts.join('\n\n'), 2 * MAX_COMMENTS_LENGTH);
 }
 
-function describeCommitStyle({ conventions }: Task): string | false {
+export function describeCommitStyle({ conventions }: Task): string | false {
   const recent = conventions?.commitMessages.slice(0, MAX_SUBJECTS) ?? [];
   const subjects = recent.map((message) => oneLine(visibleCharacters(subjectOf(message)), MAX_SUBJECT_LENGTH));
   return (
