@@ -1,8 +1,9 @@
-import { parseEvent, serializeEvent } from '../../core/events.js';
+import { parseEvent } from '../../core/events.js';
 import type { Store } from '../../core/ports/store.js';
 import type { Database } from './database.js';
 
-export function databaseStore({ sql }: Database, run: string): Store {
+/** Anyone may read a run's log. Adding to it takes its job's lease: see `appendEvent`. */
+export function databaseStore({ sql }: Database, run: string): Pick<Store, 'read'> {
   return {
     async read() {
       const { rows } = await sql.query<{ event: string }>(
@@ -10,9 +11,6 @@ export function databaseStore({ sql }: Database, run: string): Store {
         [run],
       );
       return rows.map(({ event }) => parseEvent(event));
-    },
-    async append(event) {
-      await sql.query('INSERT INTO patchpilot.events VALUES ($1, $2, $3)', [run, event.seq, serializeEvent(event)]);
     },
   };
 }

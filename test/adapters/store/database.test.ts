@@ -4,8 +4,12 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { type Database, openDatabase } from '../../../src/adapters/store/database.js';
 import { databaseStore } from '../../../src/adapters/store/database-store.js';
 import { fileStore } from '../../../src/adapters/store/file-store.js';
+import { insertJob } from '../../../src/adapters/store/jobs.js';
+import { appendEvent } from '../../../src/adapters/store/leases.js';
 import { lockFolder } from '../../../src/adapters/store/lock.js';
 import type { RunEvent } from '../../../src/core/events.js';
+import type { Store } from '../../../src/core/ports/store.js';
+import { triggerOf } from '../../runtime/queue-bench.js';
 import { newHome } from '../../support/home.js';
 import { folderOf } from '../../support/trees.js';
 
@@ -22,15 +26,22 @@ describe('an open database', () => {
     await expect(openDatabase({ home })).rejects.toThrow('Another PatchPilot process');
   });
 
+  async function storeOfHeldJob(): Promise<Store> {
+    const id = randomUUID();
+    await insertJob(database, 'delivery', triggerOf('held', {}));
+    await database.sql.query('UPDATE patchpilot.jobs SET id = $1, lease = $1', [id]);
+    return { ...databaseStore(database, id), append: async (event) => void (await appendEvent(database, id, event)) };
+  }
+
   it.each([
-    ['the database', () => databaseStore(database, randomUUID())],
-    ['a file beside it', () => fileStore(join(home, 'events.jsonl'))],
+    ['the database', storeOfHeldJob],
+    ['a file beside it', async () => fileStore(join(home, 'events.jsonl'))],
   ])("keeps a run's events in order and exact, in %s", async (_, open) => {
     const events = Array.from(
       { length: 11 },
       (_, index): RunEvent => ({ version: 1, seq: index + 1, at: '', type: 'explored', overview: 'a\0\n\ud83d€' }),
     );
-    const store = open();
+    const store = await open();
     expect(await store.read()).toEqual([]);
 
     for (const event of events) await store.append(event);
