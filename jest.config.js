@@ -1,7 +1,7 @@
 /** These files run many whole proofs or real runners, and take most of the time. */
-const SLOW = [
+export const SLOW = [
   '.*\\.real\\.test',
-  'stories/(endings|outages|proofs|triggers)',
+  'stories/(?!issue-to-pull-request)',
   'engine/(interruptions|proof|suspicions|verification)',
   'cli/(audit|bench|receipt|run|serve|verify)',
   'verify/(prover|stages)',
@@ -18,10 +18,16 @@ export default {
   testMatch: ['**/*.test.ts'],
   testPathIgnorePatterns: runsAll ? [] : SLOW.map((pattern) => `<rootDir>/test/${pattern}`),
   extensionsToTreatAsEsm: ['.ts'],
-  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
-  transform: { '^.+\\.ts$': ['ts-jest', { useESM: true }] },
+  moduleNameMapper: {
+    // Every test file loads zod afresh, and more than half of its modules are messages in other languages.
+    '^\\.\\./locales/index\\.js$': '<rootDir>/node_modules/zod/v4/locales/en.js',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  transform: { '^.+\\.ts$': '<rootDir>/test/support/transform.mjs' },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
   setupFiles: ['<rootDir>/test/support/loopback-only.cjs'],
+  setupFilesAfterEnv: ['<rootDir>/test/support/quick-npm/index.ts'],
+  testSequencer: '<rootDir>/test/support/sequencer.mjs',
   maxWorkers: '100%',
   // The tests start thousands of processes, and each start costs in proportion to the memory of the worker.
   workerIdleMemoryLimit: '200MB',

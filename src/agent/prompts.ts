@@ -78,7 +78,7 @@ export function describeCommitStyle({ conventions }: Task): string | false {
   );
 }
 
-function describeHypothesis({ summary, diff, reasons, output }: Hypothesis): string {
+export function describeHypothesis({ summary, diff, reasons, output }: Hypothesis): string {
   const why = reasons.map(({ code, message }) => `Rejected (${code}): ${message}`).join('\n');
   return tagged('failed_hypothesis', paragraphs(summary, cutMiddle(diff, MAX_DIFF_LENGTH), why, output));
 }

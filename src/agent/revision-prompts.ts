@@ -2,9 +2,8 @@ import { readableDiff } from '../core/diff.js';
 import { allHypotheses, failedHypotheses, sentBackCandidate, suspicionsOf } from '../core/findings.js';
 import type { ReviewThread, Revision } from '../core/revision.js';
 import type { RunState } from '../core/run-state.js';
-import type { Hypothesis } from '../core/task.js';
 import { cutMiddle, lastLines } from '../core/text.js';
-import { describeIssue, paragraphs, prompt, tagged } from './prompts.js';
+import { describeCommitStyle, describeHypothesis, describeIssue, paragraphs, prompt, tagged } from './prompts.js';
 
 const MAX_PATCH_LENGTH = 16_000;
 const MAX_WORDS_LENGTH = 12_000;
@@ -37,6 +36,7 @@ function briefing(state: RunState, { pullRequest, patch, words, threads, discuss
   return paragraphs(
     describeIssue(task),
     state.overview,
+    describeCommitStyle(task),
     hypotheses.length > 0 && 'These were tried and failed. Do not repeat them.',
     ...hypotheses.map(describeHypothesis),
     tagged('pull_request', paragraphs(description, cutMiddle(readableDiff(patch), MAX_PATCH_LENGTH))),
@@ -55,9 +55,4 @@ function describeThread({ path, hunk, comments }: ReviewThread, number: number, 
 
 function describeRemarks(remarks: Revision['discussion']): string {
   return paragraphs(...remarks.map(({ author, body }) => `${author}:\n${body}`));
-}
-
-function describeHypothesis({ summary, diff, reasons, output }: Hypothesis): string {
-  const why = reasons.map(({ code, message }) => `Rejected (${code}): ${message}`).join('\n');
-  return tagged('failed_hypothesis', paragraphs(summary, cutMiddle(diff, 4000), why, output));
 }

@@ -12,7 +12,7 @@ const NAMES = Object.keys(COMMANDS).filter(isCommandName);
 const PLACES: Record<Place, string> = {
   issue: 'an issue',
   own_pull_request: "the bot's pull request",
-  pull_request: 'any pull request',
+  pull_request: 'a pull request',
 };
 const HOW_TO_ASK_AGAIN: Partial<Record<Trigger['kind'], string>> = {
   verify: HOW_TO_VERIFY_AGAIN,

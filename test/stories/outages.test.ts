@@ -1,17 +1,14 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from '@jest/globals';
+import { MAX_TRIES } from '../../src/adapters/github/retries.js';
 import { openDatabase } from '../../src/adapters/store/database.js';
 import { GREETER, GREETER_ISSUE, spells, VAGUE, VAGUE_ISSUE, writesTest } from '../support/greeter.js';
 import { call, calls } from '../support/scripted-model.js';
+import { until } from '../support/until.js';
 import { MODEL_KEY, shareWorld } from '../support/world.js';
 
 const world = shareWorld({ repository: { files: GREETER }, model: [], env: { PATCHPILOT_LOG_LEVEL: 'trace' } });
-
-async function until(condition: () => boolean): Promise<void> {
-  while (!condition()) await sleep(20);
-}
 
 /** Resolves once that many more jobs have failed and gone back to the queue. */
 function jobsPutBack(amount: number): Promise<void> {
@@ -19,8 +16,8 @@ function jobsPutBack(amount: number): Promise<void> {
   return until(() => world.log.slice(from).filter((line) => line.includes('will be tried again')).length >= amount);
 }
 
-/** A wait this long is left to the queue, so the job fails at once. */
-const LONG_LIMIT = { status: 429, headers: { 'retry-after': '3600' } };
+/** It outlasts the client's own tries, so the job goes back to the queue. */
+const OUTAGE = { status: 429, headers: { 'retry-after': '0' }, times: MAX_TRIES };
 
 it("stores a job while GitHub's API is down, keeps it over a restart, and finishes it afterwards", async () => {
   const asked = world.script([], VAGUE);
@@ -58,7 +55,7 @@ it('takes a failing permission check for neither a yes nor a no', async () => {
 it('lets no later job of an issue overtake one that waits to be tried again', async () => {
   const asked = world.script([], VAGUE);
   const issue = await world.repo.openIssue({ ...VAGUE_ISSUE, body: 'Earlier' });
-  world.github.fail({ path: /\/permission$/, ...LONG_LIMIT });
+  world.github.fail({ path: /\/permission$/, ...OUTAGE });
 
   const putBack = jobsPutBack(1);
   await issue.addLabel('patchpilot');
@@ -75,7 +72,7 @@ it('lets no later job of an issue overtake one that waits to be tried again', as
 
 it.each([
   ['its clone', { path: /\/info\/refs$/, status: 500 }],
-  ['its last comment', { method: 'POST', path: /\/comments$/, ...LONG_LIMIT }],
+  ['its last comment', { method: 'POST', path: /\/comments$/, ...OUTAGE }],
 ])('takes a job up again if %s failed, and asks the model only once', async (_, fault) => {
   const asked = world.script([], VAGUE);
   const issue = await world.repo.openIssue(VAGUE_ISSUE);

@@ -80,8 +80,12 @@ describe('what makes a job', () => {
     const pull = await world.repo.openPullRequest({ title: 'Fix', files: { 'a.txt': 'a' }, fromFork: true });
 
     expect((await pull.addLabel('patchpilot')).status).toBe(200);
-    expect((await pull.comment('/patchpilot retry')).status).toBe(200);
     expect(jobsOn(pull)).toEqual([]);
+    await pull.comment('/patchpilot retry');
+    await world.runUntilIdle();
+
+    expect(world.botComments(pull)).toEqual([expect.stringContaining("only on an issue or the bot's pull request")]);
+    expect(asked()).toEqual([]);
   });
 });
 

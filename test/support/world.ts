@@ -1,9 +1,12 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { beforeAll } from '@jest/globals';
 import type { Environment } from '../../src/runtime/environment.js';
 import { appEnvironment, startAppFor, untilIdle } from './app.js';
 import { whenFileEnds, whenTestEnds } from './cleanup.js';
 import { type GitHubOptions, type Issue, type RepositoryOptions, startGitHub } from './github/index.js';
 import { newHome } from './home.js';
+import { samplesIn } from './metrics.js';
 import { startModelServer } from './model-server.js';
 import { PAGER } from './pager.js';
 import { playing, type Turn } from './scripted-model.js';
@@ -74,6 +77,11 @@ export async function startWorld(options: WorldOptions = {}, whenDone = whenTest
     home,
     log,
     webhookUrl: () => app.webhookUrl,
+    async metrics() {
+      const token = (await readFile(join(home, 'web-token'), 'utf8')).trim();
+      const reply = await fetch(new URL('/metrics', app.webhookUrl), { headers: { authorization: `Bearer ${token}` } });
+      return samplesIn(await reply.text());
+    },
     runUntilIdle: () => untilIdle(github, app),
     async restart(whileDown?: () => Promise<unknown>) {
       await app.stop();
