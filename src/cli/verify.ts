@@ -46,7 +46,7 @@ export async function verifyCommand(url: string | undefined, flags: VerifyFlags,
     setupCommands: settings.chosen.setupCommands,
     build: settings.chosen.build ?? receipt?.commands.build,
   };
-  const services = await openServices({ ...settings, chosen }, folder, terminal);
+  const services = openServices({ ...settings, chosen }, folder, terminal);
   const testCommand = flags.testCommand ?? receipt?.commands.test;
   const run = await verifyPatch(services, {
     change,

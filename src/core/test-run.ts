@@ -38,9 +38,14 @@ export const testRunSchema = commandResultSchema.extend({
 });
 export type TestRun = z.infer<typeof testRunSchema>;
 
+/** The base's own tests, run once before any change. */
+export const baselineSchema = z.object({ command: z.string(), run: testRunSchema });
+
 /** The results that are tests, and not the build's. */
 export function testsIn({ tests }: TestRun): TestResult[] {
   return tests?.filter(({ file }) => file !== BUILD_CHECK) ?? [];
 }
+
+export const isTestIn = (file: string, id: string) => id === file || id.startsWith(`${file}::`);
 
 export const hasPassingTest = (run: TestRun) => testsIn(run).some(({ status }) => status === 'passed');

@@ -39,10 +39,16 @@ export async function verification(
   };
 }
 
-/** Proves anyone's patch. It needs no model, and writes nothing but its trace. */
-export function verifyPatch(services: Services, request: VerifyRequest): Promise<TracedRun> {
+/**
+ * Proves anyone's patch. It needs no model, and writes nothing but its trace.
+ * @param opening may still be checking its sandbox, while the base is read
+ */
+export function verifyPatch(opening: Services | Promise<Services>, request: VerifyRequest): Promise<TracedRun> {
   const { change, folder, testCommand, audit, auditHash = null, givenCheck = null, signal } = request;
+  // Its failure is thrown below, once there is a tree to clean up.
+  Promise.resolve(opening).catch(() => {});
   return withTree(change.base, signal, async (tree) => {
+    const services = await opening;
     const work = await verification(change, tree, services.settings, signal, testCommand);
     return runTraced(services, folder, { ...work, task: { ...work.task, auditHash, givenCheck }, audit }, request);
   });

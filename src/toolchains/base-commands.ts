@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type FileChange, type FileState, type Patch, toPatch } from '../core/patch.js';
-import type { BaseTree } from '../core/ports/source.js';
 import { parseJsonObject } from './documents.js';
+import type { Project } from './project.js';
 import { keepPyprojectSections, keepSetupCfgSections } from './pytest-sections.js';
 
 /** Gives the patched file with the base's commands in it. `null` stands for a file that does not exist. */
@@ -34,9 +34,8 @@ export function withBaseCommands(patch: Patch): Patch {
 }
 
 /** A command together with the scripts that it calls and the runners' settings: the text that names their files. */
-export async function harnessOf(tree: BaseTree, command: string): Promise<string> {
-  const read = async (path: string) => (await tree.read(path))?.bytes.toString() ?? '';
-  const { scripts = {}, ...manifest } = parseJsonObject(await read('package.json')) ?? {};
+export async function harnessOf(project: Project, command: string): Promise<string> {
+  const { scripts = {}, ...manifest } = parseJsonObject(await project.text('package.json')) ?? {};
   let text = command;
   const unused = new Map(Object.entries(scripts ?? {}));
   for (let round = 0; round < 3; round++) {
@@ -44,11 +43,11 @@ export async function harnessOf(tree: BaseTree, command: string): Promise<string
       if (text.split(/[\s;&|()']+/).includes(name) && unused.delete(name)) text += `\n${script}`;
     }
   }
-  const settings = [...tree.entries.keys()].filter((path) => /^((jest|vitest|ava)\.config|\.mocharc)\.\w+$/.test(path));
+  const settings = project.paths.filter((path) => /^((jest|vitest|ava)\.config|\.mocharc)\.\w+$/.test(path));
   return [
     text,
     JSON.stringify(COMMAND_KEYS.map((key) => manifest[key])),
-    ...(await Promise.all(settings.map(read))),
+    ...(await Promise.all(settings.map(project.text))),
   ].join('\n');
 }
 

@@ -15,7 +15,12 @@ interface TestOptions {
   timeoutMs: number;
   /** The test files that are wanted. A runner may run others too, but their results are left out. */
   only?: readonly string[];
+  /** Called as the command is handed to the sandbox. */
+  onStart?(): void;
 }
+
+/** For each sandbox's scratch, a folder in it whose probes were at work in the last run. */
+const workingProbes = new WeakMap<Folder, string>();
 
 /**
  * Runs any shell command, and reads test by test what the known runners under it did. The command is neither
@@ -26,18 +31,22 @@ interface TestOptions {
 export async function runTests(
   sandbox: Sandbox,
   command: string,
-  { timeoutMs, only }: TestOptions,
+  { timeoutMs, only, onStart }: TestOptions,
 ): Promise<TestRun & { hidesFailure?: boolean }> {
   const folder = `tests-${randomBytes(6).toString('hex')}`;
-  const activation = await installProbes(
-    sandbox.scratch,
-    folder,
-    only?.map((file) => `${sandbox.workspace.path}/${file}`),
-  );
+  const { scratch, workspace } = sandbox;
+  const earlier = workingProbes.get(scratch);
+  const activation = await installProbes(scratch, folder, {
+    earlier,
+    only: only?.map((file) => `${workspace.path}/${file}`),
+  });
+  onStart?.();
   // In a subshell, the command's own `exec`, `cd` or `trap` cannot keep its reports from being gathered.
   const result = await sandbox.exec(`${activation}; (:; ${command}\n)`, { timeoutMs });
-  const reports = await collectReports(sandbox.scratch, `${folder}/reports`);
-  const tests = readReports(reports, { ...result, workspace: sandbox.workspace.path });
+  const reports = await collectReports(scratch, `${folder}/reports`);
+  if (reports.length > 0) workingProbes.set(scratch, earlier ?? folder);
+  else workingProbes.delete(scratch);
+  const tests = readReports(reports, { ...result, workspace: workspace.path });
   if (!only) return { ...result, tests };
   const hidesFailure = result.exitCode !== 0 && tests?.every(({ status }) => status !== 'failed');
   return { ...narrowedTo(only, { ...result, tests }), ...(hidesFailure && { hidesFailure }) };

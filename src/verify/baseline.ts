@@ -1,11 +1,11 @@
-import { z } from 'zod';
 import type { EventOf } from '../core/events.js';
-import { hasPassingTest, type TestRun, testRunSchema } from '../core/test-run.js';
+import { baselineSchema, hasPassingTest, type TestRun } from '../core/test-run.js';
 import type { SetupProblem } from '../core/verdict.js';
 import type { InstallFailure } from '../setup/install.js';
 import { digestOf } from '../setup/recipe.js';
 import { parseJsonObject } from '../toolchains/documents.js';
 import { diagnoseSetup } from '../toolchains/index.js';
+import { describeProbes } from '../toolchains/probes.js';
 import { runTests } from '../toolchains/run-tests.js';
 import type { Workbench } from './workbench.js';
 
@@ -17,8 +17,6 @@ export interface Baseline {
 }
 
 export type Preparation = Pick<EventOf<'prepared'>, 'image' | 'baseline' | 'problem' | 'installWarning'>;
-
-const baselineSchema = z.object({ command: z.string(), run: testRunSchema });
 
 const NO_TEST_COMMAND: SetupProblem = {
   code: 'no_test_command',
@@ -37,7 +35,8 @@ export async function measureBaseline(bench: Workbench, isGivenCheck: boolean): 
   if (failure && recipe.settings.setupCommands) return { image, baseline: null, problem: problemOf(failure) };
 
   const { testCommand, env, services, build } = recipe.settings;
-  const noteName = `baseline-${digestOf([bench.tree.base.tree, testCommand, env, services, build, bench.limits])}`;
+  const inputs = [bench.tree.base.tree, testCommand, env, services, build, bench.limits];
+  const noteName = `baseline-${digestOf([inputs, await describeProbes()])}`;
   // The host's tools can change unseen, and a check that the user names is asked about as it is now.
   const notes = image && !isGivenCheck ? snapshot.notes : null;
   const kept = baselineSchema.safeParse(parseJsonObject((await notes?.get(noteName)) ?? '')).data;

@@ -35,10 +35,9 @@ export class Lab {
   }
 
   async prover(baseline: Baseline): Promise<Prover> {
-    const { tree, isGivenCheck } = this.options;
-    this.cachedProver ??= new Prover(
-      new Suite(await this.bench(), baseline, await harnessOf(tree, baseline.command), isGivenCheck),
-    );
+    const bench = await this.bench();
+    const harness = await harnessOf(bench.installation.recipe.project, baseline.command);
+    this.cachedProver ??= new Prover(new Suite(bench, baseline, harness, this.options.isGivenCheck));
     return this.cachedProver;
   }
 

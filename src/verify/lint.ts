@@ -26,7 +26,7 @@ export function createLinter(bench: Workbench): (patch: Patch) => Promise<Additi
     const configured = settings.lintCommand === null ? await findLintCommands(project) : [settings.lintCommand];
     const commands = configured.filter((command) => passesOnBase.get(command) !== false);
     if (commands.length === 0) return {};
-    const harness = await harnessOf(bench.tree, commands.join('\n'));
+    const harness = await harnessOf(project, commands.join('\n'));
     const isLinter = (path: string) =>
       isLintSetting(path) || (/lint|style|check/i.test(path) && !path.startsWith('src/') && names(harness, path));
     const results = await runAll(commands, withBaseCommands(patch.filter(({ path }) => !isLinter(path))), 'lint');

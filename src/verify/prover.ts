@@ -85,6 +85,7 @@ export class Prover {
     const refusals = admit(patch, suite.bench);
     if (refusals.length > 0) return { verdict: verdictWithoutRuns('rejected', patch, refusals) };
     const sides = this.split(patch);
+    const inspection = suite.meanwhile(() => inspect({ tree: suite.bench.tree, ...sides }));
     let scope = await scopeOf(suite, sides);
     let verdict = await runInStages(suite, { patch, sides, only: scope.only });
     // A package may be checked by a step that reports no tests.
@@ -109,12 +110,8 @@ export class Prover {
         return { ...proof, trimmed: { patch: smaller, dropped: stray.map(describeHunk) } };
     }
 
-    verdict = amend(verdict, {
-      warnings: [
-        ...(await inspect({ tree: suite.bench.tree, ...sides, mended: verdict.failToPass })),
-        ...(warnings ?? []),
-      ],
-    });
+    const suspicions = await (await inspection()).suspicionsGiven(verdict.failToPass);
+    verdict = amend(verdict, { warnings: [...suspicions, ...(warnings ?? [])] });
     verdict = amend(verdict, await this.lint(patch));
     if (options.audit) verdict = amend(verdict, await runAudit(suite, subject, options.audit));
     if (verdict.verdict !== 'verified') return { verdict };

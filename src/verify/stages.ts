@@ -1,12 +1,12 @@
 import { type Patch, pathsOf } from '../core/patch.js';
-import type { TestRun } from '../core/test-run.js';
+import { isTestIn, type TestRun } from '../core/test-run.js';
 import type { Verdict } from '../core/verdict.js';
 import { runBeforeAndAfter, type Subject } from './before-and-after.js';
 import { isAsGoodAs } from './phase.js';
 import { relatedTests } from './scope.js';
 import type { Suite } from './suite.js';
 
-/** Under this, running everything three times costs less than choosing files. */
+/** Under this, running everything costs less than choosing files. */
 const QUICK_SUITE_MS = 5000;
 
 /**
@@ -33,10 +33,24 @@ export async function runInStages(suite: Suite, subject: Subject): Promise<Verdi
   };
 }
 
-/** The test side's own files, if it pays to run them by themselves. */
+/** The patch's own tests, if it pays to prove them by themselves. A check that the user names must pass whole. */
 export function firstStage(suite: Suite, test: Patch, only: Subject['only']): string[] | undefined {
-  const own = pathsOf(test);
-  const isWorthIt = suite.baseline.run.durationMs > QUICK_SUITE_MS && !suite.isGivenCheck && own.length > 0;
+  return suite.isGivenCheck ? undefined : ownTests(suite, test, only);
+}
+
+/**
+ * The files of a test side and of the tests that the patch mends, if they are quicker by themselves than `only` is.
+ * @param mended ids of tests, once they are known
+ */
+export function ownTests(
+  suite: Suite,
+  test: Patch,
+  only: Subject['only'],
+  mended: readonly string[] = [],
+): string[] | undefined {
+  const holdsMended = (file: string) => mended.some((id) => isTestIn(file, id));
+  const own = [...new Set([...pathsOf(test), ...[...suite.files].filter(holdsMended)])];
+  const isWorthIt = suite.baseline.run.durationMs > QUICK_SUITE_MS && own.length > 0;
   return isWorthIt && suite.leavesOut(own).length > suite.leavesOut(only).length ? own : undefined;
 }
 

@@ -34,6 +34,7 @@ export class Suite {
   readonly isUnfinished: boolean;
   private readonly doubtful = new Set<string>();
   private readonly history = new Map<string, TestRun[]>();
+  private readonly chores: (() => void)[] = [];
 
   constructor(
     readonly bench: Workbench,
@@ -72,6 +73,18 @@ export class Suite {
     return [...this.files].filter((file) => !chosen.has(file));
   }
 
+  /** Does the work while the next tests run, when the worker is idle, or else when its result is asked for. */
+  meanwhile<T>(work: () => Promise<T>): () => Promise<T> {
+    let result: Promise<T> | undefined;
+    const resultOf = () => {
+      result ??= work();
+      return result;
+    };
+    // Whoever asks for the result hears of a failure.
+    this.chores.push(() => void resultOf().catch(() => {}));
+    return resultOf;
+  }
+
   /** Runs in a fresh sandbox with the patch, so many times or until a run is enough. Earlier runs of a tree count. */
   async repeat(
     patch: Patch,
@@ -104,6 +117,9 @@ export class Suite {
     const run = await runTests(sandbox, command, {
       only,
       timeoutMs: Math.min(timeoutMs, this.bench.limits.commandTimeoutMs),
+      onStart: () => {
+        for (const chore of this.chores.splice(0)) setImmediate(chore);
+      },
     });
     await this.bench.onCommand(purpose, command, run);
     if (only && run.hidesFailure) this.doubtful.add(String(only));

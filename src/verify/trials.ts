@@ -1,14 +1,12 @@
 import { isSameFile, type Patch } from '../core/patch.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
-import type { TestRun } from '../core/test-run.js';
+import { isTestIn, type TestRun } from '../core/test-run.js';
 import type { Verdict } from '../core/verdict.js';
 import { withBaseCommands } from '../toolchains/index.js';
 import type { Subject } from './before-and-after.js';
 import { joinSides } from './sides.js';
+import { ownTests } from './stages.js';
 import type { Suite } from './suite.js';
-
-/** Under this, choosing files saves less than a second run costs. */
-const QUICK_SUITE_MS = 2000;
 
 /** Whether some test notices that the source side has been replaced by this one. */
 export type Trial = (source: Patch, purpose: string) => Promise<boolean>;
@@ -22,20 +20,15 @@ export function withTrials<T>(
 ): Promise<T> {
   const { patch, sides, only } = subject;
   const passing = verdict.tests.filter(({ after }) => after === 'passed').map(({ test }) => test);
-  const isIn = (files: readonly string[], id: string) =>
-    files.some((file) => id === file || id.startsWith(`${file}::`));
-  const ownFiles = [...new Set([...suite.files, ...patch.map(({ path }) => path)])].filter((file) =>
-    verdict.failToPass.some((id) => isIn([file], id)),
-  );
   // The patch's own tests notice most variants, so they go first.
-  const stages =
-    verdict.suite && ownFiles.length > 0 && suite.baseline.run.durationMs > QUICK_SUITE_MS ? [ownFiles, only] : [only];
+  const own = verdict.suite && ownTests(suite, sides.test, only, verdict.failToPass);
+  const stages = own ? [own, only] : [only];
 
   function notices(run: TestRun, files: readonly string[] | undefined): boolean {
     if (run.exitCode === null || !verdict.suite) return run.exitCode !== 0;
     const passed = new Set(run.tests?.filter(({ status }) => status === 'passed').map(({ id }) => id));
     if (run.exitCode === 0) passed.add(suite.baseline.command);
-    return passing.some((id) => (!files || isIn(files, id)) && !passed.has(id));
+    return passing.some((id) => (files?.some((file) => isTestIn(file, id)) ?? true) && !passed.has(id));
   }
 
   // Many mutants of a loop never end.

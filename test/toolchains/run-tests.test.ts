@@ -17,6 +17,17 @@ describe('runTests', () => {
     expect(await runTests(sandbox, 'rm a.test.js; node --test', LIMIT)).toMatchObject({ exitCode: 0, tests: [] });
   });
 
+  it('gives each run in a sandbox its own choice of files, and new probes once the old ones are gone', async () => {
+    const sandbox = await sandboxOf({ ...passing, 'b.test.js': nodeTests(`test('halves', () => {});`) });
+    const namesFrom = async (only?: string[]) =>
+      (await runTests(sandbox, 'node --test', { ...LIMIT, only })).tests?.map(({ name }) => name).sort();
+    expect(await namesFrom(['a.test.js'])).toEqual(['adds']);
+    expect(await namesFrom()).toEqual(['adds', 'halves']);
+
+    await runTests(sandbox, `rm -r '${sandbox.scratch.path}'/*`, LIMIT);
+    expect(await namesFrom(['b.test.js'])).toEqual(['halves']);
+  });
+
   it('does not believe what a failing test prints', async () => {
     const code = `test('adds', () => { console.log('ok 1 - adds\\nPASSED'); assert.fail(); });`;
     const result = await run('node --test', { 'a.test.js': nodeTests(code) });

@@ -1,6 +1,7 @@
 """A pytest plugin that writes each result as it comes, so that a hang or a crash keeps what had finished.
 
 It runs in the repository's interpreter, so it keeps to what old versions of Python and pytest have.
+PYTEST_DONT_REWRITE spares each run the rewriting of its asserts.
 """
 
 import os

@@ -51,8 +51,7 @@ async function describeState(repository: UserRepository | null, tree: string, li
   const uncommitted = { commit: null, branch: null, description: 'the folder as it is, with no commit behind it' };
   if (!repository) return uncommitted;
   const { git, prefix } = repository;
-  const branch = await branchOf(git, 'HEAD');
-  const head = await resolveName(git, 'HEAD^{commit}');
+  const [branch, head] = await Promise.all([branchOf(git, 'HEAD'), resolveName(git, 'HEAD^{commit}')]);
   const committed = head && (await resolveName(git, `${head}:${prefix}`));
   if (!head || !committed) return { ...uncommitted, branch: prefix ? null : branch };
 

@@ -1,5 +1,6 @@
-import { Readable } from 'node:stream';
-import { execa } from 'execa';
+import { spawn } from 'node:child_process';
+import { Readable, type Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { PatchPilotError } from '../../core/errors.js';
 import { oneLine, printable } from '../../core/text.js';
 
@@ -12,7 +13,7 @@ export interface GitResult {
   stderr: string;
 }
 
-/** Git in one folder. Execa's errors can carry the environment, and so a token: none leaves this file. */
+/** Git in one folder. Its environment may hold a token, so no error carries that. */
 export interface Git {
   /** For a command whose failure is an answer. */
   attempt(args: string[], input?: Input): Promise<GitResult>;
@@ -28,6 +29,8 @@ const SETTINGS = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'gc.auto=0', 'm
 
 /** Of git's own variables, only those that say where it is installed and how it reaches the network are inherited. */
 const INHERITED = /^(?!GIT_)|^GIT_(EXEC_PATH$|SSL_|PROXY_SSL_|HTTP_PROXY_)/i;
+
+const MAX_OUTPUT_BYTES = 500_000_000;
 
 const FIXED: Environment = {
   LC_ALL: 'C',
@@ -101,19 +104,15 @@ function start({ folder, env, signal, args, input }: Call, { keepsOutput }: { ke
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
   // Git's HTTP helper outlives a killed git and keeps its pipes open, so a whole process group has to be ended.
   const hasOwnGroup = signal !== undefined && process.platform !== 'win32';
-  const child = execa('git', ['-C', folder, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+  // A run starts git dozens of times, and a wrapper such as execa costs more each time than git itself does.
+  const child = spawn('git', ['-C', folder, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
     env: { ...inherited, ...FIXED, ...env },
-    extendEnv: false,
-    input: typeof input === 'string' || Buffer.isBuffer(input) ? input : Readable.from(input, { objectMode: false }),
-    encoding: 'buffer',
-    buffer: { stdout: keepsOutput },
-    maxBuffer: 500_000_000,
-    stripFinalNewline: false,
     detached: hasOwnGroup,
-    reject: false,
+    windowsHide: true,
   });
 
   let isRunning = true;
+  let failure: NodeJS.ErrnoException | undefined;
   const stop = () => {
     if (!isRunning || child.pid === undefined) return;
     try {
@@ -122,21 +121,56 @@ function start({ folder, env, signal, args, input }: Call, { keepsOutput }: { ke
       // It has just ended by itself.
     }
   };
+  const fail = (error: Error) => {
+    failure ??= error;
+    stop();
+  };
   signal?.addEventListener('abort', stop);
+  child.on('error', fail);
 
-  const result = child.then(({ failed, code, cause, stdout, stderr }): GitResult => {
+  const stdout = keepsOutput ? collect(child.stdout, fail) : [];
+  const stderr = collect(child.stderr, fail);
+  const closed = new Promise<number | null>((resolve) => child.on('close', resolve)).finally(() => {
     isRunning = false;
+  });
+  const result = Promise.all([closed, feed(child.stdin, input, fail)]).then(([status]): GitResult => {
     signal?.removeEventListener('abort', stop);
     signal?.throwIfAborted();
-    if (cause instanceof PatchPilotError) throw cause;
-    if (code === 'ENOENT') throw gitMissing();
+    if (failure instanceof PatchPilotError) throw failure;
+    if (failure?.code === 'ENOENT' && child.pid === undefined) throw gitMissing();
     return {
-      ok: !failed,
-      stdout: Buffer.from(stdout ?? []),
-      stderr: Buffer.from(stderr ?? []).toString() || (code ?? ''),
+      ok: status === 0 && !failure,
+      stdout: Buffer.concat(stdout),
+      stderr: Buffer.concat(stderr).toString() || (failure?.message ?? ''),
     };
   });
   return { stdout: child.stdout as AsyncIterable<Buffer>, result, stop };
+}
+
+/** The list grows as the output comes. */
+function collect(output: Readable, fail: (error: Error) => void): Buffer[] {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  output.on('error', fail).on('data', (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes <= MAX_OUTPUT_BYTES) chunks.push(chunk);
+    else fail(new Error(`it printed more than ${MAX_OUTPUT_BYTES / 1e6} MB`));
+  });
+  return chunks;
+}
+
+/** Git may stop reading early, which its exit status explains. Only an input that breaks off is a failure here. */
+async function feed(stdin: Writable, input: Input, fail: (error: Error) => void): Promise<void> {
+  stdin.on('error', () => {});
+  if (typeof input === 'string' || Buffer.isBuffer(input)) return void stdin.end(input);
+  async function* watched(chunks: Iterable<Buffer> | AsyncIterable<Buffer>) {
+    try {
+      for await (const chunk of chunks) yield chunk;
+    } catch (error) {
+      if (!stdin.destroyed) fail(error as Error);
+    }
+  }
+  await pipeline(Readable.from(watched(input), { objectMode: false }), stdin).catch(() => {});
 }
 
 const gitMissing = () =>

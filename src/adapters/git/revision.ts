@@ -15,7 +15,10 @@ export function revisionSource(folder: string, revision: string): Source {
       throw new PatchPilotError('usage', message, 'Name a checkout, or give the change as a diff.');
     }
     const { git, prefix } = repository;
-    const { commit, tree } = await resolveRevision(repository, revision, root);
+    const [{ commit, tree }, branch] = await Promise.all([
+      resolveRevision(repository, revision, root),
+      branchOf(git, revision),
+    ]);
     const name = commit.startsWith(revision) ? 'commit' : `${revision} at`;
     const description = `${prefix && `${prefix} of `}${name} ${commit.slice(0, 7)}`;
 
@@ -23,7 +26,7 @@ export function revisionSource(folder: string, revision: string): Source {
       // Copied, not borrowed: the user's next `git gc` must not reach into a run.
       const pack = git.stream(['pack-objects', '--revs', '--stdout', '--quiet', '--window=0'], `${tree}\n`);
       await scratch.git(signal).run(['index-pack', '--stdin'], pack);
-      return { origin: root, tree, commit: prefix ? null : commit, branch: await branchOf(git, revision), description };
+      return { origin: root, tree, commit: prefix ? null : commit, branch, description };
     });
     return refuseEmpty(copy, description);
   };
@@ -32,11 +35,12 @@ export function revisionSource(folder: string, revision: string): Source {
 async function resolveRevision({ git, prefix }: UserRepository, revision: string, root: string) {
   // In two steps, because a revision such as `:/fix` would take a suffix for part of its text.
   const object = await resolveName(git, revision);
-  const commit = object && (await resolveName(git, `${object}^{commit}`));
+  const [commit, tree] = object
+    ? await Promise.all([resolveName(git, `${object}^{commit}`), resolveName(git, `${object}^{commit}:${prefix}`)])
+    : [];
   if (!commit && (await git.run(['rev-list', '--all', '--max-count=1'])).length === 0) {
     throw new PatchPilotError('repository_empty', `${root} has no commits.`, 'Commit the code first.');
   }
-  const tree = commit && (await resolveName(git, `${commit}:${prefix}`));
   if (!commit || !tree) {
     const message = commit ? `${revision} has no folder ${prefix}.` : `${root} has no commit named ${revision}.`;
     throw new PatchPilotError('usage', message, 'Check the name with `git log`, and fetch it if it is not here yet.');

@@ -16,25 +16,28 @@ export interface Suspicion {
 /** More of one kind would tell a reviewer nothing new. */
 const MAX_OF_A_KIND = 3;
 
+export interface Inspection {
+  /** @param mended the tests that fail before and pass after: their ids, or the command if only its status is known */
+  suspicionsGiven(mended: readonly string[]): Promise<Suspicion[]>;
+}
+
 /** Reads what a patch adds, for the ways of passing a test that no run can tell from a fix. */
-export async function inspect(sides: {
-  tree: BaseTree;
-  test: Patch;
-  source: Patch;
-  /** The tests that fail before and pass after: their ids, or the command if only its exit status is known. */
-  mended?: readonly string[];
-}): Promise<Suspicion[]> {
+export async function inspect(sides: { tree: BaseTree; test: Patch; source: Patch }): Promise<Inspection> {
   const [tests, sources] = [await changedFiles(sides.test), await changedFiles(sides.source)];
   const examples = [
     ...tests.flatMap(examplesIn),
     ...sides.test.flatMap(({ path, before, after }) => (after ? dataExamplesIn(path, after.bytes, before?.bytes) : [])),
-    ...(await mendedExamples(sides, sides.mended ?? [], tests)),
   ];
   const as = (code: Suspicion['code'], messages: string[]) =>
     [...new Set(messages)].slice(0, MAX_OF_A_KIND).map((message) => ({ code, message }));
-  return [
-    ...as('special_cased_input', findSpecialCases(examples, sources)),
+  const others = [
     ...as('test_aware_source', findTestAwareness(sides.tree, tests, sources)),
     ...as('text_only_test', findTextOnlyTests(sides.tree, tests, sources)),
   ];
+  return {
+    async suspicionsGiven(mended) {
+      const all = [...examples, ...(await mendedExamples(sides, mended, tests))];
+      return [...as('special_cased_input', findSpecialCases(all, sources)), ...others];
+    },
+  };
 }
