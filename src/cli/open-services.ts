@@ -3,6 +3,7 @@ import { PatchPilotError } from '../core/errors.js';
 import { isTreePath } from '../core/paths.js';
 import type { ImageSource } from '../core/ports/sandbox.js';
 import { BUILD_CHOICES } from '../core/task.js';
+import { choiceOf } from '../runtime/choice.js';
 import { loadEnvironment } from '../runtime/environment.js';
 import { createLogger, redactorFor } from '../runtime/logger.js';
 import { openSandboxes, type Services } from '../runtime/services.js';
@@ -43,13 +44,7 @@ export async function loadSettings(flags: SettingFlags, terminal: Terminal): Pro
 }
 
 function choiceFlag<Choice extends string>(name: string, text: string | undefined, choices: readonly Choice[]) {
-  const choice = choices.find((candidate) => candidate === text?.toLowerCase());
-  if (choice || text === undefined) return choice;
-  throw new PatchPilotError(
-    'usage',
-    `There is no ${name} named "${text}" (--${name}).`,
-    `Choose one of: ${choices.join(', ')}.`,
-  );
+  return choiceOf(text, choices, 'usage', `There is no ${name} named "${text}" (--${name}).`);
 }
 
 /** A Dockerfile may be named from where the user stands, or from the root of the repository. */
