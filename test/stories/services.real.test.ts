@@ -4,11 +4,12 @@ import { cp, readdir, readFile, writeFile } from 'node:fs/promises';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll, expect, it } from '@jest/globals';
+import { expect, it } from '@jest/globals';
 import Docker from 'dockerode';
 import { connectionOptions } from '../../src/adapters/sandboxes/docker/connection.js';
 import { patchpilotJson } from '../cli/command-line.js';
-import { machineProxy } from '../support/machine-proxy.js';
+import { whenTestEnds } from '../support/cleanup.js';
+import { upstreamProxy } from '../support/machine-proxy.js';
 import { describeNeeding, SERVICES_IMAGE, TEST_IMAGE } from '../support/needs.js';
 import { type NpmRegistry, startNpmRegistry } from '../support/npm-registry.js';
 import { folderOf } from '../support/trees.js';
@@ -21,18 +22,13 @@ const MONEY = {
   files: { 'index.js': "exports.format = (cents) => '$' + (cents / 100).toFixed(2);" },
 };
 
-const cleanups: (() => unknown)[] = [];
-afterAll(async () => {
-  for (const cleanup of cleanups.reverse()) await cleanup();
-});
-
 /** Returns the address. */
 async function serve(accept: (connection: Socket) => void): Promise<string> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (connection) => {
-    cleanups.push(() => connection.destroy());
+    whenTestEnds(() => connection.destroy());
     accept(connection.on('error', () => {}));
   });
-  cleanups.push(() => server.close());
+  whenTestEnds(() => server.close());
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
@@ -50,13 +46,6 @@ async function recordedEngine() {
   });
   const takeSent = () => Buffer.concat(connections.flatMap((chunks) => chunks.splice(0)));
   return { url: `tcp://${address}`, takeSent };
-}
-
-/** The tests may reach only loopback, so the public registry is behind what the worker takes for a company's proxy. */
-async function upstreamProxy(): Promise<string> {
-  const passage = await machineProxy().open(null);
-  cleanups.push(() => passage.close());
-  return `http://${await serve((connection) => passage.accept(connection))}`;
 }
 
 /** The fixture, with what is only known now: the registry's port, its tarball's hash and the database's image. */
@@ -88,7 +77,8 @@ describeNeeding(['docker', 'services', 'registries'], 'a pnpm workspace with Pos
   it('goes from issue to verified fix in Docker, installs once, and keeps the token in the worker', async () => {
     const registry = await startNpmRegistry({ token: TOKEN, packages: [MONEY] });
     const [folder, home, engine] = await Promise.all([checkOut(registry), folderOf({}), recordedEngine()]);
-    cleanups.push(registry.close, () => removeImagesKeptIn(home));
+    whenTestEnds(registry.close);
+    whenTestEnds(() => removeImagesKeptIn(home));
     const { host } = new URL(registry.url);
     const env = {
       ...process.env,

@@ -1,9 +1,11 @@
+import { once } from 'node:events';
 import { createRequire } from 'node:module';
-import type { Socket } from 'node:net';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { InstallProxy } from '../../src/adapters/network/passage.js';
 import { installProxy } from '../../src/adapters/network/proxy.js';
 import type { Environment } from '../../src/runtime/environment.js';
 import { readNetworkSettings } from '../../src/runtime/network-settings.js';
+import { whenTestEnds } from './cleanup.js';
 
 const guard: { dialUnguarded(host: string, port: number): Socket; machineEnvironment(): Environment } = createRequire(
   import.meta.url,
@@ -22,4 +24,16 @@ export function machineProxy(settings: Environment = {}): InstallProxy {
   const proxy = installProxy({ ...readNetworkSettings(env), dial: guard.dialUnguarded });
   // A test's own list would add to the registries. What an earlier install reached is among them already.
   return { open: (hosts) => proxy.open(hosts && []) };
+}
+
+/** That proxy on a loopback port until the test ends, for a worker to take for a company's. Returns its URL. */
+export async function upstreamProxy(): Promise<string> {
+  const passage = await machineProxy().open(null);
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (connection) => passage.accept(connection));
+  whenTestEnds(() => {
+    passage.close();
+    server.close();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

@@ -1,11 +1,9 @@
-import { once } from 'node:events';
 import { cp } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { expect } from '@jest/globals';
 import type { Environment } from '../../src/runtime/environment.js';
 import { patchpilotJson } from '../cli/command-line.js';
-import { machineProxy } from './machine-proxy.js';
+import { upstreamProxy } from './machine-proxy.js';
 import { folderOf } from './trees.js';
 
 /**
@@ -25,16 +23,8 @@ export async function verifiesFixture(name: string, env: Environment = {}): Prom
 
 /** For a fixture that installs from `registries`. Under the loopback guard, they are behind an upstream proxy. */
 export async function verifiesOnline(name: string): Promise<void> {
-  const passage = await machineProxy().open(null);
-  const server = createServer((connection) => passage.accept(connection)).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  try {
-    await verifiesFixture(name, {
-      https_proxy: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-      PATCHPILOT_INSTALL_HOSTS: process.env.PATCHPILOT_TEST_REGISTRIES,
-    });
-  } finally {
-    passage.close();
-    server.close();
-  }
+  await verifiesFixture(name, {
+    https_proxy: await upstreamProxy(),
+    PATCHPILOT_INSTALL_HOSTS: process.env.PATCHPILOT_TEST_REGISTRIES,
+  });
 }
