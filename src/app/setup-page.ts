@@ -5,6 +5,7 @@ import { pino } from 'pino';
 import { run } from 'probot';
 import { assetUrl } from '../core/assets.js';
 import { readAddress } from '../runtime/app-settings.js';
+import { enterpriseSettings } from '../runtime/enterprise.js';
 import type { Environment } from '../runtime/environment.js';
 import { cannotListen } from './server.js';
 
@@ -24,7 +25,7 @@ export async function startSetupPage(env: Environment, folder: string, tell: (me
   // The page takes `app.yml` from the working directory, and these from the process's own environment. Left to
   // itself it would download a relay and send every webhook through a public service.
   process.chdir(fileURLToPath(assetUrl('..')));
-  Object.assign(process.env, { NO_SMEE_SETUP: 'true', NODE_ENV: 'development' });
+  Object.assign(process.env, { NO_SMEE_SETUP: 'true', NODE_ENV: 'development' }, enterpriseSettings(env));
   for (const name of ['WEBHOOK_PROXY_URL', 'GH_ORG', 'GHE_HOST']) if (env[name]) process.env[name] = env[name];
 
   const options = { env: { HOST: host, PORT: String(port) }, log: pino({ level: 'silent' }), updateEnv };
