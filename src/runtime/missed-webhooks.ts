@@ -8,8 +8,8 @@ import { Postponement } from '../core/errors.js';
 const ROUND_INTERVAL_MS = 60_000;
 /** An attempt is listed only once it has ended, and so can turn up behind newer ones. */
 const OVERLAP_MS = 5 * 60_000;
-/** Rounds to let pass after each request for one webhook: seven requests in all, over about a day. */
-const PAUSES = [1, 4, 16, 64, 256, 1024, Number.POSITIVE_INFINITY];
+/** After each request for one webhook: seven in all, over about a day. After the last pause it is forgotten. */
+const PAUSES_MS = [1, 4, 16, 64, 256, 1024, 1024].map((minutes) => minutes * 60_000);
 
 interface RecoveryOptions {
   app: AppCredentials;
@@ -22,7 +22,7 @@ interface RecoveryOptions {
 interface Missed {
   attempt: Attempt;
   timesAsked: number;
-  dueInRound: number;
+  dueAtMs: number;
 }
 
 /**
@@ -51,7 +51,6 @@ export class WebhookRecovery {
   /** By guid, oldest first. */
   readonly #missed = new Map<string, Missed>();
   #readFromMs = 0;
-  #round = 0;
 
   constructor(private readonly options: RecoveryOptions) {
     this.#history = deliveryHistory(options.app, options.signal);
@@ -59,10 +58,9 @@ export class WebhookRecovery {
 
   async runRound(): Promise<void> {
     await this.#readNewAttempts();
-    this.#round++;
     for (const [guid, missed] of this.#missed) {
-      if (missed.dueInRound > this.#round) continue;
-      if (await this.options.isStored(guid)) this.#missed.delete(guid);
+      if (missed.dueAtMs > Date.now()) continue;
+      if (missed.timesAsked === PAUSES_MS.length || (await this.options.isStored(guid))) this.#missed.delete(guid);
       else await this.#askFor(missed);
     }
   }
@@ -70,7 +68,7 @@ export class WebhookRecovery {
   async #readNewAttempts(): Promise<void> {
     const { attempts, readAtMs } = await this.#history.since(this.#readFromMs);
     for (const attempt of attempts.toReversed()) {
-      if (!this.#missed.has(attempt.guid)) this.#missed.set(attempt.guid, { attempt, timesAsked: 0, dueInRound: 0 });
+      if (!this.#missed.has(attempt.guid)) this.#missed.set(attempt.guid, { attempt, timesAsked: 0, dueAtMs: 0 });
     }
     for (const { guid, succeeded } of attempts) if (succeeded) this.#missed.delete(guid);
     this.#readFromMs = readAtMs - OVERLAP_MS;
@@ -87,8 +85,8 @@ export class WebhookRecovery {
       if (!(err instanceof GitHubError) || err.isTransient) throw err;
       log.warn({ err, delivery }, 'GitHub will not send a missed webhook again.');
     }
-    missed.dueInRound = this.#round + (PAUSES[missed.timesAsked++] ?? 0);
-    if (missed.timesAsked === PAUSES.length) {
+    missed.dueAtMs = Date.now() + (PAUSES_MS[missed.timesAsked++] ?? 0);
+    if (missed.timesAsked === PAUSES_MS.length) {
       log.warn({ delivery }, "That was the last request for this webhook. Check the App's webhook URL and secret.");
     }
   }
