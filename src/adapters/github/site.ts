@@ -10,7 +10,7 @@ const PUBLIC_STORAGE_ORIGINS = [
   'https://github-production-user-asset-6210df.s3.amazonaws.com',
   'https://objects.githubusercontent.com',
 ];
-const UPLOAD_PATH = /^\/(user-attachments\/assets|storage|[^/]+\/[^/]+\/assets\/\d+)\//;
+const UPLOAD_PATH = /^\/(user-attachments\/assets|storage\/user\/\d+|[^/]+\/[^/]+\/assets\/\d+)\//;
 const UPLOAD_ID = /([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:\.\w+)?$/i;
 
 export interface Site {

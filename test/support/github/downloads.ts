@@ -27,7 +27,7 @@ export class Downloads {
   }
 
   sign(name: string, content: string | Buffer, lifeMs: number): string {
-    const link = `${this.site.url}/storage/${name}?v=1&jwt=${randomUUID()}`;
+    const link = `${this.site.url}/storage/user/1/files/${name}?v=1&jwt=${randomUUID()}`;
     this.#links.set(link, { content, expiresAtMs: this.site.nowMs() + lifeMs });
     return link;
   }
