@@ -30,9 +30,8 @@ const runs = (command: string) => calls(call('run_command', { command }));
 
 describeNeeding('docker', 'the real command, with real containers', () => {
   const children: ChildProcess[] = [];
-  afterEach(() => {
-    for (const child of children.splice(0)) child.kill('SIGTERM');
-  });
+  // Each must have ended before its folders are removed.
+  afterEach(() => Promise.all(children.splice(0).map((child) => child.kill('SIGTERM') && once(child, 'exit'))));
 
   const start = (...turns: Turn[]) => startWith(`image: ${TEST_IMAGE}\ntest: sh test/run.sh\n`, turns);
 

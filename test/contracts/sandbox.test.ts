@@ -106,11 +106,13 @@ function sandboxContract({ create, isIsolated, describeWithPython }: Subject) {
       expect(output).not.toContain(WORKER_ENV.OPENAI_API_KEY);
     });
 
-    it('keeps the head, the tail and the status of a flood', async () => {
-      const flood = "dd if=/dev/zero bs=1000000 count=50 2>/dev/null | tr '\\0' x";
+    it('keeps the head, the tail and the status of a flood with no line break', async () => {
+      // A gigabyte takes seconds, so it goes only the longest way.
+      const megabytes = provider.name === 'docker' ? 1000 : 50;
+      const flood = `dd if=/dev/zero bs=1000000 count=${megabytes} 2>/dev/null | tr '\\0' x`;
       const { exitCode, output } = await run(`printf start; ${flood}; printf 'FAILED here'; exit 3`);
       expect(exitCode).toBe(3);
-      expect(output.replace(/x+/g, 'x')).toBe('startx\n[... 49,934,480 bytes dropped ...]\nxFAILED here');
+      expect(output.replace(/x+/g, 'x')).toBe(`startx\n[... ${megabytes - 1},934,480 bytes dropped ...]\nxFAILED here`);
     });
 
     it('kills what a finished command left running', async () => {

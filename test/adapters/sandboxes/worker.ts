@@ -16,7 +16,6 @@ const { env } = process;
 const image = env.PATCHPILOT_TEST_IMAGE ?? '';
 
 env.TMPDIR = folder;
-if (uid) process.setuid?.(Number(uid));
 
 const provider = PROVIDERS[kind as Kind]({
   env,
@@ -26,6 +25,10 @@ const provider = PROVIDERS[kind as Kind]({
   relayImage: image,
   onError: () => {},
 });
+// This loads Docker's client, which another user may not be allowed to read.
+if (kind === 'docker') await provider.check();
+if (uid) process.setuid?.(Number(uid));
+
 const emptyTree = { entries: new Map(), async *files() {} } as unknown as BaseTree;
 const snapshot = await provider.snapshot(blueprintOf(emptyTree, image), new AbortController().signal);
 const sandbox = await snapshot.open();

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readdir } from 'node:fs/promises';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import Docker from 'dockerode';
@@ -310,6 +311,16 @@ describeNeeding('docker', 'the Docker sandbox', () => {
       const snapshot = providerAt().snapshot(blueprintOf({ ...tree, files }, TEST_IMAGE), new AbortController().signal);
       await expect(snapshot).rejects.toBe(failure);
       expect(await ownedBy()).toEqual(NOTHING);
+    });
+
+    it('leaves nothing after a command has locked its folders, for a worker that is not root', async () => {
+      const { env } = await relay();
+      const command = 'mkdir out && touch out/x && chmod 500 out';
+      const { child, exited, temporary } = await startWorker('docker', command, { isUnprivileged: true, env });
+
+      expect(await exited).toBe(0);
+      expect(await ownedBy(child.pid)).toEqual(NOTHING);
+      expect(await readdir(temporary)).toEqual([]);
     });
 
     it("loses a killed worker's containers at once and its image at the next check, but not a live one's", async () => {
