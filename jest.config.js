@@ -2,7 +2,7 @@
 export const SLOW = [
   '.*\\.real\\.test',
   'stories/(?!issue-to-pull-request)',
-  'engine/(interruptions|proof|suspicions|verification)',
+  'engine/(interruptions|resuming|proof|suspicions|verification)',
   'cli/(audit|bench|receipt|run|serve|verify)',
   'verify/(prover|stages)',
   'toolchains/runners/',

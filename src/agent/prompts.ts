@@ -30,9 +30,6 @@ const MAX_DIFF_LENGTH = 4000;
 const MAX_SUBJECTS = 10;
 const MAX_SUBJECT_LENGTH = 120;
 
-export const WORKSPACE_REBUILT =
-  'The run was interrupted and the workspace was rebuilt: your changes in this part of the work are lost.';
-
 export function prompt(name: PromptName, values: Record<string, string | number> = {}): string {
   const template = readFileSync(assetUrl(`prompts/${name}.md`), 'utf8').trim();
   return template.replace(/\{\{(\w+)\}\}/g, (_, key: string) => String(values[key]));

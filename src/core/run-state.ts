@@ -17,8 +17,6 @@ export interface TriedCandidate extends Candidate {
 export interface RunState {
   started: EventOf<'run_started'>;
   step: Step | null;
-  /** The step was interrupted, and has begun again. */
-  isStepRepeated: boolean;
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
   overview: string | null;
@@ -54,7 +52,6 @@ function initialState(started: EventOf<'run_started'>): RunState {
   return {
     started,
     step: null,
-    isStepRepeated: false,
     understood: null,
     prepared: null,
     overview: null,
@@ -98,7 +95,7 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'command_ran':
       return {};
     case 'step_started':
-      return { step: event.step, isStepRepeated: event.step === state.step };
+      return { step: event.step };
     case 'understood':
       return { understood: event };
     case 'prepared':

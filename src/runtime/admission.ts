@@ -55,10 +55,10 @@ async function whyNotForCi(context: RunContext, commit: string, pull: OwnPullReq
 
 /** `caused` leaves out the checks that fail on the base branch too. */
 export async function failuresOf(
-  { client, job }: RunContext,
+  { client }: RunContext,
   { head, baseCommit }: OwnPullRequest,
 ): Promise<Record<'all' | 'caused', Failure[]>> {
-  const all = await failuresOn(client, head, job.signal);
-  const onBase = all.length > 0 ? await failuresOn(client, baseCommit, job.signal) : [];
+  const all = await failuresOn(client, head);
+  const onBase = all.length > 0 ? await failuresOn(client, baseCommit) : [];
   return { all, caused: all.filter(({ name }) => !onBase.some((failure) => failure.name === name)) };
 }

@@ -1,6 +1,6 @@
 import { githubIssueThread } from '../adapters/github/issue-thread.js';
 import { ownPullRequestOf } from '../adapters/github/own-pull-request.js';
-import { isRefusal } from '../adapters/github/refusal.js';
+import { isRefusal } from '../adapters/github/retries.js';
 import { Cancellation, hasCode, type PatchPilotError } from '../core/errors.js';
 import { replay } from '../core/run-state.js';
 import type { Work } from '../engine/run.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { githubIssueThread } from '../adapters/github/issue-thread.js';
 import { type OwnPullRequest, ownPullRequestOf } from '../adapters/github/own-pull-request.js';
 import { type Reaction, type ReactionTarget, react } from '../adapters/github/reactions.js';
-import { isRefusal } from '../adapters/github/refusal.js';
+import { isRefusal } from '../adapters/github/retries.js';
 import { githubReviews } from '../adapters/github/reviews.js';
 import { notePullRequest } from '../adapters/store/pull-requests.js';
 import { commandNamed, isCommandName, type Place } from '../core/commands.js';

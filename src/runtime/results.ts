@@ -1,5 +1,5 @@
 import { postCheck } from '../adapters/github/check-run.js';
-import { isRefusal } from '../adapters/github/refusal.js';
+import { isRefusal } from '../adapters/github/retries.js';
 import { githubReviews } from '../adapters/github/reviews.js';
 import { noteEndedRun } from '../adapters/store/ended-runs.js';
 import { notePullRequest } from '../adapters/store/pull-requests.js';

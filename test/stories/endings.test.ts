@@ -106,7 +106,7 @@ describe('a proved fix', () => {
     expect(asked()).toEqual([]);
     expect(steady(world.botComments(issue)[1])).toMatchSnapshot();
 
-    repo.pullRequest(2).close();
+    await repo.pullRequest(2).close();
     await issue.comment('/patchpilot retry');
     await world.runUntilIdle();
     expect(repo.pullRequests()).toMatchObject([{ state: 'closed' }, { state: 'open', head: 'patchpilot/issue-1-2' }]);

@@ -12,20 +12,18 @@ const log = (error: string) =>
 it("reads the log of the repository's CI and tries again, twice at most", async () => {
   const { repo, pull, fileAt } = await withOwnPullRequest(world);
   const asked = world.script([revises({ 'sum.sh': commented('MIT') }), revises({ 'sum.sh': commented('SPDX: MIT') })]);
-  const [first] = pull.commits();
 
   for (const error of ['sum.sh has no licence', 'the licence is not SPDX', 'still no', 'and no']) {
     await repo.finishWorkflow({ branch: pull.head, conclusion: 'failure', job: error.slice(0, 3), log: log(error) });
-    await repo.finishCheck({ sha: first?.sha ?? '', name: 'late', conclusion: 'success' });
     await world.runUntilIdle();
   }
 
-  expect(asked().map(({ messages }) => /<failed_check>.*<\/failed_check>/s.exec(messages[0]?.text ?? '')?.[0])).toEqual(
-    [
-      expect.stringMatching(/"Run tests" failed.*\nsum\.sh has no licence\n##\[error\][^\n]*\n<\/failed_check>$/s),
-      expect.stringContaining('the licence is not SPDX'),
-    ],
-  );
+  expect(
+    asked().flatMap(({ messages }) => /<failed_check>.*<\/failed_check>/s.exec(messages[0]?.text ?? '')?.[0] ?? []),
+  ).toEqual([
+    expect.stringMatching(/"Run tests" failed.*\nsum\.sh has no licence\n##\[error\][^\n]*\n<\/failed_check>$/s),
+    expect.stringContaining('the licence is not SPDX'),
+  ]);
   expect(await fileAt('sum.sh')).toBe(commented('SPDX: MIT'));
   expect(pull.commits()).toHaveLength(3);
   expect(world.botComments(pull)).toEqual([

@@ -121,7 +121,7 @@ describe('a job that had to wait', () => {
     const [closed, deleted, unlabelled] = [await openIssue(), await openIssue(), await openIssue()];
     await whileJobsWait(async () => {
       for (const issue of [closed, deleted, unlabelled]) await issue.addLabel('patchpilot');
-      closed.close();
+      await closed.close();
       deleted.delete();
       await unlabelled.removeLabel('patchpilot');
     });

@@ -1,5 +1,6 @@
 import { lastLines, printable } from '../../core/text.js';
 import type { RepositoryClient } from './client.js';
+import { withDeadline } from './deadline.js';
 import { nullOn } from './retries.js';
 
 const MAX_DOWNLOAD_BYTES = 200 * 2 ** 20;
@@ -9,7 +10,7 @@ const MAX_EXCERPT_LENGTH = 8000;
 const TIMEOUT_MS = 60_000;
 
 /** The part of an Actions job's log that shows why it failed; `null` if the log cannot be had. */
-export async function downloadLog(client: RepositoryClient, job: number, signal: AbortSignal): Promise<string | null> {
+export async function downloadLog(client: RepositoryClient, job: number): Promise<string | null> {
   // The link is signed, good for a minute, and on a host that must not see our token.
   const redirect = await client.call('find the log of a job', ({ rest }) =>
     rest.actions
@@ -18,13 +19,13 @@ export async function downloadLog(client: RepositoryClient, job: number, signal:
   );
   const link = redirect?.headers.location;
   if (!link) return null;
-  try {
-    const response = await fetch(link, { signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
-    return response.ok && response.body ? excerptOf((await tailOf(response.body)).toString()) : null;
-  } catch {
-    signal.throwIfAborted();
+  return withDeadline(client.signal, TIMEOUT_MS, async (signal) => {
+    const { ok, body } = await fetch(link, { signal });
+    return ok && body ? excerptOf((await tailOf(body)).toString()) : null;
+  }).catch(() => {
+    client.signal.throwIfAborted();
     return null;
-  }
+  });
 }
 
 async function tailOf(body: AsyncIterable<Uint8Array>): Promise<Buffer> {
@@ -38,7 +39,7 @@ async function tailOf(body: AsyncIterable<Uint8Array>): Promise<Buffer> {
 }
 
 /** Up to the last error, without timestamps or colours. */
-export function excerptOf(log: string): string {
+function excerptOf(log: string): string {
   const lines = printable(log)
     .split('\n')
     .map((line) => line.replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?/, ''))

@@ -3,7 +3,7 @@ import type { FailedCheck } from '../../core/revision.js';
 import { CHECK_NAME } from './check-run.js';
 import { downloadLog } from './ci-log.js';
 import type { RepositoryClient } from './client.js';
-import { isRefusal } from './refusal.js';
+import { isRefusal } from './retries.js';
 
 export interface Failure {
   name: string;
@@ -17,9 +17,9 @@ const known = (name: string, ...texts: (string | null | undefined)[]): Failure =
 });
 
 /** What the repository's own CI has failed on a commit: Actions, other apps' checks, and commit statuses. */
-export async function failuresOn(client: RepositoryClient, commit: string, signal: AbortSignal): Promise<Failure[]> {
+export async function failuresOn(client: RepositoryClient, commit: string): Promise<Failure[]> {
   const found = [
-    ...(await failedJobs(client, commit, signal)),
+    ...(await failedJobs(client, commit)),
     ...(await failedCheckRuns(client, commit)),
     ...(await failedStatuses(client, commit)),
   ];
@@ -27,7 +27,7 @@ export async function failuresOn(client: RepositoryClient, commit: string, signa
   return found.filter(({ name }, index) => found.findIndex((other) => other.name === name) === index);
 }
 
-async function failedJobs(client: RepositoryClient, commit: string, signal: AbortSignal): Promise<Failure[]> {
+async function failedJobs(client: RepositoryClient, commit: string): Promise<Failure[]> {
   const { at } = client;
   const jobs = await listIfAllowed(client, 'read the workflow runs', async (octokit) => {
     const { actions } = octokit.rest;
@@ -43,7 +43,7 @@ async function failedJobs(client: RepositoryClient, commit: string, signal: Abor
       name,
       async read() {
         const step = steps.find(({ conclusion }) => hasFailed(conclusion));
-        const log = (await downloadLog(client, id, signal)) ?? 'Its log could not be read.';
+        const log = (await downloadLog(client, id)) ?? 'Its log could not be read.';
         return { name, log: step ? `The step "${step.name}" failed.\n${log}` : log };
       },
     }));

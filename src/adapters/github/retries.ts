@@ -29,6 +29,9 @@ export class GitHubError extends PatchPilotError {
   }
 }
 
+/** GitHub said no, and would say so again. */
+export const isRefusal = (error: unknown): error is GitHubError => error instanceof GitHubError && !error.isTransient;
+
 export function isRequestError(error: unknown, ...statuses: number[]): error is RequestError {
   const hasStatus =
     typeof error === 'object' && error !== null && 'status' in error && typeof error.status === 'number';

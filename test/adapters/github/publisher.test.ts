@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { cloneSource } from '../../../src/adapters/git/clone.js';
 import { githubPublisher } from '../../../src/adapters/github/publisher.js';
+import { MAX_TRIES } from '../../../src/adapters/github/retries.js';
 import type { Proposal } from '../../../src/core/ports/publisher.js';
 import type { VerifiedPatch } from '../../../src/core/verdict.js';
 import type { GitHubOptions, RepositoryOptions } from '../../support/github/index.js';
@@ -118,15 +119,15 @@ describe('the pull request', () => {
     expect(repo.pullRequests()).toHaveLength(1);
   });
 
-  it('is tried four times, and then its branch is named', async () => {
+  it('is tried a few times, and then its branch is named', async () => {
     const { github, publish } = await openPublisher();
     const pulls = { method: 'POST', path: /\/pulls$/ };
-    github.fail({ ...pulls, status: 403, headers: { 'retry-after': '0' }, times: 3 });
+    github.fail({ ...pulls, status: 403, headers: { 'retry-after': '0' }, times: MAX_TRIES - 1 });
     github.fail({ ...pulls, status: 500, times: Infinity });
 
     await expect(publish()).rejects.toThrow(`The proved fix is on the branch \`${BRANCH}\``);
     const tries = github.requests.filter(({ method, path }) => method === 'POST' && pulls.path.test(path));
-    expect(tries.map(({ status }) => status)).toEqual([403, 403, 403, 500]);
+    expect(tries.map(({ status }) => status)).toEqual([...Array(MAX_TRIES - 1).fill(403), 500]);
   });
 
   it('holds one commit against the branch that the new fix was proved on', async () => {
