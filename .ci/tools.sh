@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the tests need besides npm's packages and Docker. Downloads are kept in $cache.
+# What the tests need besides Docker. Downloads are kept in $cache.
 : "${cache:?}"
 
 GRADLE_VERSION=9.3.1
@@ -24,6 +24,7 @@ missing_packages() {
   # Images are made from this one file, so a BusyBox that needs libraries will not do.
   has busybox && ! ldd "$(command -v busybox)" &>/dev/null || echo busybox-static
   python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv
+  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || has initdb || echo postgresql
   has go || echo golang-go
   has cargo || echo cargo
   has javac || echo default-jdk-headless
@@ -72,6 +73,19 @@ provide_openapi() {
   tar -xzf "$download"/*.tgz -C "$download" package/generated/api.github.com.json
   mv "$download/package/generated/api.github.com.json" "$GITHUB_OPENAPI"
   rm -r "$download"
+}
+
+# With no addresses in the lock file, npm asks the registry about every package. The result is kept for the next run.
+provide_node_modules() {
+  local archive
+  archive=$cache/node_modules-$({ cat package.json package-lock.json; node -v; uname -m; } | sha256sum | cut -c1-16).tar
+  rm -rf node_modules
+  [[ -f $archive ]] && tar -xf "$archive" && return
+  # The packages' own scripts would only compile the parts of dockerode that speed up SSH.
+  npm ci --ignore-scripts --prefer-offline --no-audit --no-fund
+  rm -f "$cache"/node_modules-*.tar*
+  tar -cf "$archive.$$" node_modules
+  mv "$archive.$$" "$archive"
 }
 
 provide_pytest() {
