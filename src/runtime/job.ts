@@ -15,7 +15,7 @@ export interface JobHandlers {
 
 /** A job, for as long as this worker holds it. Once another may have it, nothing here writes any more. */
 export interface HeldJob extends Job {
-  /** Fires with a `Suspension` when the job is lost or must be handed back. */
+  /** Fires with a `Suspension` when the job is lost or must be handed back, and once its handler has returned. */
   signal: AbortSignal;
   /** Comes before every write outside the database. If the job is lost, it fires `signal` and throws its reason. */
   confirm(): Promise<void>;

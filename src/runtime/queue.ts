@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Database } from '../adapters/store/database.js';
 import { insertJob } from '../adapters/store/jobs.js';
@@ -40,7 +42,13 @@ export class Queue {
   #cutOffSince: number | null = null;
 
   static async open(database: Database, settings: QueueSettings, log: Logger): Promise<Queue> {
-    const onError = (err: unknown) => log.debug({ err }, 'pg-boss met an error.');
+    let quietUntil = 0;
+    // While the database is away, every slot fails every second.
+    const onError = (err: unknown) => {
+      if (performance.now() < quietUntil) return;
+      quietUntil = performance.now() + 60_000;
+      log.warn({ err }, 'The queue met an error. Any others in the next minute are not logged.');
+    };
     return new Queue(database, await openTurns(database, settings.workerTimeoutSeconds, onError), settings, log);
   }
 
@@ -98,6 +106,8 @@ export class Queue {
     const working = carryOut(hold, handlers, this.log.child({ job: taken.id }));
     const release = await withinGrace(working, hold.signal);
     this.#holds.delete(hold);
+    // Node 20 keeps a signal from `AbortSignal.any` while it has a listener, and some stay until it fires.
+    hold.suspend('This worker has let go of the job.');
     await patiently(() => releaseJob(database, lease, taken, release));
     for (const next of LANES) this.turns.offer(next);
   }
@@ -142,12 +152,12 @@ export class Queue {
 }
 
 /** A handler that ignores its signal must not keep its job: without the lease it can write nothing. */
-function withinGrace(working: Promise<Release>, signal: AbortSignal): Promise<Release> {
-  let timer: NodeJS.Timeout | undefined;
-  return new Promise<Release>((resolve) => {
-    working.then(resolve);
-    signal.addEventListener('abort', () => {
-      timer = setTimeout(resolve, GRACE_MS, { kind: 'handed-back', waitMs: 0 }).unref();
-    });
-  }).finally(() => clearTimeout(timer));
+async function withinGrace(working: Promise<Release>, signal: AbortSignal): Promise<Release> {
+  const done = new AbortController();
+  async function graceEnds(): Promise<Release> {
+    await once(signal, 'abort', { signal: done.signal });
+    await sleep(GRACE_MS, undefined, { signal: done.signal });
+    return { kind: 'handed-back', waitMs: 0 };
+  }
+  return Promise.race([working, graceEnds()]).finally(() => done.abort());
 }

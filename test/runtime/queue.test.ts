@@ -183,6 +183,15 @@ it('lets a worker that has lost its job write nothing more, nor finish it', asyn
   ends[1]?.();
 });
 
+it("fires a finished job's signal, so that nothing that listens to it stays in memory", async () => {
+  const signals: AbortSignal[] = [];
+
+  await (await startWorker(database, { run: async ({ signal }) => void signals.push(signal) })).add('short');
+  await untilIdle(database);
+
+  expect(signals.map(({ aborted }) => aborted)).toEqual([true]);
+});
+
 it('takes the same event twice, but no other in its place', async () => {
   const outcomes: unknown[] = [];
   const run = async ({ store }: RunningJob) => {

@@ -28,40 +28,38 @@ export interface TakenJob {
 const TAKEN_JOB = `id, trigger, tries, line, crashes, failures, cancel_reason AS "cancelReason",
   set_aside_reason AS "setAsideReason", EXISTS (SELECT FROM patchpilot.events WHERE run = job.id) AS "hasLog"`;
 
-/** GitHub's times are in whole seconds, so arrival breaks ties. */
-export const askedBefore = (one: string, other: string) =>
-  `(${one}.asked_at, ${one}.position) < (${other}.asked_at, ${other}.position)`;
+// GitHub's times are in whole seconds, so `position`, the order of arrival, breaks ties. These queries sort where they
+// could join: a burst of webhooks outruns the planner's statistics, and a join then takes quadratic time.
 
 /** One issue's jobs are received in turn, except that one which waits for another try keeps no `stop` waiting. */
 const NEXT_QUICK = `
-  SELECT id FROM patchpilot.jobs job
-  WHERE finished_at IS NULL AND lease IS NULL AND due_at <= now()
-    AND (cancel_reason IS NOT NULL OR set_aside_reason IS NOT NULL OR line IS NULL AND NOT EXISTS (
-      SELECT FROM patchpilot.jobs other
-      WHERE other.repository = job.repository AND other.number = job.number
-        AND other.finished_at IS NULL AND other.line IS NULL
-        AND (other.lease IS NOT NULL OR other.due_at <= now() AND ${askedBefore('other', 'job')})))
+  WITH unreceived AS (
+    SELECT DISTINCT ON (repository, number) id, position, lease, count(lease) OVER (PARTITION BY repository) AS crowd
+    FROM patchpilot.jobs WHERE finished_at IS NULL AND line IS NULL AND (lease IS NOT NULL OR due_at <= now())
+    ORDER BY repository, number, lease IS NULL, asked_at, position
+  )
+  SELECT id, crowd, position FROM unreceived WHERE lease IS NULL
+  UNION ALL
+  SELECT id, 0, position FROM patchpilot.jobs
+  WHERE finished_at IS NULL AND lease IS NULL AND due_at <= now() AND coalesce(cancel_reason, set_aside_reason) IS NOT NULL
   -- A flood on one repository shares the lane with the others.
-  ORDER BY (SELECT count(*) FROM patchpilot.jobs other WHERE other.lease IS NOT NULL AND other.line IS NULL
-            AND other.repository = job.repository), position
-  LIMIT 1`;
+  ORDER BY crowd, position LIMIT 1`;
 
 /** Takes the worker's id, the limit over all workers, and the limit for an installation. */
 const NEXT_RUN = `
   WITH running AS MATERIALIZED (
     SELECT installation, repository, worker, crashes FROM patchpilot.jobs WHERE lease IS NOT NULL AND line IS NOT NULL
   ), heads AS (
-    SELECT DISTINCT ON (repository, line) id, installation, repository, number, line, asked_at, position, due_at, lease,
-           crashes, accepted_at, coalesce(cancel_reason, set_aside_reason) AS end_reason
-    FROM patchpilot.jobs WHERE finished_at IS NULL AND line IS NOT NULL
-    ORDER BY repository, line, lease IS NULL, accepted_at IS NULL, asked_at, position
+    -- A job that is still to be received keeps its place, on its issue and in that issue's line.
+    SELECT DISTINCT ON (repository, coalesce(line, number))
+      id, installation, repository, asked_at, position, due_at, lease, crashes, accepted_at,
+      coalesce(cancel_reason, set_aside_reason) AS end_reason,
+      bool_or(line IS NULL) OVER (PARTITION BY repository, number ORDER BY asked_at, position) AS awaits_intake
+    FROM patchpilot.jobs WHERE finished_at IS NULL
+    ORDER BY repository, coalesce(line, number), lease IS NULL OR line IS NULL, accepted_at IS NULL, asked_at, position
   ), ready AS (
-    SELECT DISTINCT ON (repository) * FROM heads job
-    WHERE lease IS NULL AND due_at <= now() AND end_reason IS NULL
-      AND (accepted_at IS NOT NULL OR NOT EXISTS (
-        SELECT FROM patchpilot.jobs other
-        WHERE other.repository = job.repository AND other.number IN (job.number, job.line)
-          AND other.finished_at IS NULL AND other.line IS NULL AND ${askedBefore('other', 'job')}))
+    SELECT DISTINCT ON (repository) * FROM heads
+    WHERE lease IS NULL AND due_at <= now() AND end_reason IS NULL AND (accepted_at IS NOT NULL OR NOT awaits_intake)
       -- Jobs that went down together are kept apart, so that only the one to blame goes down again.
       AND NOT (crashes > 1 AND EXISTS (SELECT FROM running WHERE worker = $1 AND crashes > 1))
     ORDER BY repository, accepted_at IS NULL, asked_at, position

@@ -1,13 +1,16 @@
 import { PatchPilotError } from '../../core/errors.js';
 import { type RunEvent, serializeEvent } from '../../core/events.js';
 import type { Database } from './database.js';
-import { askedBefore, LANES, type TakenJob } from './lanes.js';
+import { LANES, type TakenJob } from './lanes.js';
 
 // Whatever a worker writes about a job names its lease, and is safe to repeat. `false` and `null` mean that the lease
 // has ended, and that nothing was written.
 
 /** A run that resumes writes these again, so they show no progress. */
 const REPEATED_EVENTS: readonly RunEvent['type'][] = ['step_started', 'command_ran'];
+
+const askedBefore = (one: string, other: string) =>
+  `(${one}.asked_at, ${one}.position) < (${other}.asked_at, ${other}.position)`;
 
 /** What becomes of a job when its worker lets go of it. */
 export type Release =

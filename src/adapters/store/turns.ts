@@ -1,4 +1,5 @@
 import { PgBoss } from 'pg-boss';
+import { messageOf, PatchPilotError } from '../../core/errors.js';
 import type { Database } from './database.js';
 import { LANES, type Lane } from './lanes.js';
 
@@ -86,8 +87,10 @@ async function startBoss(database: Database, onError: (error: unknown) => void):
     // Version 0.1 kept an entry for each job here. The table of jobs has them all.
     await boss.deleteQueue('jobs');
     return boss;
-  } catch (error) {
+  } catch (cause) {
     await boss.stop({ graceful: false }).catch(onError);
-    throw error;
+    const remedy =
+      "Check that the database is running, and that PatchPilot's user owns the schema `pgboss` or may create it.";
+    throw new PatchPilotError('store_failed', `The queue did not start: ${messageOf(cause)}`, remedy, { cause });
   }
 }

@@ -88,6 +88,16 @@ it('gives out one job of a line at a time, and the same one again to a lease who
   expect([await take('runs', lease), await take('runs', lease), await take()]).toEqual(['first', 'first', null]);
 });
 
+it.each([
+  ['the issue', 1],
+  ['the same pull request', 2],
+])('starts no run ahead of an earlier job on %s that is still to be received', async (_, issue) => {
+  await given({ earlier: { issue }, later: { issue: 2 } });
+  await change(`line = CASE delivery WHEN 'later' THEN 1 END`);
+
+  expect(await (await worker()).takeAll()).toEqual([]);
+});
+
 it('resumes a run before it starts any other, even one of its line that was asked for earlier', async () => {
   await given({ elsewhere: {}, late: { issue: 1 }, begun: { issue: 1, second: 9 } });
   await change('accepted_at = now()', `delivery = 'begun'`);
