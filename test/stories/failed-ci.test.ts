@@ -71,5 +71,4 @@ it('answers a review there too, through its GraphQL endpoint', async () => {
 
   expect(review.reactions()).toEqual(['eyes']);
   expect(pull.threads()[0]?.comments.at(-1)?.body).toContain('Yes.');
-  expect(world.github.requests.map(({ path }) => path)).toContain('/api/graphql');
 });

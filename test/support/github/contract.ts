@@ -4,7 +4,7 @@ import { jsonOf, type Reply, type Request, toJson } from './http.js';
 const JSON_TYPE = 'application/json';
 
 /** Any route can give these, though the description lists them for few. */
-const isGeneric = (status: number) => [401, 403, 404, 409].includes(status) || status >= 500;
+const isGeneric = (status: number) => [401, 403, 404, 409, 410].includes(status) || status >= 500;
 
 /** How an exchange departs from GitHub's description. An injected fault has no `reply` to check. */
 export function findViolations(description: Description, request: Request, reply: Reply | undefined): string[] {

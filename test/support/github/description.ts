@@ -48,6 +48,8 @@ export class Description {
 
   constructor(private readonly document: Document) {
     formats.default(this.#ajv);
+    // An App commits as `ID+name[bot]@…`, which no strict reading of the format allows.
+    this.#ajv.addFormat('email', /^\S+@\S+$/);
     // Most literal first, so that `/issues/comments` is not taken for `/issues/{issue_number}`.
     const literalLength = (template: string) => template.replace(/\{.+?\}/g, '').length;
     this.#paths = Object.entries(document.paths).sort(([a], [b]) => literalLength(b) - literalLength(a));
