@@ -6,6 +6,8 @@ export const SLOW = [
   'cli/(audit|bench|receipt|run|serve|verify)',
   'verify/(prover|stages)',
   'toolchains/runners/',
+  'runtime/(queue|upkeep)',
+  'adapters/store/(backup|lanes|migrations)',
   'contracts/sandbox',
   'adapters/sandboxes/bubblewrap',
   'adapters/(github/publisher|models/failures|git/round-trip)',

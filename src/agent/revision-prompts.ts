@@ -44,7 +44,9 @@ function briefing(state: RunState, { pullRequest, patch, words, threads, discuss
     words && `A maintainer writes:\n${tagged('review', cutMiddle(words, MAX_WORDS_LENGTH))}`,
     ...threads.map((thread, index) => describeThread(thread, index + 1, share(threads))),
     failedChecks.length > 0 && "The repository's own CI fails on the pull request, and not on its base.",
-    ...failedChecks.map(({ name, log }) => tagged('failed_check', `${name}\n\n${lastLines(log, share(failedChecks))}`)),
+    ...failedChecks.map(({ name, log }) =>
+      tagged('failed_check', `${name}\n\n${lastLines(log, share(failedChecks.filter((check) => check.log)))}`),
+    ),
   );
 }
 

@@ -93,18 +93,15 @@ function closing({ number, updated_at }: { number: number; updated_at: string })
 function reviewing({ payload }: Context<'pull_request_review.submitted'>): Request | null {
   const { review, pull_request: pull } = payload;
   if (issueOfBranch(pull.head.ref) === null) return null;
+  const requestsChanges = review.state.toLowerCase() === 'changes_requested';
+  const command = findCommand(review.body ?? '');
+  const isOtherCommand = command && command.name !== 'revise' && !requestsChanges;
   return {
-    kind: 'review',
-    hint: review.body || null,
+    ...(isOtherCommand ? { kind: command.name, hint: command.words } : { kind: 'review', hint: review.body || null }),
     at: review.submitted_at ?? pull.updated_at,
     issue: textOf(pull),
     isOnPullRequest: true,
-    review: {
-      id: review.id,
-      nodeId: review.node_id,
-      asksForRevision:
-        review.state.toLowerCase() === 'changes_requested' || findCommand(review.body ?? '')?.name === 'revise',
-    },
+    review: { id: review.id, nodeId: review.node_id, isRequest: requestsChanges || command !== null },
   };
 }
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
-import type { AppSettings } from '../runtime/app-settings.js';
+import type { WorkerSettings } from '../runtime/app-settings.js';
 import { createLogger, redactorFor } from '../runtime/logger.js';
 import { hasEmbeddedDatabase } from '../runtime/operations.js';
 import { openSandboxes, type Services, uncheckedSandboxes } from '../runtime/services.js';
@@ -8,7 +8,7 @@ import type { Settings } from '../runtime/settings.js';
 import { EXIT, type Terminal } from './terminal.js';
 
 /** For `serve` and `worker`, which log JSON to standard output. */
-export async function openAppServices(settings: Settings, app: AppSettings, terminal: Terminal): Promise<Services> {
+export async function openAppServices(settings: Settings, app: WorkerSettings, terminal: Terminal): Promise<Services> {
   const redact = redactorFor(settings.env, settings.network.secrets);
   const log = createLogger(settings.logLevel ?? 'info', redact, terminal.stdout);
   if (app.databaseUrl && hasEmbeddedDatabase(settings.home)) {

@@ -1,6 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import { PatchPilotError } from '../core/errors.js';
-import { type AppSettings, readAppSettings } from '../runtime/app-settings.js';
+import { readWorkerSettings, type WorkerSettings } from '../runtime/app-settings.js';
 import type { Environment } from '../runtime/environment.js';
 import { openProcess } from '../runtime/process.js';
 import { Teardown } from '../runtime/teardown.js';
@@ -10,7 +9,7 @@ import type { Terminal } from './terminal.js';
 
 export async function workerCommand(terminal: Terminal): Promise<number> {
   const settings = await loadSettings({}, terminal);
-  const app = readWorkerSettings(settings.env, terminal.cwd);
+  const app = workerSettingsFrom(settings.env, terminal.cwd);
   const services = await openAppServices(settings, app, terminal);
   const running = await Teardown.around(async (teardown) => {
     await (await openProcess(services, app, teardown)).work();
@@ -21,7 +20,7 @@ export async function workerCommand(terminal: Terminal): Promise<number> {
   return runUntilSignal(running, terminal);
 }
 
-function readWorkerSettings(env: Environment, folder: string): AppSettings {
+function workerSettingsFrom(env: Environment, folder: string): WorkerSettings {
   if (env.DATABASE_URL === undefined) {
     throw new PatchPilotError(
       'config_invalid',
@@ -29,15 +28,14 @@ function readWorkerSettings(env: Environment, folder: string): AppSettings {
       'Set it to the one that `patchpilot serve` uses. On the embedded database, `serve` does the work itself.',
     );
   }
-  // A worker receives no webhooks, so it is not asked for their secret.
-  const app = readAppSettings({ ...env, WEBHOOK_SECRET: randomUUID() }, folder);
-  if (!app) {
+  if (env.APP_ID === undefined) {
     throw new PatchPilotError(
       'config_invalid',
       'APP_ID is not set.',
       'Give the worker the APP_ID and PRIVATE_KEY of `patchpilot serve`.',
     );
   }
+  const app = readWorkerSettings(env, folder);
   if (app.concurrency === 0) {
     throw new PatchPilotError(
       'config_invalid',

@@ -16,7 +16,7 @@ export const COMMANDS = {
   retry: {
     takes: 'hint',
     places: ['issue', 'own_pull_request'],
-    does: 'Runs again, knowing every failed hypothesis. If the base has moved, proves the fix on the new one.',
+    does: 'Runs again, knowing every failed hypothesis. With no hint, first proves the fix on a base that has moved.',
   },
   reproduce: { takes: 'hint', places: ['issue'], does: 'Posts a failing test, and no fix.' },
   revise: {

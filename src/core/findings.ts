@@ -88,7 +88,7 @@ export function inheritance(parent: RunState): Inheritance {
   const proved = provedCandidate(parent);
   const wasPublished = parent.publication?.kind === 'pull_request';
   const isRefuted = failedHypotheses(parent).some(({ source }) => source === 'earlier_run');
-  const inherited = isRefuted ? null : task.earlierFix;
+  const inherited = isRefuted && !task.keepsEarlierFix ? null : task.earlierFix;
   const secondOpinion = proved && secondOpinionOn(proved, parent);
   return {
     parentRun: run,

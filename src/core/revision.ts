@@ -10,6 +10,8 @@ const reviewThreadSchema = z.object({
   /** The diff down to the line that it is about. */
   hunk: z.string(),
   comments: z.array(remarkSchema),
+  /** The id of the latest comment by a person. An answer speaks to nothing that came after it. */
+  lastComment: z.number(),
 });
 export type ReviewThread = z.infer<typeof reviewThreadSchema>;
 

@@ -94,6 +94,8 @@ export const taskSchema = z.object({
       secondOpinion: patchSchema.optional(),
     })
     .nullable(),
+  /** Reviewers have shaped that fix, so no other may take its place. */
+  keepsEarlierFix: z.boolean().optional(),
   /** The test of the run before, if that was asked for nothing more. */
   earlierTest: patchSchema.optional(),
 });

@@ -30,8 +30,8 @@ export const triggerSchema = z.object({
   issue: z.object({ number: z.int(), title: z.string(), body: z.string() }),
   /** `issue` is a pull request. */
   isOnPullRequest: z.boolean().optional(),
-  /** A review that does not ask for a revision itself may hold the command in one of its threads. */
-  review: z.object({ id: z.number(), nodeId: z.string(), asksForRevision: z.boolean() }).optional(),
+  /** A review whose own verdict and text ask for nothing may hold a command in one of its threads. */
+  review: z.object({ id: z.number(), nodeId: z.string(), isRequest: z.boolean() }).optional(),
   ci: z.object({ branch: z.string(), commit: z.string() }).optional(),
 });
 export type Trigger = z.infer<typeof triggerSchema>;

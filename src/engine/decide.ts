@@ -4,7 +4,7 @@ import type { RunState } from '../core/run-state.js';
 import type { Lead } from '../core/task.js';
 import { checkAlreadyPasses, judged, outOfAttempts, setupFailed, verified, withoutModel } from './endings.js';
 import { NO_TEST_CAN_SHOW_IT, reproduced } from './reproduction-endings.js';
-import { NO_MODEL_TO_REVISE, noRevisionHeld, revised } from './revision-endings.js';
+import { NO_MODEL_TO_REVISE, noRevisionHeld, REVISED_FIX_FELL, revised } from './revision-endings.js';
 
 /** The state machine: given all that has happened, the next step or the end. */
 export function decide(state: RunState): Step | Ending {
@@ -39,6 +39,7 @@ function decideFix(state: RunState): Step | Ending {
   if (checkStatus === 'fails' && !reproduction) return 'reproduce';
   if (state.isAttempting) return 'execute';
   if (nextLead(state)) return 'plan';
+  if (started.task.keepsEarlierFix) return REVISED_FIX_FELL;
   if (problem) return setupFailed(problem, prepared.baseline);
   if (checkStatus === 'passes' && !reproduction) return checkAlreadyPasses(state);
 
@@ -79,10 +80,12 @@ function isReadyToSubmit({ candidates }: RunState): boolean {
 }
 
 /** However the search for something better has ended, a verified fix under suspicion is still handed over. */
-export function fallsBackOnSuspect(state: RunState, { outcome }: Ending): boolean {
+export function fallsBackOnSuspect(state: RunState, { outcome, response }: Ending): boolean {
   return (
     ['fix', 'revise'].includes(state.started.task.goal) &&
     outcome !== 'cancelled' &&
+    // The model has thought better of its revision, and answered instead.
+    !response &&
     state.chosen === null &&
     provedCandidate(state) !== undefined
   );

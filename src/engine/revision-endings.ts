@@ -36,3 +36,9 @@ export const NO_MODEL_TO_REVISE: Ending = {
   reason: 'Answering a review or a failed check takes a model, and this PatchPilot has none.',
   remedy: "Set a model's key where PatchPilot runs. Until then, push the change yourself: it will not be overwritten.",
 };
+
+export const REVISED_FIX_FELL: Ending = {
+  outcome: 'unresolved',
+  reason: 'The revised fix does not hold on the new base. A new fix would undo the revisions, so none was sought.',
+  remedy: 'Merge the base into the pull request yourself, or close it to start afresh.',
+};

@@ -10,6 +10,7 @@ import { findQuotedDiffs, type QuotedDiff } from './quoted-diffs.js';
 
 /** The candidates that need no model: quoted diffs that no run has settled, then what an earlier run left. */
 export async function findLeads(task: Task, tree: BaseTree, hasModel: boolean): Promise<Lead[]> {
+  if (task.keepsEarlierFix) return earlierFixAsLead(task, tree, false);
   const isSettled = ({ text }: QuotedDiff) =>
     task.earlierFix?.candidate.quoted === text ||
     task.earlierHypotheses.some(({ quoted, tree: triedOn }) => quoted === text && triedOn === task.base.tree);

@@ -41,6 +41,13 @@ export function takenOverNotice(pullRequest: number): string {
   );
 }
 
+export function revisedNotice(pullRequest: number): string {
+  return blocks(
+    '### PatchPilot did not run again',
+    `#${pullRequest} has been revised, and a new fix would undo that. To change it further, comment \`/patchpilot revise\` there. Once its base has moved, \`/patchpilot retry\` with no hint proves it on the new one. To start afresh, close it first.`,
+  );
+}
+
 export function tooManyRunsNotice(runs: number): string {
   return blocks(
     '### PatchPilot is pausing on this issue',
@@ -60,6 +67,8 @@ export function brokenBaseNotice(failed: readonly string[], branch: string): str
   return `CI fails here (${codeList(failed)}), but it fails on ${code(branch)} too, so PatchPilot has changed nothing.`;
 }
 
+export const NOT_OPEN = 'PatchPilot works only on what is open. Reopen this, and ask again.';
+
 export const NOTHING_TO_STOP = 'PatchPilot has nothing running or waiting here.';
 
 export const NOTHING_TO_REVISE =
@@ -78,6 +87,10 @@ export function helpNotice(typed: string | null): string {
 
 export function misplacedNotice(name: CommandName): string {
   return blocks(`\`/patchpilot ${name}\` works only on ${placesOf(name)}.`, describeCommands());
+}
+
+export function notInThreadsNotice(): string {
+  return blocks('In a review thread, only `/patchpilot revise` works. Write other commands here.', describeCommands());
 }
 
 function placesOf(name: CommandName): string {

@@ -7,12 +7,12 @@ import { count } from '../core/text.js';
 import { commitMessage } from './commit-message.js';
 import { hypothesisComment } from './hypothesis.js';
 import { blocks, codeList, fitted, folded, prose } from './markdown.js';
+import { passage } from './passage.js';
 import { describeUsage, HEADLINES } from './progress.js';
 import { describeAlerts } from './proof.js';
 import { proposalText } from './pull-request.js';
 import { describeEnding } from './status.js';
 
-const MAX_ANSWER_LENGTH = 4000;
 const MAX_HYPOTHESES_SHOWN = 2;
 
 export const HOW_TO_REVISE_AGAIN = 'A maintainer can comment `/patchpilot revise`, with more words if they help.';
@@ -41,7 +41,7 @@ export function responseOf(state: RunState): Response | undefined {
 
 export function threadReply(text: string, { publication }: RunState): string {
   const commit = publication?.kind === 'pull_request' && `<sub>As of ${publication.commit}.</sub>`;
-  return blocks(paragraphsOf(text), commit);
+  return blocks(passage(text), commit);
 }
 
 /** A revision's one comment. It is posted at the end, since only a new comment notifies the reviewers. */
@@ -57,7 +57,7 @@ export function revisionComment(state: EndedRun, { failedChecks }: Revision): st
       `### PatchPilot: ${headline}`,
       failedChecks.length > 0 && `CI failed on this pull request: ${codeList(failedChecks.map(({ name }) => name))}.`,
       added && verdict && describeAlerts(verdict, room),
-      response ? paragraphsOf(response.reply) : describeEnding(ending, null, room),
+      response ? passage(response.reply) : describeEnding(ending, null, room),
       added && `Added ${added}, and proved the whole pull request again against its base.`,
       inThreads > 0 && `Answered ${count(inThreads, 'thread')}.`,
       !response && describeRejected(state, room),
@@ -75,9 +75,4 @@ function describeRejected(state: RunState, room: number): string | false {
   const all = failedHypotheses(state).map((hypothesis, index) => hypothesisComment(hypothesis, first + index));
   const shown = all.slice(-Math.ceil(MAX_HYPOTHESES_SHOWN * room));
   return all.length > 0 && room > 1 / 8 && folded('What was tried', blocks(...shown));
-}
-
-function paragraphsOf(text: string): string {
-  const paragraphs = text.slice(0, MAX_ANSWER_LENGTH).split(/\n\s*\n/);
-  return blocks(...paragraphs.map((paragraph) => prose(paragraph, MAX_ANSWER_LENGTH)));
 }

@@ -2,9 +2,8 @@ import { isOurCommit } from '../adapters/github/branches.js';
 import { type Failure, failuresOn } from '../adapters/github/ci.js';
 import type { OwnPullRequest } from '../adapters/github/own-pull-request.js';
 import type { JobHistory } from '../adapters/store/jobs.js';
-import type { Trigger } from '../core/trigger.js';
-import { brokenBaseNotice, leavingCiNotice, tooManyRunsNotice } from '../report/notices.js';
-import type { RunContext } from './job-context.js';
+import { brokenBaseNotice, leavingCiNotice, NOT_OPEN, tooManyRunsNotice } from '../report/notices.js';
+import { parentOf, type RunContext } from './job-context.js';
 import { readScope } from './scope.js';
 
 const MAX_RUNS_A_DAY = 10;
@@ -19,7 +18,10 @@ export async function whyRefused(context: RunContext): Promise<string | null> {
   if (ci ? !pull : !(await thread.mayWrite(sender)))
     return ci ? 'the branch is not ours' : `${sender} has no write access`;
   const labels = await thread.currentLabels();
-  if (!labels) return 'the issue is no longer open';
+  if (!labels) {
+    if (job.trigger.commentId !== null) await thread.upsertComment(`${job.id}:status`, NOT_OPEN);
+    return 'the issue is no longer open';
+  }
   if (kind === 'label' && !labels.some(scope.isOurLabel)) return 'the label has been removed';
 
   const history = await job.history();
@@ -32,11 +34,10 @@ export async function whyRefused(context: RunContext): Promise<string | null> {
   return `the issue has had ${MAX_RUNS_A_DAY} runs within a day`;
 }
 
-async function whyNotForCi(context: RunContext, commit: string, pull: OwnPullRequest, { earlier }: JobHistory) {
+async function whyNotForCi(context: RunContext, commit: string, pull: OwnPullRequest, history: JobHistory) {
+  const { earlier } = history;
   const { client, thread } = context;
   if (commit !== pull.head) return 'CI failed on an older commit';
-  // One failure sends several webhooks.
-  if (earlier.some(({ ci }) => ci?.commit === commit)) return 'this failure of CI has had its run';
   if (!(await isOurCommit(client, commit))) return "CI failed on a person's commit";
 
   const { all, caused } = await failuresOf(context, pull);
@@ -46,7 +47,12 @@ async function whyNotForCi(context: RunContext, commit: string, pull: OwnPullReq
     await thread.upsertComment('ci-fails-on-base', brokenBaseNotice(names, pull.baseBranch));
     return 'CI fails on the base too';
   }
-  const lastFreshStart = earlier.findLastIndex(({ kind }: Trigger) => kind === 'label' || kind === 'retry');
+  // One failure sends several webhooks.
+  const last = (await parentOf(context, history))?.started.task.revision;
+  const seen = last?.pullRequest.head === commit ? last.failedChecks.map(({ name }) => name) : [];
+  if (caused.every(({ name }) => seen.includes(name))) return 'this failure of CI has had its run';
+
+  const lastFreshStart = earlier.findLastIndex(({ kind }) => kind === 'label' || kind === 'retry');
   const tries = earlier.slice(lastFreshStart + 1).flatMap(({ ci }) => ci?.commit ?? []);
   if (tries.length < MAX_TRIES_AT_CI) return null;
   await thread.upsertComment(`${tries.at(-1)}:leaving-ci`, leavingCiNotice(names, MAX_TRIES_AT_CI));

@@ -5,8 +5,8 @@ import { PatchPilotError } from '../core/errors.js';
 import type { Environment } from './environment.js';
 import { numberSetting } from './settings.js';
 
-export interface AppSettings extends AppCredentials {
-  webhookSecret: string;
+/** What `serve` and `worker` both need. */
+export interface WorkerSettings extends AppCredentials {
   databaseUrl: string | undefined;
   /** Runs at once in this process. With 0 it only receives. */
   concurrency: number;
@@ -16,6 +16,10 @@ export interface AppSettings extends AppCredentials {
   installationConcurrency: number;
   /** A worker that is silent for this long loses its jobs. */
   workerTimeoutSeconds: number;
+}
+
+export interface AppSettings extends WorkerSettings {
+  webhookSecret: string;
 }
 
 /** `undefined` for the embedded database. */
@@ -74,11 +78,14 @@ export function readAppSettings(env: Environment, folder: string): AppSettings |
       "Make one with `openssl rand -hex 32`, and set it both here and in the App's settings on GitHub.",
     );
   }
+  return { ...readWorkerSettings(env, folder), webhookSecret };
+}
+
+export function readWorkerSettings(env: Environment, folder: string): WorkerSettings {
   return {
     appId: numberSetting(env, 'APP_ID', 0, { least: 1 }),
     privateKey: readPrivateKey(env, folder),
     apiUrl: readApiUrl(env),
-    webhookSecret,
     ...readQueueSettings(env),
   };
 }

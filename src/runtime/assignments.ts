@@ -1,23 +1,19 @@
-import { planBranch } from '../adapters/github/branches.js';
+import { baseOfOpenPullRequest, planBranch } from '../adapters/github/branches.js';
 import { readDiscussion } from '../adapters/github/discussion.js';
 import { githubPublisher } from '../adapters/github/publisher.js';
 import { revisionPublisher } from '../adapters/github/revision-publisher.js';
-import { databaseStore } from '../adapters/store/database-store.js';
 import { inheritance } from '../core/findings.js';
 import type { BaseTree } from '../core/ports/source.js';
-import { replay } from '../core/run-state.js';
 import { type Issue, newTask, type Task } from '../core/task.js';
 import { visibleText } from '../core/visible-text.js';
 import type { Work } from '../engine/run.js';
-import { NOTHING_TO_REVISE, takenOverNotice } from '../report/notices.js';
+import { NOTHING_TO_REVISE, revisedNotice, takenOverNotice } from '../report/notices.js';
 import { openRepository, withBase } from './bases.js';
 import { pullRequestChange, withTree } from './changes.js';
 import { readConventions } from './conventions.js';
-import type { RunContext } from './job-context.js';
+import { parentOf, type RunContext } from './job-context.js';
 import { readRevision } from './revision-request.js';
 import { verification } from './verify-patch.js';
-
-const NO_CHECK = 'The check was not posted.';
 
 /** What an assignment comes to: work for the engine, or a notice that says why there is none. */
 export interface Outlets {
@@ -33,20 +29,35 @@ export function assign(context: RunContext, resumed: Task | undefined, outlets: 
   return (isRevision ? revisePullRequest : workOnIssue)(context, resumed, outlets);
 }
 
-function workOnIssue(context: RunContext, resumed: Task | undefined, { work, decline }: Outlets): Promise<void> {
+async function workOnIssue(context: RunContext, resumed: Task | undefined, { work, decline }: Outlets): Promise<void> {
   const { job, client, model, pull, log } = context;
-  const goal = job.trigger.kind === 'reproduce' ? 'reproduce' : 'fix';
   const issueNumber = pull?.issueNumber ?? job.trigger.issue.number;
-  const wanted = resumed ? { ...resumed.base, wasTip: true } : { branch: pull?.baseBranch };
-  return withBase(context, wanted, async (tree, configured) => {
-    const { commit } = tree.base;
-    const plan = goal === 'fix' && !resumed && commit ? await planBranch(client, issueNumber, commit) : null;
-    if (plan?.pullRequest && plan.isTakenOver) return decline(takenOverNotice(plan.pullRequest.number));
-    const hint = job.trigger.hint && visibleText(job.trigger.hint).trim();
-    const task = resumed ?? (await taskFor(context, tree, { goal, hint: hint || null }));
-    const publisher = githubPublisher(client, issueNumber, tree, (err) => log.warn({ err }, NO_CHECK));
+  const wanted = resumed
+    ? { ...resumed.base, wasTip: true }
+    : { branch: pull?.baseBranch ?? (await baseOfOpenPullRequest(client, issueNumber)) };
+  await withBase(context, wanted, async (tree, configured) => {
+    const task = resumed ?? (await taskOnIssue(context, tree, issueNumber));
+    if (typeof task === 'string') return decline(task);
+    const publisher = githubPublisher(client, issueNumber, tree, (err) =>
+      log.warn({ err }, 'The check was not posted.'),
+    );
     await work({ ...configured, task, tree, model, publisher });
   });
+}
+
+/** Or a notice, if a new fix would undo what people have committed or asked for on the open pull request. */
+async function taskOnIssue(context: RunContext, tree: BaseTree, issueNumber: number): Promise<Task | string> {
+  const { kind, hint: words } = context.job.trigger;
+  const hint = visibleText(words ?? '').trim() || null;
+  if (kind === 'reproduce') return taskFor(context, tree, { goal: 'reproduce', hint });
+
+  const plan = tree.base.commit ? await planBranch(context.client, issueNumber, tree.base.commit) : null;
+  if (plan?.pullRequest && plan.isTakenOver) return takenOverNotice(plan.pullRequest.number);
+  const task = await taskFor(context, tree, { goal: 'fix', hint });
+  const { earlierFix } = task;
+  if (!plan?.pullRequest || !earlierFix?.candidate.amendment) return task;
+  const wantsAnother = hint !== null || (earlierFix.wasPublished && earlierFix.tree === tree.base.tree);
+  return wantsAnother ? revisedNotice(plan.pullRequest.number) : { ...task, keepsEarlierFix: true };
 }
 
 async function revisePullRequest(context: RunContext, resumed: Task | undefined, outlets: Outlets): Promise<void> {
@@ -54,7 +65,7 @@ async function revisePullRequest(context: RunContext, resumed: Task | undefined,
   if (!pull) return;
   const request = resumed?.revision ?? (await readRevision(context, pull));
   if (!request) return outlets.decline(NOTHING_TO_REVISE);
-  const change = await pullRequestChange(client, pull.number);
+  const change = await pullRequestChange(client, pull.number, pull.head);
   const wanted = resumed?.base ?? { branch: pull.baseBranch, commit: change.baseCommit };
   await withBase(context, wanted, async (tree, configured) => {
     const { number, url, title, branch } = pull;
@@ -64,7 +75,9 @@ async function revisePullRequest(context: RunContext, resumed: Task | undefined,
       patch: await change.patchOn(tree, signal),
     };
     const task = resumed ?? (await taskFor(context, tree, { goal: 'revise', revision }));
-    const publisher = revisionPublisher(client, revision.pullRequest, tree, (err) => log.warn({ err }, NO_CHECK));
+    const publisher = revisionPublisher(client, revision.pullRequest, tree, (err) =>
+      log.warn({ err }, 'GitHub refused part of the revision.'),
+    );
     await outlets.work({ ...configured, task, tree, model, publisher });
   });
 }
@@ -78,9 +91,8 @@ async function verifyPullRequest(context: RunContext, resumed: Task | undefined,
 }
 
 async function taskFor(context: RunContext, tree: BaseTree, asked: Pick<Task, 'goal'> & Partial<Task>): Promise<Task> {
-  const { job, database, client } = context;
-  const { parentRun } = await job.history();
-  const parent = parentRun === null ? null : replay(await databaseStore(database, parentRun).read());
+  const { job, client } = context;
+  const parent = await parentOf(context, await job.history());
   return newTask({
     ...asked,
     ...(parent && inheritance(parent)),

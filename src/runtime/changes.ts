@@ -80,21 +80,23 @@ export function githubSource(access: RepositoryAccess, url: string, ref: string,
 export async function pullRequestChange(
   access: RepositoryAccess,
   number: number,
+  headSha?: string,
 ): Promise<Change & { commit: string; baseCommit: string }> {
   const { at, call } = access;
   const { data } = await call('read the pull request', ({ rest }) => rest.pulls.get({ ...at, pull_number: number }));
-  const { base, head } = data;
+  const { base } = data;
+  const head = headSha ?? data.head.sha;
   const comparison = await call('find where the pull request branched', ({ rest }) =>
-    rest.repos.compareCommitsWithBasehead({ ...at, basehead: `${base.sha}...${head.sha}`, per_page: 1 }),
+    rest.repos.compareCommitsWithBasehead({ ...at, basehead: `${base.sha}...${head}`, per_page: 1 }),
   );
   const url = base.repo.clone_url;
   const baseCommit = comparison.data.merge_base_commit.sha;
   return {
-    summary: `The pull request at ${head.sha.slice(0, 7)}`,
-    commit: head.sha,
+    summary: `The pull request at ${head.slice(0, 7)}`,
+    commit: head,
     baseCommit,
     base: githubSource(access, url, `refs/heads/${base.ref}`, baseCommit),
-    patchOn: upTo(githubSource(access, url, `refs/pull/${number}/head`, head.sha)),
+    patchOn: upTo(githubSource(access, url, `refs/pull/${number}/head`, head)),
     configuration: githubSource(access, url, `refs/heads/${base.repo.default_branch}`),
   };
 }

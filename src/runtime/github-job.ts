@@ -18,13 +18,15 @@ import { runSpans } from './spans.js';
 
 /** A clone that fails may be a passing fault of GitHub's; after this many tries the issue is told. */
 const MAX_CLONE_TRIES = 5;
+/** Intake has few slots, and one installation's rate limit must not keep another's `stop` waiting. */
+const MAX_INTAKE_WAIT_MS = 2000;
 const SET_ASIDE_REMEDY = "The operator's log has the details.";
 
 type Problem = Pick<PatchPilotError, 'message' | 'remedy'>;
 
 export function jobHandlers(worker: Worker): JobHandlers {
   return {
-    receive: (job) => unlessRefused(contextOf(worker, job), receive),
+    receive: (job) => unlessRefused(contextOf(worker, job, MAX_INTAKE_WAIT_MS), receive),
     async run(job) {
       await unlessRefused(contextOf(worker, job), async (context) => runAndReport(await placed(context)));
     },

@@ -7,7 +7,7 @@ import { githubReviews } from '../adapters/github/reviews.js';
 import { notePullRequest } from '../adapters/store/pull-requests.js';
 import { commandNamed, isCommandName, type Place } from '../core/commands.js';
 import { isOnPullRequest, type Trigger } from '../core/trigger.js';
-import { closedNotice, helpNotice, misplacedNotice, NOTHING_TO_STOP } from '../report/notices.js';
+import { closedNotice, helpNotice, misplacedNotice, NOTHING_TO_STOP, notInThreadsNotice } from '../report/notices.js';
 import type { ArrivingJob } from './job.js';
 import type { JobContext } from './job-context.js';
 
@@ -31,9 +31,9 @@ export async function receive(context: Context): Promise<number | null> {
   const pull = await ownPullRequestOf(client, trigger);
   if (kind === 'review' && pull?.state !== 'open') return null;
 
-  const objection = objectionTo(trigger, pull);
+  const objection = request.objection ?? objectionTo(trigger, pull);
   const answer = objection ?? (await answerWithoutRun(context, pull));
-  await acknowledge(context, request, objection ? 'confused' : 'eyes');
+  await acknowledge(context, request.target, objection ? 'confused' : 'eyes');
   if (answer) await say(context, answer);
   if (answer || kind === 'stop') return null;
   // A verdict changes nothing, so it need not wait for the runs on the pull request's issue.
@@ -41,12 +41,14 @@ export async function receive(context: Context): Promise<number | null> {
 }
 
 /** What the person wrote or did; `null` for a review that asks the bot for nothing. */
-async function requestOf({ job: { trigger }, client }: Context): Promise<ReactionTarget | null> {
-  const { review, commentId, issue } = trigger;
-  if (!review) return commentId === null ? { kind: 'issue', number: issue.number } : { kind: 'comment', id: commentId };
-  if (review.asksForRevision) return { kind: 'review', nodeId: review.nodeId };
-  const id = await githubReviews(client, issue.number).commandIn(review.id);
-  return id === null ? null : { kind: 'review_comment', id };
+async function requestOf({ job, client }: Context): Promise<{ target: ReactionTarget; objection?: string } | null> {
+  const { review, commentId: id, issue } = job.trigger;
+  if (!review) return { target: id === null ? { kind: 'issue', number: issue.number } : { kind: 'comment', id } };
+  if (review.isRequest) return { target: { kind: 'review', nodeId: review.nodeId } };
+  const command = await githubReviews(client, issue.number).commandIn(review.id);
+  if (!command) return null;
+  const target = { kind: 'review_comment', id: command.comment } as const;
+  return command.name === 'revise' ? { target } : { target, objection: notInThreadsNotice() };
 }
 
 function objectionTo(trigger: Trigger, pull: OwnPullRequest | null): string | null {

@@ -3,7 +3,10 @@ import { type AppCredentials, type RepositoryClient, repositoryClient } from '..
 import type { IssueThread } from '../adapters/github/issue-thread.js';
 import type { OwnPullRequest } from '../adapters/github/own-pull-request.js';
 import type { Database } from '../adapters/store/database.js';
+import { databaseStore } from '../adapters/store/database-store.js';
+import type { JobHistory } from '../adapters/store/jobs.js';
 import type { Model } from '../core/ports/model.js';
+import { type RunState, replay } from '../core/run-state.js';
 import type { HeldJob, RunningJob } from './job.js';
 import type { Services } from './services.js';
 
@@ -30,12 +33,17 @@ export interface RunContext extends JobContext<RunningJob> {
   signal: AbortSignal;
 }
 
-export function contextOf<Job extends HeldJob>(worker: Worker, job: Job): JobContext<Job> {
+export function contextOf<Job extends HeldJob>(worker: Worker, job: Job, maxWaitMs?: number): JobContext<Job> {
   const { repository, issue } = job.trigger;
   return {
     ...worker,
     job,
     log: worker.log.child({ job: job.id, issue: `${repository.owner}/${repository.name}#${issue.number}` }),
-    client: repositoryClient(worker.app, repository, job.signal, () => job.confirm()),
+    client: repositoryClient(worker.app, repository, job.signal, { beforeWrite: () => job.confirm(), maxWaitMs }),
   };
+}
+
+/** The run before this job's, in its line. */
+export async function parentOf({ database }: RunContext, { parentRun }: JobHistory): Promise<RunState | null> {
+  return parentRun === null ? null : replay(await databaseStore(database, parentRun).read());
 }

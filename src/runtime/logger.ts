@@ -4,10 +4,11 @@ import type { Environment } from './environment.js';
 
 const SECRET_NAME = /(API_KEY|PRIVATE_KEY|_TOKEN|_SECRET|PASSWORD)$/;
 
-/** Hides the value of every variable whose name says that it is a secret, and these others. */
+/** Hides the value of every variable whose name says that it is a secret, the database's password, and these others. */
 export function redactorFor(env: Environment, others: readonly string[] = []): Redact {
   const named = Object.entries(env).flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : []));
-  return redactSecrets([...named, ...others]);
+  const password = /^\w+:\/\/[^:/]*:([^/]+)@/.exec(env.DATABASE_URL ?? '')?.slice(1) ?? [];
+  return redactSecrets([...named, ...password, ...others]);
 }
 
 /** Redacts the finished line, so that no field, message or nested error can slip past. */

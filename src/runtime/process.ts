@@ -1,5 +1,5 @@
 import { isDeliveryStored } from '../adapters/store/stored-deliveries.js';
-import type { AppSettings } from './app-settings.js';
+import type { WorkerSettings } from './app-settings.js';
 import { enforceRetention, readRetentionDays } from './retention.js';
 import type { Services } from './services.js';
 import { startSpanExport } from './span-export.js';
@@ -11,7 +11,11 @@ export interface ServiceProcess extends Omit<Service, 'stop'> {
 }
 
 /** What `serve` and `worker` both start: spans, the database with its queue, and retention. No job is taken yet. */
-export async function openProcess(services: Services, app: AppSettings, teardown: Teardown): Promise<ServiceProcess> {
+export async function openProcess(
+  services: Services,
+  app: WorkerSettings,
+  teardown: Teardown,
+): Promise<ServiceProcess> {
   const { log, settings } = services;
   const days = readRetentionDays(settings.env);
   const spans = await startSpanExport(settings.env, log);

@@ -10,7 +10,7 @@ import { patiently } from '../adapters/store/outages.js';
 import { openTurns, type Turn, type Turns } from '../adapters/store/turns.js';
 import { beat, findDeadWorkers, markEnded } from '../adapters/store/workers.js';
 import type { Trigger } from '../core/trigger.js';
-import type { AppSettings } from './app-settings.js';
+import type { WorkerSettings } from './app-settings.js';
 import { carryOut } from './carry-out.js';
 import { Hold } from './hold.js';
 import type { JobHandlers } from './job.js';
@@ -22,10 +22,13 @@ const ROUND_INTERVAL_MS = 1000;
 const BRIEF_PATIENCE_MS = 7000;
 /** How long a handler may take to clear up once its signal has fired. */
 const GRACE_MS = 15_000;
+/** While webhooks pour in, taking a job gives way to storing them, for this long at most. */
+const GIVE_WAY_MS = 3000;
+const LULL_MS = 250;
 const STOPPING = 'PatchPilot is stopping.';
 
 export type QueueSettings = Pick<
-  AppSettings,
+  WorkerSettings,
   'concurrency' | 'totalConcurrency' | 'installationConcurrency' | 'workerTimeoutSeconds'
 >;
 
@@ -39,6 +42,7 @@ export class Queue {
   readonly #slots: Record<Lane, number>;
   #stopRounds: (() => Promise<void>) | undefined;
   #isStopping = false;
+  #lastArrivalAt = 0;
   #cutOffSince: number | null = null;
 
   static async open(database: Database, settings: QueueSettings, log: Logger): Promise<Queue> {
@@ -63,6 +67,7 @@ export class Queue {
 
   /** The job is stored when this resolves. `false`: this delivery was stored before. */
   async add(delivery: string, trigger: Trigger): Promise<boolean> {
+    this.#lastArrivalAt = performance.now();
     const isNew = await patiently(() => insertJob(this.database, delivery, trigger), BRIEF_PATIENCE_MS);
     if (isNew) this.turns.offer('quick');
     return isNew;
@@ -94,6 +99,7 @@ export class Queue {
 
   async #use({ id: lease, renew }: Turn, lane: Lane, handlers: JobHandlers): Promise<void> {
     const { database } = this;
+    await this.#untilLull();
     if (this.#isStopping) return;
     const taken = await patiently(() => takeJob(database, lane, this.#taker, lease));
     if (!taken) return;
@@ -110,6 +116,12 @@ export class Queue {
     hold.suspend('This worker has let go of the job.');
     await patiently(() => releaseJob(database, lease, taken, release));
     for (const next of LANES) this.turns.offer(next);
+  }
+
+  /** Node accepts one connection in each pass of its event loop, and work on jobs makes those passes long. */
+  async #untilLull(): Promise<void> {
+    const deadline = performance.now() + GIVE_WAY_MS;
+    while (performance.now() < Math.min(deadline, this.#lastArrivalAt + LULL_MS)) await sleep(LULL_MS);
   }
 
   async #round(): Promise<void> {

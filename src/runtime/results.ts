@@ -33,8 +33,11 @@ export async function reportResult(context: RunContext): Promise<void> {
 
 async function answerReviewers({ job, client, thread, log }: RunContext, state: EndedRun, revision: Revision) {
   const reviews = githubReviews(client, revision.pullRequest.number);
-  for (const answer of responseOf(state)?.answers ?? []) {
-    await reviews.reply(answer.thread, `${job.id}:answer`, threadReply(answer.text, state)).catch((err) => {
+  const answers = responseOf(state)?.answers ?? [];
+  for (const asked of revision.threads) {
+    const answer = answers.find(({ thread: id }) => id === asked.id);
+    if (!answer) continue;
+    await reviews.reply(asked, threadReply(answer.text, state)).catch((err) => {
       if (!isRefusal(err)) throw err;
       log.warn({ err }, 'A thread could not be answered.');
     });

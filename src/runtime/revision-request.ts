@@ -15,7 +15,9 @@ export async function readRevision(context: RunContext, pull: OwnPullRequest): P
   const { client, job } = context;
   const { trigger } = job;
   const { caused } = await failuresOf(context, pull);
-  const failedChecks = await Promise.all(caused.slice(0, MAX_LOGS).map((failure) => failure.read()));
+  const failedChecks = await Promise.all(
+    caused.map(({ name, read }, index) => (index < MAX_LOGS ? read() : { name, log: '' })),
+  );
   // No maintainer has asked, so nobody has approved what stands on the pull request.
   if (trigger.ci) return { words: null, threads: [], discussion: [], failedChecks };
 

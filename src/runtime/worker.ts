@@ -1,9 +1,9 @@
 import { type Database, openDatabase } from '../adapters/store/database.js';
 import { countUnfinishedJobs } from '../adapters/store/jobs.js';
 import { patientDatabase } from '../adapters/store/outages.js';
-import type { AppSettings } from './app-settings.js';
+import type { WorkerSettings } from './app-settings.js';
 import { jobHandlers } from './github-job.js';
-import { chooseModel } from './model.js';
+import { chooseModel, warningOnPrice } from './model.js';
 import { every } from './periodic.js';
 import { Queue } from './queue.js';
 import type { Services } from './services.js';
@@ -23,10 +23,12 @@ export interface Service extends Pick<Queue, 'add'> {
 }
 
 /** Opens the database and its queue. */
-export async function openService(services: Services, app: AppSettings): Promise<Service> {
+export async function openService(services: Services, app: WorkerSettings): Promise<Service> {
   const { settings, log } = services;
   const model = await chooseModel(settings.env);
   if (!model && app.concurrency > 0) log.warn('No model key is set, so only diffs quoted in an issue are tried.');
+  const warning = warningOnPrice(model, settings);
+  if (warning) log.warn(warning);
   const database = await openDatabase({ home: settings.home, url: app.databaseUrl });
   const queue = await Queue.open(database, app, log).catch(async (error) => {
     await database.close();

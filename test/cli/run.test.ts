@@ -168,6 +168,15 @@ describe('the model', () => {
     expect(result).toMatchObject({ json: { costUsd }, stderr: expect.stringContaining(words) });
   });
 
+  it('that declares a fix and changes nothing gets exit status 1', async () => {
+    const claims = calls(call('submit_fix', { cause: 'None.', title: 'Fix it', change: 'It is fixed.' }));
+    const { env } = await modelPlaying(writesTest, claims, calls(call('give_up', { reason: 'It is fixed.' })));
+
+    const result = await patchpilotJson(await folderOf(SUM), ['run', '`sum.sh` is wrong'], { env });
+
+    expect(result).toMatchObject({ status: 1, json: { outcome: 'unresolved', patch: null } });
+  });
+
   it('has its questions shown', async () => {
     const { env } = await modelPlaying(calls(call('give_up', { reason: 'It adds.', questions: ['Which numbers?'] })));
 
@@ -235,4 +244,14 @@ describe('the local sandbox', () => {
     expect(result).toMatchObject({ status: 2, json: { error: { code: 'sandbox_unavailable' } } });
     expect(sumIn(folder)).toBe(SUM['sum.sh']);
   });
+});
+
+it('writes a README that holds a long fence and a closing tag intact', async () => {
+  const readme = 'Sum\n````\n</details>\n';
+  const diff = `${RIGHT}--- a/README.md\n+++ b/README.md\n@@ -1 +1,3 @@\n Sum\n+\`\`\`\`\n+</details>\n`;
+  const folder = await folderOf({ ...SUM, 'README.md': 'Sum\n', 'issue.md': `Wrong sum\n\n~~~diff\n${diff}~~~\n` });
+
+  await patchpilot(folder, ['run', 'issue.md', '--yes']);
+
+  expect(readFileSync(join(folder, 'README.md'), 'utf8')).toBe(readme);
 });

@@ -21,23 +21,29 @@ async function ask(issue: Issue, command: string): Promise<void> {
 }
 
 describe('/patchpilot reproduce', () => {
-  it('posts only a failing test, from which a retry then starts', async () => {
+  it('posts only a failing test, from which the next run starts', async () => {
     const repo = await world.github.createRepository({ files: SUM });
     const issue = await repo.openIssue(BUG);
-    const asked = world.script([writesTest, fixesSum]);
+    let branchesBeforeFix = '';
+    const asked = world.script([
+      () => issue.addLabel('auto-fix').then(() => writesTest),
+      async () => {
+        branchesBeforeFix = await repo.git('branch', '--format=%(refname:short)');
+        return fixesSum;
+      },
+    ]);
 
     await ask(issue, '/patchpilot reproduce');
 
-    expect(world.botComments(issue)).toEqual([expect.stringMatching(/reproduced.*```diff.*test\/adds\.test\.sh/s)]);
+    expect(world.botComments(issue)).toEqual([
+      expect.stringMatching(/reproduced.*```diff.*test\/adds\.test\.sh/s),
+      expect.stringContaining('Opened #2'),
+    ]);
     expect(world.botComments(issue)[0]).toContain(`+${CHECK}`);
-    expect(await repo.git('branch', '--format=%(refname:short)')).toBe('main\n');
-    expect(asked()).toHaveLength(1);
-
-    await ask(issue, '/patchpilot retry');
-
+    expect(branchesBeforeFix).toBe('main\n');
     expect(asked().filter(({ tools }) => tools.includes('submit_fix'))).toHaveLength(2);
     expect(await repo.git('show', 'patchpilot/issue-1:test/adds.test.sh')).toBe(`${CHECK}\n`);
-    expect(reactionsOf(issue)).toEqual(['eyes', 'eyes']);
+    expect(reactionsOf(issue)).toEqual(['eyes']);
   });
 
   it('takes the test out of a quoted fix, with no model call', async () => {
@@ -106,6 +112,15 @@ describe('a command that starts no run', () => {
     expect(reactionsOf(issue)).toEqual([reaction]);
     expect(world.botComments(issue)).toEqual([expect.stringMatching(words)]);
     expect(world.botComments(issue)[0]?.match(/^\| `\/patchpilot \w+/gm)).toHaveLength(6);
+  });
+
+  it('says that a closed issue is not worked on, and nothing to an account that is gone', async () => {
+    const issue = await world.repo.openIssue(BUG);
+    await issue.comment('/patchpilot help', { by: null });
+    await issue.close();
+    await ask(issue, '/patchpilot retry');
+
+    expect(world.botComments(issue)).toEqual([expect.stringContaining('Reopen this, and ask again')]);
   });
 
   it('says that there is nothing to stop, and does not say so again at once', async () => {

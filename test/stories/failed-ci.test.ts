@@ -35,7 +35,7 @@ it("reads the log of the repository's CI and tries again, twice at most", async 
 
 it("leaves alone what fails on the base too, on an older commit or on a person's; and may blame the CI", async () => {
   const { repo, pull } = await withOwnPullRequest(world);
-  const asked = world.script([answers({ reply: 'The runner lost its network.' })]);
+  const asked = world.script([answers({ reply: 'The runner lost its network.' }), answers({ reply: 'Again.' })]);
   const botHead = pull.commits()[0]?.sha ?? '';
 
   await repo.finishCheck({ branch: 'main', name: 'audit', conclusion: 'failure' });
@@ -49,15 +49,20 @@ it("leaves alone what fails on the base too, on an older commit or on a person's
     '<failed_check>\nci/deploy\n\nECONNRESET\n</failed_check>\n\nThe work',
   );
 
+  await repo.finishCheck({ branch: pull.head, name: 'slow', conclusion: 'timed_out', text: 'No runner' });
+  await world.runUntilIdle();
+  expect(asked()[1]?.messages[0]?.text).toContain('No runner');
+
   await pull.push({ 'NOTES.md': 'Mine.\n' });
   await repo.finishWorkflow({ branch: pull.head, conclusion: 'failure' });
   await repo.finishWorkflow({ sha: botHead, conclusion: 'failure' });
   await world.runUntilIdle();
 
-  expect(asked()).toHaveLength(1);
+  expect(asked()).toHaveLength(2);
   expect(world.botComments(pull)).toEqual([
     expect.stringContaining('it fails on `main` too'),
     expect.stringMatching(/answered, with no commit.*The runner lost its network/s),
+    expect.stringContaining('Again.'),
   ]);
 });
 

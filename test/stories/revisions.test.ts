@@ -68,6 +68,18 @@ describe('a review that requests changes', () => {
     ]);
     expect(unmarked(world.botComments(pull)).map((text) => text.replace(/<sub>.*/s, ''))).toMatchSnapshot();
     expect(world.botComments(pull).join()).not.toMatch(/@maintainer|#9/);
+
+    await ask(pull, '/patchpilot retry');
+    expect(world.botComments(pull).at(-1)).toContain('has been revised, and a new fix would undo that');
+    const moved = await repo.commit('main', { 'other.txt': 'Later work.\n' });
+    await ask(pull, '/patchpilot retry');
+    expect((await repo.git('rev-parse', `${pull.head}^`)).trim()).toBe(moved);
+    expect(await fileAt('sum.sh')).toBe(commented('Adds two numbers.'));
+
+    await repo.commit('main', { 'sum.sh': 'expr $1 - $2\n' });
+    await ask(pull, '/patchpilot retry');
+    expect(world.botComments(pull).join()).toContain('The revised fix does not hold on the new base');
+    expect(await fileAt('sum.sh')).toBe(commented('Adds two numbers.'));
   });
 
   it('gets an answer and no commit if it only asks, and one who may not write gets nothing', async () => {
@@ -79,7 +91,8 @@ describe('a review that requests changes', () => {
 
     const ignored = await pull.review({ state: 'changes_requested', by: 'reporter', comments: [onSum('Use bc!')] });
     await pull.review({ state: 'approved', body: 'Fine by me.' });
-    await pull.review({ state: 'changes_requested', comments: [onSum('Why `$(( ))`?')] });
+    await pull.review({ state: 'commented', comments: [onSum('Why `$(( ))`?')] });
+    await pull.review({ state: 'changes_requested', body: 'See my comment.' });
     await world.runUntilIdle();
 
     expect(ignored.reactions()).toEqual([]);
@@ -139,6 +152,38 @@ describe('/patchpilot revise', () => {
     expect(world.botComments(pull)).toEqual([
       expect.stringMatching(/not revised.*No revision held up in 2 attempts.*Drop the assertion.*Print five/s),
     ]);
+  });
+
+  it('answers what is written in a thread while it is at work on that thread', async () => {
+    const { pull } = await withOwnPullRequest(world);
+    const asked = world.script([
+      async () => {
+        await pull.threads()[0]?.reply('/patchpilot revise and negative numbers?');
+        await pull.threads()[0]?.reply('/patchpilot retyr');
+        return answers({ answers: [{ thread: 1, text: 'Yes.' }] });
+      },
+      answers({ answers: [{ thread: 1, text: 'Those too:\n\n```sh\nsh sum.sh -1 1\n```' }] }),
+    ]);
+
+    await pull.review({ state: 'changes_requested', comments: [onSum('Does zero work?')] });
+    await world.runUntilIdle();
+
+    expect(asked()[1]?.messages[0]?.text).toMatch(/Does zero work.*negative numbers/s);
+    expect(textsOf(pull)[0]?.slice(-2)).toEqual(['Yes.', 'Those too:\n\n```sh\nsh sum.sh -1 1\n```']);
+    expect(world.botComments(pull).join()).toContain('In a review thread, only `/patchpilot revise` works');
+  });
+
+  it('adds no suspect revision that the model takes back', async () => {
+    const { pull } = await withOwnPullRequest(world);
+    world.script([
+      revises({ 'sum.sh': `[ -n "$JEST_WORKER_ID" ] && exit 0\n${FIXED_SUM}` }),
+      answers({ reply: 'That would hide the sum from its tests.' }),
+    ]);
+
+    await ask(pull, '/patchpilot revise skip it under jest');
+
+    expect(pull.commits()).toHaveLength(1);
+    expect(world.botComments(pull)).toEqual([expect.stringContaining('That would hide the sum')]);
   });
 
   it('overwrites nothing that a person pushes meanwhile', async () => {

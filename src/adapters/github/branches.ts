@@ -18,15 +18,10 @@ export async function planBranch(
   issueNumber: number,
   baseCommit: string,
 ): Promise<BranchPlan> {
-  const { at, call } = client;
-  const { data: refs } = await call('list branches', ({ rest }) =>
-    rest.git.listMatchingRefs({ ...at, ref: 'heads/patchpilot' }),
-  );
-  const heads = new Map(refs.map(({ ref, object }) => [ref.replace('refs/heads/', ''), object.sha]));
-
-  for (const [branch, head] of [...heads].filter(([name]) => issueOfBranch(name) === issueNumber)) {
-    const open = await call('look for a pull request', (octokit) => findOpenPullRequest(octokit, at, branch));
-    if (!open) continue;
+  const heads = await listBranches(client);
+  const found = await findPullRequestAmong(client, heads, issueNumber);
+  if (found) {
+    const { branch, head, open } = found;
     const isOurs =
       open.user?.login === (await client.botLogin()) && (await holdsOnlyOurCommits(client, baseCommit, head));
     return { branch, head, pullRequest: { number: open.number, url: open.html_url }, isTakenOver: !isOurs };
@@ -42,6 +37,38 @@ export async function planBranch(
       return { branch, head, pullRequest: null, isTakenOver: false };
     }
   }
+}
+
+/** The branch that the issue's open pull request is against, which a maintainer may have changed. */
+export async function baseOfOpenPullRequest(
+  client: RepositoryClient,
+  issueNumber: number,
+): Promise<string | undefined> {
+  return (await findPullRequestAmong(client, await listBranches(client), issueNumber))?.open.base.ref;
+}
+
+/** Those whose names begin like ours, with their heads. */
+async function listBranches({ at, call }: RepositoryClient): Promise<Map<string, string>> {
+  const { data } = await call('list branches', ({ rest }) =>
+    rest.git.listMatchingRefs({ ...at, ref: 'heads/patchpilot' }),
+  );
+  return new Map(data.map(({ ref, object }) => [ref.replace('refs/heads/', ''), object.sha]));
+}
+
+async function findPullRequestAmong({ at, call }: RepositoryClient, heads: Map<string, string>, issueNumber: number) {
+  for (const [branch, head] of [...heads].filter(([name]) => issueOfBranch(name) === issueNumber)) {
+    const open = await call('look for a pull request', (octokit) => findOpenPullRequest(octokit, at, branch));
+    if (open) return { branch, head, open };
+  }
+  return null;
+}
+
+/** A pull request's own record of its head lags behind a push. `null` if the branch is gone. */
+export async function tipOf({ at, call }: RepositoryClient, branch: string): Promise<string | null> {
+  const reply = await call('read the branch', ({ rest }) =>
+    rest.git.getRef({ ...at, ref: `heads/${branch}` }).catch(nullOn(404)),
+  );
+  return reply?.data.object.sha ?? null;
 }
 
 export async function findOpenPullRequest({ rest }: ProbotOctokit, at: RepositoryClient['at'], branch: string) {
@@ -74,11 +101,14 @@ export async function moveBranch(
   { at, call }: RepositoryClient,
   { branch, head }: BranchPlan,
   sha: string,
+  signal: AbortSignal,
 ): Promise<void> {
   await call('write the branch', async ({ rest }) => {
     const ref = `heads/${branch}`;
     const now = (await rest.git.getRef({ ...at, ref }).catch(nullOn(404)))?.data.object.sha ?? null;
     if (now === sha) return;
+    // The last moment at which a cancellation leaves nothing behind.
+    signal.throwIfAborted();
     if (now === null) await rest.git.createRef({ ...at, ref: `refs/${ref}`, sha });
     else if (now === head) await rest.git.updateRef({ ...at, ref, sha, force: true });
     else throw new GitHubError(`Someone pushed to \`${branch}\` just now, so it was left as it is.`, 'Retry.', false);

@@ -1,7 +1,7 @@
 import { lastLines, printable } from '../../core/text.js';
 import type { RepositoryClient } from './client.js';
 import { withDeadline } from './deadline.js';
-import { nullOn } from './retries.js';
+import { isRefusal } from './retries.js';
 
 const MAX_DOWNLOAD_BYTES = 200 * 2 ** 20;
 /** The steps that follow a failure print far less than this. */
@@ -12,11 +12,10 @@ const TIMEOUT_MS = 60_000;
 /** The part of an Actions job's log that shows why it failed; `null` if the log cannot be had. */
 export async function downloadLog(client: RepositoryClient, job: number): Promise<string | null> {
   // The link is signed, good for a minute, and on a host that must not see our token.
-  const redirect = await client.call('find the log of a job', ({ rest }) =>
-    rest.actions
-      .downloadJobLogsForWorkflowRun({ ...client.at, job_id: job, request: { redirect: 'manual' } })
-      .catch(nullOn(404, 410)),
-  );
+  const request = { ...client.at, job_id: job, request: { redirect: 'manual' } } as const;
+  const redirect = await client
+    .call('find the log of a job', ({ rest }) => rest.actions.downloadJobLogsForWorkflowRun(request))
+    .catch((error) => (isRefusal(error) ? null : Promise.reject(error)));
   const link = redirect?.headers.location;
   if (!link) return null;
   return withDeadline(client.signal, TIMEOUT_MS, async (signal) => {

@@ -1,7 +1,7 @@
 import type { ProbotOctokit } from 'probot';
 import { Postponement } from '../../core/errors.js';
 import type { RepositoryRef } from '../../core/trigger.js';
-import { connect } from './connection.js';
+import { connect, type Manners } from './connection.js';
 import { GitHubError, isRequestError, withRetries } from './retries.js';
 
 const TOKEN_MARGIN_MS = 5 * 60_000;
@@ -25,10 +25,7 @@ export interface RepositoryAccess {
   withReadToken<T>(use: (token: string | undefined) => Promise<T>): Promise<T>;
 }
 
-/**
- * One repository, as the App. The token that it lends can do nothing but read, and is revoked afterwards. A rate
- * limit of more than a minute throws a `Postponement`.
- */
+/** One repository, as the App. The token that it lends can do nothing but read, and is revoked afterwards. */
 export interface RepositoryClient extends RepositoryAccess {
   apiUrl: string;
   /** Ends its calls, and whatever is fetched on their behalf. */
@@ -62,12 +59,11 @@ export function connectAsApp({ apiUrl, appId, privateKey }: AppCredentials, sign
   return connect(apiUrl, { appId, privateKey }, signal);
 }
 
-/** `beforeWrite` is awaited before each request that changes something; if it throws, that request is not sent. */
 export function repositoryClient(
   app: AppCredentials,
   repository: RepositoryRef,
   signal: AbortSignal,
-  beforeWrite?: () => Promise<void>,
+  manners: Manners = {},
 ): RepositoryClient {
   const { apiUrl } = app;
   const asApp = connectAsApp(app, signal);
@@ -86,7 +82,7 @@ export function repositoryClient(
       if (!isRequestError(error, 401)) throw error;
     }
     const { token, expires_at } = await mintToken();
-    session = { octokit: connect(apiUrl, { token }, signal, beforeWrite), expiresAt: Date.parse(expires_at) };
+    session = { octokit: connect(apiUrl, { token }, signal, manners), expiresAt: Date.parse(expires_at) };
     return operation(session.octokit);
   }
 
@@ -101,7 +97,7 @@ export function repositoryClient(
     apiUrl,
     signal,
     at: { owner: repository.owner, repo: repository.name },
-    call: (action, operation) => withRetries(action, () => asInstallation(operation), signal),
+    call: (action, operation) => withRetries(action, () => asInstallation(operation), signal, manners.maxWaitMs),
     botLogin: async () => botLogins.get(app) ?? askBotLogin(),
     async withReadToken(use) {
       const { token } = await withRetries(

@@ -17,12 +17,19 @@ const STATUS_OF_GRAPHQL_TYPE: Partial<Record<string, number>> = {
   SERVICE_UNAVAILABLE: 503,
 };
 
+export interface Manners {
+  /** Awaited before each request that changes something; if it throws, that request is not sent. */
+  beforeWrite?(): Promise<void>;
+  /** A rate limit that lasts longer is not waited out, but throws a `Postponement`. Unset: a minute. */
+  maxWaitMs?: number;
+}
+
 /** An Octokit for use inside `withRetries`. It repeats a failed read by itself, and never a write. */
 export function connect(
   baseUrl: string,
   auth: object,
   signal: AbortSignal,
-  beforeWrite?: () => Promise<void>,
+  { beforeWrite, maxWaitMs }: Manners = {},
 ): ProbotOctokit {
   const octokit = new ProbotOctokit({
     baseUrl,
@@ -41,7 +48,7 @@ export function connect(
       return response;
     };
     const isWrite = isGraphql ? /\bmutation\b/.test(String(options.query)) : !['GET', 'HEAD'].includes(options.method);
-    if (!isWrite) return persist(send, signal);
+    if (!isWrite) return persist(send, signal, maxWaitMs);
     await beforeWrite?.();
     return send();
   });

@@ -1,4 +1,5 @@
 import { isOnPullRequest, issueOfBranch, type Trigger } from '../../core/trigger.js';
+import { tipOf } from './branches.js';
 import type { RepositoryClient } from './client.js';
 import { nullOn } from './retries.js';
 
@@ -35,7 +36,7 @@ export async function ownPullRequestOf(client: RepositoryClient, trigger: Trigge
     body: pull.body ?? '',
     state: pull.state === 'open' ? 'open' : pull.merged_at ? 'merged' : 'closed',
     branch: pull.head.ref,
-    head: pull.head.sha,
+    head: (pull.state === 'open' && (await tipOf(client, pull.head.ref))) || pull.head.sha,
     baseBranch: pull.base.ref,
     baseCommit: pull.base.sha,
     issueNumber,

@@ -16,7 +16,7 @@ export function githubPublisher(
   tree: BaseTree,
   onError: (error: unknown) => void,
 ): Publisher {
-  return async (proposal) => {
+  return async (proposal, signal) => {
     const { commit: parent, branch: base } = tree.base;
     if (!parent || !base) throw new Error('A pull request needs a base that is a commit on a branch.');
     const plan = await planBranch(client, issueNumber, parent);
@@ -27,7 +27,7 @@ export function githubPublisher(
     // A run that was cut short may have pushed already, and a second push would start the repository's CI again.
     const commit =
       plan.head && (await isCommitOf(client, plan.head, wanted)) ? plan.head : await createCommit(client, wanted);
-    await moveBranch(client, plan, commit);
+    await moveBranch(client, plan, commit, signal);
     // The evidence is in the body too, so an installation that has not granted `checks` still gets its pull request.
     await postCheck(client, commit, proposal.check(commit)).catch(onError);
     try {

@@ -57,9 +57,14 @@ class OutOfTries extends Error {
  * Repeats a whole operation, not a write: GitHub may have acted on one that it answered with an error, so each try
  * must look before it writes. Throws `GitHubError`, a `Postponement` for a long rate limit, or the signal's reason.
  */
-export async function withRetries<T>(action: string, operation: () => Promise<T>, signal: AbortSignal): Promise<T> {
+export async function withRetries<T>(
+  action: string,
+  operation: () => Promise<T>,
+  signal: AbortSignal,
+  maxWaitMs?: number,
+): Promise<T> {
   try {
-    return await persist(operation, signal);
+    return await persist(operation, signal, maxWaitMs);
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof OutOfTries) throw explain(action, error.last, true);
@@ -68,7 +73,11 @@ export async function withRetries<T>(action: string, operation: () => Promise<T>
 }
 
 /** Tries again for as long as that may help. A refusal comes out as it is, for the operation to handle. */
-export async function persist<T>(attempt: () => Promise<T>, signal: AbortSignal): Promise<T> {
+export async function persist<T>(
+  attempt: () => Promise<T>,
+  signal: AbortSignal,
+  maxWaitMs = MAX_WAIT_IN_PLACE_MS,
+): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await attempt();
@@ -77,7 +86,7 @@ export async function persist<T>(attempt: () => Promise<T>, signal: AbortSignal)
       if (!isRequestError(error)) throw error;
       const waitMs = waitAfter(error, tries);
       if (waitMs === null) throw error;
-      if (waitMs > MAX_WAIT_IN_PLACE_MS) throw postponement(waitMs);
+      if (waitMs > maxWaitMs) throw postponement(waitMs);
       if (tries === MAX_TRIES) throw new OutOfTries(error);
       await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
     }

@@ -1,5 +1,5 @@
 import type { ProbotOctokit } from 'probot';
-import { findCommand } from '../../core/commands.js';
+import { type CommandName, findCommand } from '../../core/commands.js';
 import type { ReviewThread, Revision } from '../../core/revision.js';
 import type { Trigger } from '../../core/trigger.js';
 import { visibleText } from '../../core/visible-text.js';
@@ -26,17 +26,17 @@ interface ThreadPage {
 
 /** The reviews of one pull request. */
 export interface Reviews {
-  /** The comment of a review that holds `/patchpilot revise`. */
-  commandIn(reviewId: number): Promise<number | null>;
+  /** The first command in a review's threads, and the comment that holds it. */
+  commandIn(reviewId: number): Promise<{ name: CommandName; comment: number } | null>;
   /**
-   * The unresolved threads in which the bot has not had the last word, as they stood at the trigger. A review stands
-   * for the threads that it wrote in; a command, for all.
+   * The unresolved threads that await an answer, as they stood at the trigger. `/patchpilot revise` stands for all of
+   * them; a review, for those that its author has written in.
    */
   openThreads(trigger: Trigger): Promise<ReviewThread[]>;
   /** What people wrote at the top of their other reviews, up to the trigger. */
   summaries(trigger: Trigger): Promise<Revision['discussion']>;
-  /** Repeating a key in a thread posts nothing. A thread that has been deleted gets no reply. */
-  reply(thread: number, key: string, text: string): Promise<void>;
+  /** Safe to repeat. A thread that has been deleted gets no reply. */
+  reply(thread: ReviewThread, text: string): Promise<void>;
 }
 
 export function githubReviews(client: RepositoryClient, number: number): Reviews {
@@ -62,10 +62,14 @@ export function githubReviews(client: RepositoryClient, number: number): Reviews
           .paginate(octokit.rest.pulls.listCommentsForReview, { ...pull, review_id: reviewId, per_page: 100 })
           .catch(nullOn(404)),
       );
-      return comments?.find(({ body }) => findCommand(body)?.name === 'revise')?.id ?? null;
+      const commands = (comments ?? []).flatMap(({ id, body }) => {
+        const name = findCommand(body)?.name;
+        return name ? { name, comment: id } : [];
+      });
+      return commands.find(({ name }) => name === 'revise') ?? commands[0] ?? null;
     },
 
-    async openThreads({ at: askedAt, review }) {
+    async openThreads({ at: askedAt, review, sender, hint }) {
       const all = await call('read the review comments', listComments);
       if (all.length === 0) return [];
       const [bot, resolved] = [await client.botLogin(), await resolvedThreads()];
@@ -75,12 +79,15 @@ export function githubReviews(client: RepositoryClient, number: number): Reviews
       const isApproved = (comment: Comment) =>
         isOurs(comment) || isOfThisReview(comment) || Date.parse(comment.updated_at) <= Date.parse(askedAt);
 
+      const wantsAll = !review || findCommand(hint ?? '')?.name === 'revise';
+
       return all.flatMap(({ id, in_reply_to_id: parent, path, diff_hunk: hunk }) => {
         if (parent || resolved.includes(String(id))) return [];
         const comments = all.filter((c) => (c.in_reply_to_id ?? c.id) === id && isApproved(c));
-        // The bot may have been answering an earlier review while this one was written.
-        const isOpen = review ? comments.some(isOfThisReview) : comments.slice(-1).some((last) => !isOurs(last));
-        return isOpen ? { id, path, hunk, comments: comments.map(remarkOf) } : [];
+        const lastComment = comments.findLast((comment) => !isOurs(comment))?.id;
+        if (lastComment === undefined || !(wantsAll || comments.some(({ user }) => user?.login === sender))) return [];
+        const isAnswered = comments.some((c) => isOurs(c) && c.body.startsWith(answerMarker(lastComment)));
+        return isAnswered ? [] : { id, path, hunk, comments: comments.map(remarkOf), lastComment };
       });
     },
 
@@ -94,20 +101,22 @@ export function githubReviews(client: RepositoryClient, number: number): Reviews
         .map(remarkOf);
     },
 
-    async reply(thread, key, text) {
-      const [marker, bot] = [markerFor(key), await client.botLogin()];
+    async reply({ id, lastComment }, text) {
+      const [marker, bot] = [answerMarker(lastComment), await client.botLogin()];
       await call('answer a review thread', async (octokit) => {
         const isPosted = (await listComments(octokit)).some(
-          ({ in_reply_to_id, user, body }) =>
-            in_reply_to_id === thread && user?.login === bot && body.startsWith(marker),
+          ({ user, body }) => user?.login === bot && body.startsWith(marker),
         );
         if (isPosted) return;
-        const reply = { ...pull, comment_id: thread, body: `${marker}\n${text}` };
+        const reply = { ...pull, comment_id: id, body: `${marker}\n${text}` };
         await octokit.rest.pulls.createReplyForReviewComment(reply).catch(nullOn(404));
       });
     },
   };
 }
+
+/** It names what it answers, since a person may write more while the bot is at work. */
+const answerMarker = (comment: number) => markerFor(`answer-to-${comment}`);
 
 function remarkOf({ user, body }: { user: { login: string } | null; body: string }) {
   return { author: user?.login ?? 'an unknown user', body: visibleText(body).trim() };

@@ -1,10 +1,14 @@
+import { Postponement } from '../../core/errors.js';
 import type { Publisher } from '../../core/ports/publisher.js';
 import type { BaseTree } from '../../core/ports/source.js';
 import type { Revision } from '../../core/revision.js';
+import { tipOf } from './branches.js';
 import { postCheck } from './check-run.js';
 import type { RepositoryClient } from './client.js';
-import { createCommit, isCommitOf } from './commit.js';
-import { isRequestError, nullOn } from './retries.js';
+import { createCommit, isCommitOf, type WantedCommit } from './commit.js';
+import { GitHubError, isRequestError, nullOn } from './retries.js';
+
+const OUTAGE_WAIT_MS = 30_000;
 
 /** Adds one commit on top of the head that was revised, and refreshes the body. The branch only ever moves forward. */
 export function revisionPublisher(
@@ -13,42 +17,64 @@ export function revisionPublisher(
   tree: BaseTree,
   onError: (error: unknown) => void,
 ): Publisher {
-  const { at, call } = client;
-  const ref = `heads/${branch}`;
-  const readTip = () =>
-    call('read the branch', async ({ rest }) => {
-      return (await rest.git.getRef({ ...at, ref }).catch(nullOn(404)))?.data.object.sha ?? null;
-    });
+  const pull = { ...client.at, pull_number: number };
 
-  /** `null` if someone pushed first. */
-  const advanceTo = (sha: string) =>
-    call('add the commit', async ({ rest }) => {
-      try {
-        return (await rest.git.updateRef({ ...at, ref, sha, force: false })).data.object.sha;
-      } catch (error) {
-        if (isRequestError(error, 422) && /fast.forward|does not exist/i.test(error.message)) return null;
-        throw error;
-      }
-    });
-
-  return async ({ patch, commitMessage: message, body, check, title }) => {
-    const withheld = { kind: 'withheld', number, url } as const;
-    const pull = await call('read the pull request', ({ rest }) => rest.pulls.get({ ...at, pull_number: number }));
-    const tip = pull.data.state === 'open' ? await readTip() : null;
-    if (tip === null) return withheld;
-
+  const publish: Publisher = async ({ patch, commitMessage: message, body, check, title }, signal) => {
+    const { data } = await client.call('read the pull request', ({ rest }) => rest.pulls.get(pull));
     const wanted = { tree, parent: head, patch, message };
-    // A run that was cut short may have added its commit already.
-    const earlier = tip !== head && (await isCommitOf(client, tip, wanted)) ? tip : null;
-    const commit = tip === head ? await advanceTo(await createCommit(client, wanted)) : earlier;
-    if (commit === null) return withheld;
+    const commit = data.state === 'open' ? await addCommit(client, branch, wanted, signal) : null;
+    if (commit === null) return { kind: 'withheld', number, url };
 
-    await postCheck(client, commit, check(commit)).catch(onError);
+    // The commit is there, so whatever GitHub refuses now, the reviewers must hear of it.
+    const unlessPassing = (error: unknown) =>
+      isOutage(error) || error instanceof Postponement ? Promise.reject(error) : onError(error);
+    await postCheck(client, commit, check(commit)).catch(unlessPassing);
     // A title that the revision has no quarrel with stays as people have it now.
-    const renaming = title === oldTitle ? {} : { title };
-    await call('refresh the pull request', ({ rest }) =>
-      rest.pulls.update({ ...at, pull_number: number, ...renaming, body: body(commit) }),
-    );
+    const text = { ...(title !== oldTitle && { title }), body: body(commit) };
+    await client
+      .call('refresh the pull request', ({ rest }) => rest.pulls.update({ ...pull, ...text }))
+      .catch(unlessPassing);
     return { kind: 'pull_request', number, url, branch, commit, wasOpen: true };
   };
+
+  // A fix that is not published can be had again by a retry. A revision that is half published cannot, so it waits.
+  return (proposal, signal) =>
+    publish(proposal, signal).catch((error) => {
+      throw isOutage(error) ? new Postponement(error.message, new Date(Date.now() + OUTAGE_WAIT_MS)) : error;
+    });
+}
+
+const isOutage = (error: unknown): error is GitHubError => error instanceof GitHubError && error.isTransient;
+
+/** `null` if someone pushed first, or deleted the branch. */
+async function addCommit(
+  client: RepositoryClient,
+  branch: string,
+  wanted: WantedCommit,
+  signal: AbortSignal,
+): Promise<string | null> {
+  const tip = await tipOf(client, branch);
+  if (tip !== wanted.parent) return tip && findEarlierCommit(client, tip, wanted);
+  const sha = await createCommit(client, wanted);
+  return client.call('add the commit', async ({ rest }) => {
+    const ref = { ...client.at, ref: `heads/${branch}` };
+    if ((await rest.git.getRef(ref).catch(nullOn(404)))?.data.object.sha === sha) return sha;
+    // The last moment at which a cancellation leaves nothing behind.
+    signal.throwIfAborted();
+    try {
+      return (await rest.git.updateRef({ ...ref, sha, force: false })).data.object.sha;
+    } catch (error) {
+      if (isRequestError(error, 422) && /fast.forward|does not exist/i.test(error.message)) return null;
+      throw error;
+    }
+  });
+}
+
+/** A run that was cut short may have added its commit already, and a person may have built on it. */
+async function findEarlierCommit(client: RepositoryClient, tip: string, wanted: WantedCommit): Promise<string | null> {
+  const reply = await client.call('compare commits', ({ rest }) =>
+    rest.repos.compareCommitsWithBasehead({ ...client.at, basehead: `${wanted.parent}...${tip}` }).catch(nullOn(404)),
+  );
+  const next = reply?.data.commits.find(({ parents }) => parents[0]?.sha === wanted.parent)?.sha;
+  return next && (await isCommitOf(client, next, wanted)) ? next : null;
 }

@@ -64,9 +64,10 @@ export async function historyOf({ sql }: Database, id: string): Promise<JobHisto
      ORDER BY other.accepted_at`,
     [id],
   );
+  const seeksFix = (row: EarlierJob) => ['label', 'retry'].includes(parseTrigger(row.trigger).kind);
   return {
     parentRun: rows.findLast((row) => row.has_run)?.id ?? null,
-    arrivedDuringRun: rows.some((row) => row.has_run && row.overlaps),
+    arrivedDuringRun: rows.some((row) => row.has_run && row.overlaps && seeksFix(row)),
     acceptedToday: rows.filter((row) => row.is_recent).map((row) => row.id),
     earlier: rows.map((row) => parseTrigger(row.trigger)),
   };

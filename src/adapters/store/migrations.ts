@@ -1,6 +1,5 @@
 import { PatchPilotError } from '../../core/errors.js';
 import { type Database, exclusively } from './sql.js';
-import { TOTALS_MIGRATION } from './totals-schema.js';
 
 /** Only ever add to this list: the database records how many entries it has had. */
 const MIGRATIONS = [
@@ -89,10 +88,18 @@ const MIGRATIONS = [
      only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
      since timestamptz NOT NULL DEFAULT now()
    );`,
-  TOTALS_MIGRATION,
+  // Counters must never fall. So an ended run outlives its job, and a pull request that was closed keeps a mark, since
+  // it may yet be reopened and merged.
+  `CREATE TABLE patchpilot.ended_runs (
+     run uuid PRIMARY KEY,
+     outcome text NOT NULL,
+     duration_ms bigint NOT NULL
+   );
+   ALTER TABLE patchpilot.pull_requests ADD COLUMN was_closed boolean NOT NULL DEFAULT false;`,
 ];
 
-export function migrate(database: Database): Promise<void> {
+/** @param upTo stops after this many migrations */
+export function migrate(database: Database, upTo = MIGRATIONS.length): Promise<void> {
   return exclusively(database, 'migrations', async (sql) => {
     await sql.exec(`CREATE SCHEMA IF NOT EXISTS patchpilot;
       CREATE TABLE IF NOT EXISTS patchpilot.migrations (version integer PRIMARY KEY);`);
@@ -104,7 +111,7 @@ export function migrate(database: Database): Promise<void> {
         'Upgrade PatchPilot.',
       );
     }
-    for (const [index, statements] of MIGRATIONS.slice(applied).entries()) {
+    for (const [index, statements] of MIGRATIONS.slice(applied, upTo).entries()) {
       await sql.exec(statements);
       await sql.query('INSERT INTO patchpilot.migrations VALUES ($1)', [applied + index + 1]);
     }

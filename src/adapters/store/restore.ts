@@ -57,19 +57,10 @@ async function claimIfEmpty(sql: Sql): Promise<void> {
 
 /** Builds the schema anew and calls `work` when it has had that many migrations, so the later ones see the rows. */
 async function rebuildAround(database: Database, migrations: number, work: () => Promise<void>): Promise<void> {
-  const { sql } = database;
-  let hasWorked = false;
-  async function query<Row>(text: string, values?: unknown[]) {
-    const result = await sql.query<Row>(text, values);
-    if (!hasWorked && (await countMigrations(sql)) === migrations) {
-      hasWorked = true;
-      await work();
-    }
-    return result;
-  }
-  await sql.exec('DROP SCHEMA patchpilot CASCADE');
-  await migrate(confinedTo({ ...sql, query }, database));
-  if (!hasWorked) throw new Error(`The schema never stood at migration ${migrations}.`);
+  await database.sql.exec('DROP SCHEMA patchpilot CASCADE');
+  await migrate(database, migrations);
+  await work();
+  await migrate(database);
 }
 
 /** The database for code that shall be part of a transaction that is under way. */

@@ -181,7 +181,9 @@ describe('the check before a write', () => {
     const { github, repo, app, stopping } = await connect();
     await repo.openPullRequest({ title: 'Fix', files: { x: '1' } });
     let checks = 0;
-    const client = repositoryClient(app, referenceTo(repo), stopping.signal, async () => void checks++);
+    const client = repositoryClient(app, referenceTo(repo), stopping.signal, {
+      beforeWrite: async () => void checks++,
+    });
 
     await Promise.all([readName(client), ask(client), client.botLogin(), client.withReadToken(async () => {})]);
     expect(checks).toBe(0);
@@ -197,9 +199,11 @@ describe('the check before a write', () => {
   ])('keeps back %s once the job is lost', async (_, write) => {
     const { github, repo, app, stopping } = await connect();
     const lost = new Error('Lost.');
-    const client = repositoryClient(app, referenceTo(repo), stopping.signal, async () => {
-      stopping.abort(lost);
-      throw lost;
+    const client = repositoryClient(app, referenceTo(repo), stopping.signal, {
+      async beforeWrite() {
+        stopping.abort(lost);
+        throw lost;
+      },
     });
 
     await expect(write(client)).rejects.toBe(lost);
@@ -222,4 +226,13 @@ it("leaves no listener on the run's signal", async () => {
   await readName(client);
 
   expect(getEventListeners(stopping.signal, 'abort')).toEqual([]);
+});
+
+it('postpones even a short rate limit for a caller that must not wait', async () => {
+  const { github, app, repo, stopping } = await connect();
+  github.fail({ path: /\/repos\//, status: 429, headers: { 'retry-after': '5' } });
+
+  const client = repositoryClient(app, referenceTo(repo), stopping.signal, { maxWaitMs: 2000 });
+
+  await expect(readName(client)).rejects.toBeInstanceOf(Postponement);
 });

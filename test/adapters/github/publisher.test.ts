@@ -18,7 +18,8 @@ const PROPOSAL: Omit<Proposal, 'patch'> = {
 };
 
 async function openPublisher(options: GitHubOptions & RepositoryOptions = {}) {
-  const { github, repo, client, stopping } = await connect(options);
+  const { github, repo, client } = await connect(options);
+  const cancelling = new AbortController();
   const cloneOf = (branch: string) =>
     treeFrom(cloneSource({ url: repo.cloneUrl, ref: `refs/heads/${branch}`, token: repo.issueToken() }));
   const tree = await cloneOf(repo.defaultBranch);
@@ -26,10 +27,10 @@ async function openPublisher(options: GitHubOptions & RepositoryOptions = {}) {
   async function publish(files: Record<string, TestFile | null> = { 'a.txt': 'b\n' }, text = {}, base = tree) {
     const patch = (await patchOf(base, files)) as VerifiedPatch;
     const proposal: Proposal = { ...PROPOSAL, patch, ...text };
-    return githubPublisher(client, 7, base, (error) => errors.push(error))(proposal, stopping.signal);
+    return githubPublisher(client, 7, base, (error) => errors.push(error))(proposal, cancelling.signal);
   }
   const shaOf = async (revision: string) => (await repo.git('rev-parse', revision)).trim();
-  return { github, repo, tree, cloneOf, publish, shaOf, errors };
+  return { github, repo, tree, cloneOf, publish, shaOf, errors, cancelling };
 }
 
 describe('the commit', () => {
@@ -119,10 +120,19 @@ describe('the pull request', () => {
     expect(repo.pullRequests()).toHaveLength(1);
   });
 
+  it('is not opened, and no branch is left, once the run is cancelled', async () => {
+    const { repo, publish, cancelling } = await openPublisher();
+    cancelling.abort(new Error('Stopped.'));
+
+    await expect(publish()).rejects.toThrow('Stopped.');
+    expect(await repo.git('branch', '--list', 'patchpilot*')).toBe('');
+  });
+
   it('is tried a few times, and then its branch is named', async () => {
     const { github, publish } = await openPublisher();
     const pulls = { method: 'POST', path: /\/pulls$/ };
-    github.fail({ ...pulls, status: 403, headers: { 'retry-after': '0' }, times: MAX_TRIES - 1 });
+    github.fail({ ...pulls, status: 403, headers: { 'retry-after': '1' } });
+    github.fail({ ...pulls, status: 403, headers: { 'retry-after': '0' }, times: MAX_TRIES - 2 });
     github.fail({ ...pulls, status: 500, times: Infinity });
 
     await expect(publish()).rejects.toThrow(`The proved fix is on the branch \`${BRANCH}\``);
