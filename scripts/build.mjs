@@ -29,6 +29,14 @@ const deferred = {
   },
 };
 
+/** zod's messages in some fifty languages are half of its size, and only the English ones are used. */
+const englishOnly = {
+  name: 'english-only',
+  setup({ onLoad }) {
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" }));
+  },
+};
+
 const { engines } = JSON.parse(await readFile('package.json', 'utf8'));
 await rm('dist', { recursive: true, force: true });
 await build({
@@ -42,7 +50,7 @@ await build({
   target: engines.node.replace('>=', 'node'),
   // The last is for BuildKit's progress, which is never asked for.
   external: [...UNBUNDLED, 'protobufjs'],
-  plugins: [deferred],
+  plugins: [deferred, englishOnly],
   banner: {
     js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
   },

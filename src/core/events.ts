@@ -5,7 +5,7 @@ import { messageSchema } from './ports/model.js';
 import { publicationSchema } from './ports/publisher.js';
 import { responseSchema } from './revision.js';
 import { BUILD_CHOICES, candidateSchema, leadSchema, limitsSchema, taskSchema } from './task.js';
-import { commandResultSchema, testRunSchema } from './test-run.js';
+import { baselineSchema, commandResultSchema } from './test-run.js';
 import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.js';
 
 /** Raise it with any change that an older reader could not take, and keep reading the older forms. 2 only adds to 1. */
@@ -55,7 +55,7 @@ const eventSchema = z.discriminatedUnion('type', [
   event('understood', { kind: z.enum(['testable', 'untestable']), leads: z.array(leadSchema) }),
   event('prepared', {
     image: z.object({ name: z.string(), id: z.string() }).nullable(),
-    baseline: z.object({ command: z.string(), run: testRunSchema }).nullable(),
+    baseline: baselineSchema.nullable(),
     problem: setupProblemSchema.nullable(),
     /** The install failed, and the tests run without it. */
     installWarning: z.string().optional(),

@@ -4,6 +4,7 @@ import type { Allowance } from '../adapters/store/spending.js';
 import { PatchPilotError } from '../core/errors.js';
 import type { ImageSource } from '../core/ports/sandbox.js';
 import type { BuildChoice, Limits } from '../core/task.js';
+import { choiceOf } from './choice.js';
 import type { Environment } from './environment.js';
 import { type NetworkSettings, readNetworkSettings } from './network-settings.js';
 
@@ -109,11 +110,9 @@ export function choiceSetting<Choice extends string>(
   choices: readonly Choice[],
 ): Choice | undefined {
   const text = env[name];
-  const choice = choices.find((candidate) => candidate === text?.toLowerCase());
-  if (choice || text === undefined) return choice;
   const what = name.replace('PATCHPILOT_', '').replaceAll('_', ' ').toLowerCase();
   const message = choices.includes('true' as Choice)
     ? `${name} is "${text}".`
     : `There is no ${what} named "${text}" (${name}).`;
-  throw new PatchPilotError('config_invalid', message, `Choose one of: ${choices.join(', ')}.`);
+  return choiceOf(text, choices, 'config_invalid', message);
 }
