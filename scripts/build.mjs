@@ -1,5 +1,5 @@
 // Builds the command line as a bundle. Loaded file by file, it would take a second longer to start.
-import { readFile, rm } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { build } from 'esbuild';
 
 /** These bring WebAssembly or workers of their own, or are loaded only by the App or for a model. */
@@ -29,7 +29,7 @@ const deferred = {
   },
 };
 
-const { engines } = JSON.parse(await readFile('package.json', 'utf8'));
+const { engines, devDependencies } = JSON.parse(await readFile('package.json', 'utf8'));
 await rm('dist', { recursive: true, force: true });
 await build({
   entryPoints: ['src/cli/bin.ts'],
@@ -48,3 +48,10 @@ await build({
   },
   logLevel: 'error',
 });
+
+await mkdir('dist/grammars');
+for (const name of Object.keys(devDependencies).filter((each) => each.startsWith('tree-sitter-'))) {
+  const grammars = (await readdir(`node_modules/${name}`)).filter((file) => /^tree-sitter-[a-z]+\.wasm$/.test(file));
+  for (const file of grammars) await copyFile(`node_modules/${name}/${file}`, `dist/grammars/${file}`);
+  await copyFile(`node_modules/${name}/LICENSE`, `dist/grammars/${name}.LICENSE`);
+}

@@ -44,6 +44,8 @@ export async function mutantsOf(path: string, bytes: Buffer, lines: ReadonlySet<
 }
 
 function editsOn({ root, text, language }: ParsedFile, lines: ReadonlySet<number>): (TextEdit & { line: number })[] {
+  const { family } = language;
+  if (family !== 'javascript' && family !== 'python') return [];
   const wanted = [...lines];
   const isElsewhere = (node: SyntaxNode) => !wanted.some((line) => node.line <= line && line <= node.endLine);
   const isSkipped = (node: SyntaxNode) => isElsewhere(node) || isNotBehaviour(node);
@@ -52,7 +54,7 @@ function editsOn({ root, text, language }: ParsedFile, lines: ReadonlySet<number
     node.line + text.slice(node.start, offset).split('\n').length - 1;
   return Object.values(OPERATORS)
     .flatMap((operator) =>
-      nodes.flatMap((node) => operator(node, language.family).map((e) => ({ ...e, line: lineAt(node, e.start) }))),
+      nodes.flatMap((node) => operator(node, family).map((e) => ({ ...e, line: lineAt(node, e.start) }))),
     )
     .filter(({ line }) => lines.has(line));
 }

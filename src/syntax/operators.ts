@@ -1,4 +1,3 @@
-import type { Family } from './languages.js';
 import { field, ofType, partsOf, type SyntaxNode } from './node.js';
 import type { TextEdit } from './parse.js';
 import {
@@ -25,7 +24,10 @@ type Operator = (node: SyntaxNode, family: Family) => TextEdit[];
 const WORDS = {
   javascript: { true: 'true', false: 'false', not: '!', nothing: ';' },
   python: { true: 'True', false: 'False', not: 'not ', nothing: 'pass' },
-} satisfies Record<Family, unknown>;
+};
+
+/** The families that the operators know. */
+type Family = keyof typeof WORDS;
 
 const BOUNDARIES = bothWays('< <=', '> >=');
 const OPPOSITES = new Map([

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { posix } from 'node:path';
 import { Edit, Language as Grammar, type Node, Parser, type Point, type Tree } from 'web-tree-sitter';
 import { isBinary } from '../core/text.js';
 import { type Language, languageOf } from './languages.js';
@@ -67,7 +68,9 @@ function parserFor(language: Language): Promise<Parser> {
 async function loadParser({ grammar }: Language): Promise<Parser> {
   runtime ??= Parser.init();
   await runtime;
-  const wasm = await readFile(createRequire(import.meta.url).resolve(grammar));
+  // A build carries the grammars itself, since their packages are fifteen times their size.
+  const built = new URL(`../grammars/${posix.basename(grammar)}`, import.meta.url);
+  const wasm = await readFile(built).catch(() => readFile(createRequire(import.meta.url).resolve(grammar)));
   return new Parser().setLanguage(await Grammar.load(Uint8Array.from(wasm)));
 }
 

@@ -1,7 +1,8 @@
 import type { Patch } from '../../core/patch.js';
 import { oneLine, printable } from '../../core/text.js';
 import type { SyntaxNode } from '../../syntax/node.js';
-import { type ParsedFile, parse } from '../../syntax/parse.js';
+import type { ParsedFile } from '../../syntax/parse.js';
+import { parseInspectable } from './inspectable.js';
 import { lineChanges, lineNumbers, linesOf } from './line-changes.js';
 
 const MAX_QUOTE_LENGTH = 100;
@@ -33,8 +34,8 @@ export async function changedFiles(patch: Patch): Promise<ChangedFile[]> {
       isNew: !before,
       bytes: after.bytes,
       addedLines: new Set(changes.flatMap(({ added }) => lineNumbers(added))),
-      before: before ? await parse(path, before.bytes) : undefined,
-      after: await parse(path, after.bytes),
+      before: before ? await parseInspectable(path, before.bytes) : undefined,
+      after: await parseInspectable(path, after.bytes),
     });
   }
   return files;

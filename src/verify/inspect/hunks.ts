@@ -1,7 +1,7 @@
 import { type FileChange, type FileState, isSameFile, type Patch, toPatch } from '../../core/patch.js';
 import { isBinary } from '../../core/text.js';
-import { parse } from '../../syntax/parse.js';
 import { debugStatements, type HunkKind, isProseFile, isScratch, kindOfChange } from './hunk-kinds.js';
+import { parseInspectable } from './inspectable.js';
 import { type LineChange, lineChanges, lineNumbers, linesOf } from './line-changes.js';
 import { tokensOf } from './tokens.js';
 
@@ -100,7 +100,7 @@ async function lineHunks(path: string, before: Buffer, after: Buffer): Promise<H
     return { path, line: extent.added.start + 1, addedLines: lineNumbers(extent.added), kind, extent };
   };
   if (isProseFile(path)) return changes.map((change) => toHunk(change, 'prose'));
-  const [old, now] = [await parse(path, before), await parse(path, after)];
+  const [old, now] = [await parseInspectable(path, before), await parseInspectable(path, after)];
   if (!old || !now) return changes.map((change) => toHunk(change, 'code'));
 
   const [oldTokens, newTokens, prints] = [tokensOf(old), tokensOf(now), debugStatements(now)];

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import type { Patch } from '../../core/patch.js';
 import type { BaseTree } from '../../core/ports/source.js';
-import { languageOf } from '../../syntax/languages.js';
 import { nodesIn, type SyntaxNode } from '../../syntax/node.js';
 import { isString } from '../../syntax/shapes.js';
 import { holdsTests } from '../../toolchains/index.js';
 import { type ChangedFile, changedFiles, isTouched } from './changed-file.js';
 import { dataExamplesIn, isDataFile } from './data-examples.js';
 import { type Example, examplesIn } from './examples.js';
+import { isInspectable } from './inspectable.js';
 import { lineNumbers } from './line-changes.js';
 import { newTestsIn, titleOf } from './new-tests.js';
 import { stringOf } from './values.js';
@@ -52,7 +52,7 @@ export async function mendedExamples(
 /** Where a test may be, given its id or, if only an exit status is known, its command. */
 function filesOf(id: string, { tree, test, source }: Sides): string[] {
   const isReadable = (path: string) =>
-    languageOf(path) !== undefined &&
+    isInspectable(path) &&
     (tree.entries.get(path)?.size ?? Number.POSITIVE_INFINITY) <= MAX_FILE_BYTES &&
     !source.some((change) => change.path === path);
   const [head = ''] = id.split('::');
