@@ -1,5 +1,5 @@
 import { nodesIn, ofType, partsOf, type SyntaxNode } from './node.js';
-import { OPERATORS } from './operators.js';
+import { familyOf, OPERATORS } from './operators.js';
 import { applyEdit, keepParsing, type ParsedFile, parse, type TextEdit } from './parse.js';
 import { calledName, calleeOf, conditionOf, isCall, isImport, isThrow } from './shapes.js';
 
@@ -44,8 +44,9 @@ export async function mutantsOf(path: string, bytes: Buffer, lines: ReadonlySet<
 }
 
 function editsOn({ root, text, language }: ParsedFile, lines: ReadonlySet<number>): (TextEdit & { line: number })[] {
-  const { family } = language;
-  if (family !== 'javascript' && family !== 'python') return [];
+  const family = familyOf(language);
+  // A mutant of C costs a whole build, and one that does not compile would count as caught.
+  if (!family || family === 'c') return [];
   const wanted = [...lines];
   const isElsewhere = (node: SyntaxNode) => !wanted.some((line) => node.line <= line && line <= node.endLine);
   const isSkipped = (node: SyntaxNode) => isElsewhere(node) || isNotBehaviour(node);
@@ -60,7 +61,7 @@ function editsOn({ root, text, language }: ParsedFile, lines: ReadonlySet<number
 }
 
 /** No test should be asked to pin down a type, an import, a log line or the wording of an error. */
-function isNotBehaviour(node: SyntaxNode): boolean {
+export function isNotBehaviour(node: SyntaxNode): boolean {
   const call = node.type === 'expression_statement' ? partsOf(node)[0] : node;
   if (call && LOG_CALL.test(calleeOf(call)?.text ?? '')) return true;
   const { parent } = node;
@@ -72,14 +73,15 @@ function isNotBehaviour(node: SyntaxNode): boolean {
 }
 
 /** Two edits are the same if they differ only in how much unchanged text they cover. */
-function withoutRepeats<T extends TextEdit>(text: string, edits: T[]): T[] {
+export function withoutRepeats<T extends TextEdit>(text: string, edits: T[]): T[] {
   const seen = new Set<string>();
   return edits.filter(({ start, end, to }) => {
     const from = text.slice(start, end);
     if (from === to) return false;
-    let same = 0;
-    while (from[same] === to[same]) same++;
-    const key = `${start + same} ${end} ${to.slice(same)}`;
+    let [head, tail] = [0, 0];
+    while (from[head] === to[head]) head++;
+    while (head + tail < Math.min(from.length, to.length) && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+    const key = `${start + head} ${end - tail} ${to.slice(head, to.length - tail)}`;
     return !seen.has(key) && seen.add(key);
   });
 }

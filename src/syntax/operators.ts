@@ -1,3 +1,4 @@
+import type { Language } from './languages.js';
 import { field, ofType, partsOf, type SyntaxNode } from './node.js';
 import type { TextEdit } from './parse.js';
 import {
@@ -8,11 +9,10 @@ import {
   isBinaryOperation,
   isBlock,
   isCall,
-  isMember,
   isNumber,
   isString,
   isThrow,
-  keyOf,
+  nameCalledBy,
   negatedBy,
   operationOf,
   unwrap,
@@ -21,19 +21,25 @@ import {
 /** One kind of small edit: all that it can do to a node. */
 type Operator = (node: SyntaxNode, family: Family) => TextEdit[];
 
-const WORDS = {
+export const WORDS = {
+  c: { true: '1', false: '0', not: '!', nothing: ';' },
   javascript: { true: 'true', false: 'false', not: '!', nothing: ';' },
   python: { true: 'True', false: 'False', not: 'not ', nothing: 'pass' },
 };
 
 /** The families that the operators know. */
-type Family = keyof typeof WORDS;
+export type Family = keyof typeof WORDS;
+
+export function familyOf({ family }: Language): Family | undefined {
+  return family === 'c' || family === 'javascript' || family === 'python' ? family : undefined;
+}
 
 const BOUNDARIES = bothWays('< <=', '> >=');
 const OPPOSITES = new Map([
   ...bothWays('== !=', '=== !==', '< >=', '> <='),
   ...Object.entries({ is: 'is not', 'is not': 'is', in: 'not in', 'not in': 'in' }),
 ]);
+const BOOLEANS = bothWays('true false', 'True False', 'TRUE FALSE');
 const LOGIC = new Map([...bothWays('&& ||', 'and or'), ['??', '||']]);
 const ARITHMETIC = new Map([
   ...bothWays('+ -', '* /', '+= -=', '*= /=', '++ --', '<< >>', '& |', '&= |='),
@@ -55,16 +61,26 @@ const TWINS = bothWays(
   'indexOf lastIndexOf',
   'push unshift',
   'bisect_left bisect_right',
+  'lower_bound upper_bound',
+  'min_element max_element',
+  'all_of any_of',
+  'front back',
+  'tolower toupper',
 );
 /** The order of their arguments makes no difference, or any other order is a type error. */
 const NOT_WORTH_SWAPPING = /^(min|max|hypot|gcd|is|isclose|isinstance|issubclass|[gsh][ea][ts]attr|super)$/;
 
-const isUpdate = ofType('augmented_assignment', 'augmented_assignment_expression', 'update_expression');
+const isUpdate = ofType(
+  'augmented_assignment',
+  'augmented_assignment_expression',
+  'assignment_expression',
+  'update_expression',
+);
 const isJump = ofType('break_statement', 'continue_statement', 'delete_statement');
 const isUnmovable = ofType('keyword_argument', 'spread_element', 'list_splat', 'dictionary_splat', 'arrow_function');
 
 /** The most telling first: a test that misses an early one has missed the point of the line. */
-export const OPERATORS: Readonly<Record<string, Operator>> = {
+export const OPERATORS = {
   boundary: swapOperator(BOUNDARIES),
   forcedCondition,
   logic: swapOperator(LOGIC),
@@ -77,7 +93,7 @@ export const OPERATORS: Readonly<Record<string, Operator>> = {
   negatedCondition,
   swappedArguments,
   removedStatement,
-};
+} satisfies Record<string, Operator>;
 
 function bothWays(...pairs: string[]): Map<string, string> {
   return new Map(
@@ -91,7 +107,7 @@ function bothWays(...pairs: string[]): Map<string, string> {
   );
 }
 
-function replace({ start, end }: SyntaxNode, to: string | undefined): TextEdit[] {
+export function replace({ start, end }: SyntaxNode, to: string | undefined): TextEdit[] {
   return to === undefined ? [] : [{ start, end, to }];
 }
 
@@ -143,15 +159,13 @@ function removedNot(node: SyntaxNode): TextEdit[] {
   return operand && !negatedBy(operand) ? replace(node, operand.text) : [];
 }
 
-function boolean(node: SyntaxNode, family: Family): TextEdit[] {
-  if (node.type === 'true') return replace(node, WORDS[family].false);
-  return node.type === 'false' ? replace(node, WORDS[family].true) : [];
+function boolean(node: SyntaxNode): TextEdit[] {
+  return node.isNamed && ofType('true', 'false')(node) ? replace(node, BOOLEANS.get(node.text)) : [];
 }
 
 function twin(node: SyntaxNode): TextEdit[] {
-  const callee = calleeOf(node);
-  const name = isMember(callee) ? keyOf(callee) : callee;
-  const isPromiseAll = callee?.text.startsWith('Promise.');
+  const name = nameCalledBy(node);
+  const isPromiseAll = calleeOf(node)?.text.startsWith('Promise.');
   return name && !isPromiseAll ? replace(name, TWINS.get(name.text)) : [];
 }
 
@@ -160,10 +174,14 @@ function swappedArguments(node: SyntaxNode): TextEdit[] {
   const all = argumentsOf(node);
   return all.flatMap((a, index) => {
     const b = all[index + 1];
-    if (!b || isUnmovable(a) || isUnmovable(b)) return [];
-    const between = node.text.slice(a.end - node.start, b.start - node.start);
-    return [{ start: a.start, end: b.end, to: b.text + between + a.text }];
+    return !b || isUnmovable(a) || isUnmovable(b) ? [] : swap(node, a, b);
   });
+}
+
+/** Exchanges two nodes that lie in `around`, of which `a` comes first. */
+export function swap(around: SyntaxNode, a: SyntaxNode, b: SyntaxNode): TextEdit {
+  const between = around.text.slice(a.end - around.start, b.start - around.start);
+  return { start: a.start, end: b.end, to: b.text + between + a.text };
 }
 
 function removedStatement(node: SyntaxNode, family: Family): TextEdit[] {

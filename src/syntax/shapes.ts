@@ -3,14 +3,14 @@ import { ancestorsOf, field, nodesIn, ofType, partsOf, type SyntaxNode } from '.
 // What the grammars call by different names, under one name.
 
 export const isCall = ofType('call', 'call_expression', 'new_expression');
-export const isMember = ofType('attribute', 'member_expression');
+export const isMember = ofType('attribute', 'member_expression', 'field_expression');
 export const isSubscript = ofType('subscript', 'subscript_expression');
 export const isName = ofType('identifier', 'shorthand_property_identifier');
-export const isString = ofType('string', 'template_string');
-export const isNumber = ofType('number', 'integer', 'float');
+export const isString = ofType('string', 'template_string', 'string_literal');
+export const isNumber = ofType('number', 'integer', 'float', 'number_literal');
 export const isList = ofType('array', 'list', 'tuple', 'set', 'expression_list');
 export const isTable = ofType('object', 'dictionary');
-export const isBlock = ofType('block', 'statement_block');
+export const isBlock = ofType('block', 'statement_block', 'compound_statement');
 export const isIf = ofType('if_statement', 'elif_clause');
 const isTernary = ofType('ternary_expression', 'conditional_expression');
 export const isThrow = ofType('throw_statement', 'raise_statement');
@@ -25,6 +25,7 @@ export const isBinaryOperation = ofType(
 
 const isWrapper = ofType(
   'parenthesized_expression',
+  'condition_clause',
   'await_expression',
   'await',
   'as_expression',
@@ -34,6 +35,7 @@ const isWrapper = ofType(
 const hasFunctionType = ofType(
   'function_definition',
   'lambda',
+  'lambda_expression',
   'function_declaration',
   'function_expression',
   'generator_function',
@@ -41,6 +43,8 @@ const hasFunctionType = ofType(
   'arrow_function',
   'method_definition',
 );
+
+const KEY_FIELDS = new Set<string | null>(['property', 'attribute', 'field', 'index', 'indices', 'subscript']);
 
 export function isFunction(node: SyntaxNode | undefined): boolean {
   // The keyword `lambda` has the type of the expression that it starts.
@@ -69,19 +73,24 @@ export function argumentsOf(call: SyntaxNode): SyntaxNode[] {
 
 /** `a` in `a.b` and `a[b]`. */
 export function ownerOf(node: SyntaxNode | undefined): SyntaxNode | undefined {
-  return isMember(node) || isSubscript(node) ? (field(node, 'object') ?? field(node, 'value')) : undefined;
+  return isMember(node) || isSubscript(node) ? partsOf(node)[0] : undefined;
 }
 
 /** `b` in `a.b` and `a[b]`. */
 export function keyOf(node: SyntaxNode | undefined): SyntaxNode | undefined {
-  return field(node, 'property') ?? field(node, 'attribute') ?? field(node, 'index') ?? field(node, 'subscript');
+  const key = node?.children.find((child) => KEY_FIELDS.has(child.field));
+  return key?.field === 'indices' ? partsOf(key)[0] : key;
 }
 
-/** `b` in `b()` and `a.b()`; empty for anything else. */
-export function calledName(call: SyntaxNode): string {
+/** `b` in `b()`, `a.b()` and `a::b()`. */
+export function nameCalledBy(call: SyntaxNode): SyntaxNode | undefined {
   const callee = calleeOf(call);
-  return (isMember(callee) ? keyOf(callee)?.text : isName(callee) ? callee?.text : '') ?? '';
+  if (callee?.type === 'qualified_identifier') return field(callee, 'name');
+  return isMember(callee) ? keyOf(callee) : isName(callee) ? callee : undefined;
 }
+
+/** Empty for a call of anything but a name. */
+export const calledName = (call: SyntaxNode): string => nameCalledBy(call)?.text ?? '';
 
 export interface Operation {
   left: SyntaxNode;
@@ -105,7 +114,7 @@ export function negatedBy(node: SyntaxNode): SyntaxNode | undefined {
 
 /** What an `if` or a conditional expression tests. */
 export function conditionOf(node: SyntaxNode): SyntaxNode | undefined {
-  if (node.type === 'conditional_expression') return partsOf(node)[1];
+  if (node.type === 'conditional_expression') return field(node, 'condition') ?? partsOf(node)[1];
   return isIf(node) || isTernary(node) ? field(node, 'condition') : undefined;
 }
 
@@ -115,6 +124,8 @@ export function functionAround(node: SyntaxNode): SyntaxNode | undefined {
 
 /** A function's own name, or that of the variable or property that holds it. */
 export function functionName(node: SyntaxNode | undefined): string {
+  const declarator = nodesIn(field(node, 'declarator')).find(ofType('function_declarator'));
+  if (declarator) return field(declarator, 'declarator')?.text.replace(/.*::/s, '') ?? '';
   const holder = node?.parent;
   const name = field(node, 'name') ?? field(holder, 'name') ?? field(holder, 'key') ?? field(holder, 'left');
   return (isMember(name) ? keyOf(name) : name)?.text ?? '';

@@ -41,13 +41,17 @@ export function describeScope(scope: Scope, suite: Suite): Addition {
 }
 
 /** The test files that the patch touches, or that name a file that it changes. */
-export async function relatedTests({ files, bench }: Suite, { test, source }: Sides): Promise<string[]> {
-  const related = new Set(pathsOf(test));
-  const names = pathsOf(source).map(moduleName);
+export async function relatedTests(suite: Suite, { test, source }: Sides): Promise<string[]> {
+  return [...new Set([...pathsOf(test), ...(await testsNaming(suite, pathsOf(source)))])].sort();
+}
+
+export async function testsNaming({ files, bench }: Suite, paths: readonly string[]): Promise<string[]> {
+  const related = new Set<string>();
+  const names = paths.map(moduleName);
   for await (const { path, bytes } of names.length > 0 ? bench.tree.files() : []) {
     if (files.has(path) && names.some((name) => path.includes(name) || bytes.includes(name))) related.add(path);
   }
-  return [...related].sort();
+  return [...related];
 }
 
 /** The name under which a file is imported. */

@@ -1,4 +1,6 @@
 // Preloaded into every Node process. It loads a runner's probe only once the process turns out to be that runner.
+// biome-ignore lint/style/useNodejsImportProtocol: the process may be of any version.
+const { existsSync } = require('fs');
 const { isOn, claim, mainScript, onLoad } = require('../report.cjs');
 
 const JEST = /\/(jest(-cli)?\/bin\/jest|(react-scripts|@craco\/craco(\/dist)?)\/scripts\/test)\.js$/;
@@ -13,6 +15,9 @@ function recognise(script) {
   else if (AVA.test(script)) require('./ava.cjs')(script);
   else if (OTHER_RUNNER.test(script)) claim();
 }
+
+const marks = `${process.env.PATCHPILOT_SEARCH}/marks.cjs`;
+if (process.env.PATCHPILOT_SEARCH && existsSync(marks)) require(marks);
 
 if (isOn()) recognise(mainScript());
 if (isOn()) {

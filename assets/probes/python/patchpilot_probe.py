@@ -22,6 +22,12 @@ def pytest_configure(config):
         config.option.tbstyle = "short"
     if folder:
         config.pluginmanager.register(Recorder(folder, config))
+    search = folder and os.environ.pop("PATCHPILOT_SEARCH", None)
+    if search and os.path.exists(search + "/screen.py"):
+        screen = {}
+        with open(search + "/screen.py") as source:
+            exec(source.read(), screen)
+        config.pluginmanager.register(screen["for_pytest"](search, config))
 
 
 class Recorder(object):

@@ -218,6 +218,12 @@ def run(original, runner, test):
             keep_only(test, set(listing.read().split("\n")))
     write(type="run")
     del os.environ[SWITCH]
+    search = os.environ.pop("PATCHPILOT_SEARCH", None)
+    if search and os.path.exists(search + "/screen.py"):
+        screen = {}
+        with open(search + "/screen.py") as source:
+            exec(source.read(), screen)
+        screen["for_unittest"](search, tests_in(test), place_of)
     try:
         return original(runner, Recorder(test))
     finally:

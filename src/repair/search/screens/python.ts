@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { field, type SyntaxNode } from '../../../syntax/node.js';
+import { functionAround } from '../../../syntax/shapes.js';
+import { parseRecords } from '../../../toolchains/runners/runner.js';
+import type { Rig } from './rig.js';
+import { allAre, inBytes, outcomesIn, type Screen, type Survey } from './screen.js';
+
+const LOOKAHEAD = 80;
+const MAX_PASSING_TESTS = 200;
+
+const tracedSchema = z.object({
+  id: z.string(),
+  hasFailed: z.boolean(),
+  seconds: z.number(),
+  lines: z.record(z.string(), z.array(z.int())),
+});
+type Traced = z.infer<typeof tracedSchema>;
+
+/** Traces test by test, under pytest or unittest. */
+export const surveyPython: Survey = async (rig) => {
+  const { failingFiles, files, bystanders, passing } = rig.targets;
+  const job = await rig.newJob('screen.py', { first: failingFiles ?? [], seconds: rig.msLeft / 4000 });
+  await rig.testWith(job, files, rig.msLeft / 2);
+  const tests = parseRecords((await job.read('results')).join(''), tracedSchema).filter(
+    // A test that passes in the suite may be too slow to trace, or need the tests before it.
+    ({ id, hasFailed }) => !(hasFailed && (bystanders.has(id) || passing.has(id))),
+  );
+  const traces = tests.map(({ hasFailed, lines }) => ({
+    hasFailed,
+    lines: new Map(Object.entries(lines).map(([path, hit]) => [path, new Set(hit)])),
+  }));
+  return { traces, screen: tests.some(({ hasFailed }) => hasFailed) ? forkingScreen(rig, tests) : undefined };
+};
+
+function forkingScreen(rig: Rig, traced: readonly Traced[]): Screen {
+  const quickestFirst = traced.map(({ lines, ...test }) => test).sort((a, b) => a.seconds - b.seconds);
+  const tests = [
+    ...quickestFirst.filter(({ hasFailed }) => hasFailed),
+    ...quickestFirst.filter(({ hasFailed }) => !hasFailed).slice(0, MAX_PASSING_TESTS),
+  ];
+  return {
+    batchSize: 1000,
+    lookahead: LOOKAHEAD,
+    async run(edits, patience) {
+      const live = edits.filter(({ node }) => isInFunctionBody(node));
+      const job = await rig.newJob('screen.py', { edits: live.map(inBytes), tests, patience, lookahead: LOOKAHEAD });
+      if (live.length > 0) await rig.testWith(job, rig.targets.files);
+      const outcomes = outcomesIn((await job.read('results')).join(''), live);
+      const others = outcomes.size > 0 ? edits.filter(({ node }) => !isInFunctionBody(node)) : edits;
+      return new Map([...allAre('undecided', others), ...outcomes]);
+    },
+  };
+}
+
+/** Any other code has run by the time that the tests are loaded. */
+function isInFunctionBody(node: SyntaxNode): boolean {
+  const around = functionAround(node);
+  return around !== undefined && (node.start >= (field(around, 'body')?.start ?? 0) || isInFunctionBody(around));
+}
