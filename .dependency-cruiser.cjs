@@ -1,5 +1,5 @@
 const FRONT_ENDS = 'app|bench|cli';
-const CAPABILITIES = 'agent|repair|report|setup|syntax|toolchains|verify';
+const CAPABILITIES = 'agent|codemap|repair|report|setup|syntax|toolchains|verify';
 
 const forbid = (name, from, to) => ({
   name,

@@ -6,9 +6,12 @@ import { Edit, Language as Grammar, type Node, Parser, type Point, type Tree } f
 import { isBinary } from '../core/text.js';
 import { type Language, languageOf } from './languages.js';
 import type { SyntaxNode } from './node.js';
+import type { Pace } from './pace.js';
 
 /** A larger file was written by a program. */
 const MAX_BYTES = 1024 * 1024;
+/** Dozens of times what the largest file takes. Recovering from errors can take for ever. */
+const MAX_SLICES = 5000;
 
 export interface ParsedFile {
   path: string;
@@ -27,7 +30,8 @@ export interface TextEdit {
 }
 
 let runtime: Promise<void> | undefined;
-const parsers = new Map<Language, Promise<Parser>>();
+const grammars = new Map<Language, Promise<Grammar>>();
+const parsers = new Map<Language, Parser>();
 
 /** Nothing for a file that is binary, too large or in an unknown language. Syntax errors become `ERROR` nodes. */
 export async function parse(path: string, bytes: Buffer): Promise<ParsedFile | undefined> {
@@ -59,19 +63,63 @@ export async function keepParsing<T extends TextEdit>({ language, text }: Parsed
   return kept ?? [];
 }
 
-function parserFor(language: Language): Promise<Parser> {
-  const parser = parsers.get(language) ?? loadParser(language);
+/**
+ * Shows `visit` the nodes of these types, in reading order. It is for reading many files: it copies no tree, and it
+ * parses in slices. A node is valid only during its visit. A text that the grammar cannot get through has no nodes.
+ */
+export async function visitNodes(
+  language: Language,
+  text: string,
+  types: string[],
+  pace: Pace,
+  visit: (node: Node) => void,
+): Promise<void> {
+  const tree = await parseInSlices(await grammarFor(language), text, pace);
+  try {
+    for (const node of tree?.rootNode.descendantsOfType(types) ?? []) {
+      visit(node);
+      if (pace.isDue()) await pace.breathe();
+    }
+  } finally {
+    tree?.delete();
+  }
+}
+
+/** A parser that was stopped goes on where it was, so each text needs one of its own. */
+async function parseInSlices(grammar: Grammar, text: string, pace: Pace): Promise<Tree | null> {
+  const parser = new Parser().setLanguage(grammar);
+  try {
+    for (let slice = 0; slice < MAX_SLICES; slice++) {
+      const tree = parser.parse(text, null, { progressCallback: () => pace.isDue() });
+      if (tree) return tree;
+      await pace.breathe();
+    }
+    return null;
+  } finally {
+    parser.delete();
+  }
+}
+
+async function parserFor(language: Language): Promise<Parser> {
+  const grammar = await grammarFor(language);
+  const parser = parsers.get(language) ?? new Parser().setLanguage(grammar);
   parsers.set(language, parser);
   return parser;
 }
 
-async function loadParser({ grammar }: Language): Promise<Parser> {
+function grammarFor(language: Language): Promise<Grammar> {
+  const grammar = grammars.get(language) ?? loadGrammar(language);
+  grammars.set(language, grammar);
+  return grammar;
+}
+
+async function loadGrammar({ grammar }: Language): Promise<Grammar> {
   runtime ??= Parser.init();
   await runtime;
   // A build carries the grammars itself, since their packages are fifteen times their size.
   const built = new URL(`../grammars/${posix.basename(grammar)}`, import.meta.url);
   const wasm = await readFile(built).catch(() => readFile(createRequire(import.meta.url).resolve(grammar)));
-  return new Parser().setLanguage(await Grammar.load(Uint8Array.from(wasm)));
+  return Grammar.load(Uint8Array.from(wasm));
 }
 
 /** Trees live in WebAssembly memory, which no garbage collector frees. */

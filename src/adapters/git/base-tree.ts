@@ -13,6 +13,7 @@ import { createScratch, type Scratch } from './scratch.js';
 interface Stored extends Omit<Base, 'notes'> {
   origin: string;
   notes?: string[];
+  history?: BaseTree['history'];
   /** Other repositories whose files are in the tree. */
   includedSubmodules?: string[];
 }
@@ -56,7 +57,7 @@ export function noteOnUnusable(paths: readonly string[]): string[] {
 }
 
 async function openTree(scratch: Scratch, stored: Stored, signal: AbortSignal): Promise<BaseTree> {
-  const { origin, includedSubmodules = [], notes = [], ...base } = stored;
+  const { origin, includedSubmodules = [], notes = [], history = async () => [], ...base } = stored;
   // This is also where git refuses a forged tree, with an entry named `..` or `.git`.
   await scratch.loadIndex(base.tree, signal);
   const { entries, gitlinks, unusable } = sortOut(await listTree(scratch.git(signal), base.tree));
@@ -76,8 +77,10 @@ async function openTree(scratch: Scratch, stored: Stored, signal: AbortSignal): 
       const entry = entries.get(path);
       return entry ? { mode: entry.mode, bytes: await scratch.git().run(['cat-file', 'blob', entry.blobId]) } : null;
     },
-    async *files() {
-      for await (const { path, mode, bytes } of withBytes(scratch.git(), listOf(entries))) yield { path, mode, bytes };
+    history,
+    async *files(paths) {
+      for await (const { path, mode, bytes } of withBytes(scratch.git(), chosenFrom(entries, paths)))
+        yield { path, mode, bytes };
     },
     applyDiff: (diff) => scratch.withIndex((git) => applyDiff(git, tree, diff)),
     hashWith: (patch) => scratch.withIndex((git) => writeTree(git, indexChanges(patch))),
@@ -86,7 +89,7 @@ async function openTree(scratch: Scratch, stored: Stored, signal: AbortSignal): 
   return tree;
 }
 
-function sortOut(listing: readonly (IndexEntry & { size: number })[]) {
+export function sortOut(listing: readonly (IndexEntry & { size: number })[]) {
   const entries = new Map<string, { mode: FileMode; blobId: string; size: number }>();
   const gitlinks: string[] = [];
   const unusable: string[] = [];
@@ -98,13 +101,16 @@ function sortOut(listing: readonly (IndexEntry & { size: number })[]) {
   return { entries, gitlinks, unusable };
 }
 
-function listOf(entries: BaseTree['entries']) {
-  return [...entries].map(([path, entry]) => ({ path, ...entry }));
+export function chosenFrom<Entry>(entries: ReadonlyMap<string, Entry>, paths: readonly string[] = [...entries.keys()]) {
+  return paths.flatMap((path) => {
+    const entry = entries.get(path);
+    return entry ? [{ path, ...entry }] : [];
+  });
 }
 
 async function findLfsPointers(git: Git, entries: BaseTree['entries']): Promise<string[]> {
   const { least, most } = LFS_POINTER_BYTES;
-  const candidates = listOf(entries).filter(({ size }) => size >= least && size <= most);
+  const candidates = chosenFrom(entries).filter(({ size }) => size >= least && size <= most);
   const pointers: string[] = [];
   for await (const { path, bytes } of withBytes(git, candidates)) {
     if (LFS_POINTER.test(bytes.toString('latin1'))) pointers.push(path);

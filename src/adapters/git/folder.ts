@@ -2,6 +2,7 @@ import { PatchPilotError } from '../../core/errors.js';
 import type { FileChange } from '../../core/patch.js';
 import type { Base, Source } from '../../core/ports/source.js';
 import { buildTree, noteOn, noteOnUnusable, refuseEmpty } from './base-tree.js';
+import { readHistory } from './history.js';
 import { importTree } from './objects.js';
 import { branchOf, findRepository, requireFolder, resolveName, type UserRepository } from './user-repository.js';
 import { type Listing, listWorkingFiles, readWorkingFile } from './working-files.js';
@@ -16,11 +17,7 @@ export type Overlay = readonly Pick<FileChange, 'path' | 'after'>[];
 /** The folder as it is now, uncommitted work included. Nothing in it is written to, and it need not be a repository. */
 export function folderSource(folder: string, overlay: Overlay = []): Source {
   return async (signal) => {
-    const root = await requireFolder(folder);
-    const repository = await findRepository(root, signal);
-    if (repository?.isBare) {
-      throw new PatchPilotError('usage', `${root} holds git's own data, not a working tree.`, 'Name a checkout of it.');
-    }
+    const { root, repository } = await openFolder(folder, signal);
     const copy = await buildTree(signal, async (scratch) => {
       const listing = await listWorkingFiles(root, repository, { scratchPath: scratch.path, signal });
       const tree = await importTree(scratch.git(signal), readAll(root, listing, overlay), listing.gitlinks);
@@ -28,6 +25,7 @@ export function folderSource(folder: string, overlay: Overlay = []): Source {
         origin: root,
         tree,
         ...(await describeState(repository, tree, listing)),
+        history: async () => (repository ? readHistory(repository.git, 'HEAD') : []),
         includedSubmodules: listing.nested,
         notes: [
           ...noteOn('Left out, because they are untracked and may hold secrets', listing.secrets),
@@ -37,6 +35,15 @@ export function folderSource(folder: string, overlay: Overlay = []): Source {
     });
     return refuseEmpty(copy, root);
   };
+}
+
+export async function openFolder(folder: string, signal: AbortSignal) {
+  const root = await requireFolder(folder);
+  const repository = await findRepository(root, signal);
+  if (repository?.isBare) {
+    throw new PatchPilotError('usage', `${root} holds git's own data, not a working tree.`, 'Name a checkout of it.');
+  }
+  return { root, repository };
 }
 
 function* readAll(root: string, { files }: Listing, overlay: Overlay) {

@@ -16,7 +16,7 @@ export interface IndexEntry {
 const NEWLINE = Buffer.from('\n');
 
 export async function listTree(git: Git, tree: string): Promise<(IndexEntry & { size: number })[]> {
-  return recordsOf(await git.run(['ls-tree', '-r', '-z', '--long', tree])).map((record) => {
+  return recordsOf(await git.run(['ls-tree', '-r', '-z', '--long', '--full-tree', tree])).map((record) => {
     const tab = record.indexOf('\t');
     const [mode, , id = '', size] = record.slice(0, tab).split(/ +/);
     return { path: record.slice(tab + 1), mode: mode as IndexEntry['mode'], id, size: Number(size) || 0 };

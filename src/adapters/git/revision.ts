@@ -1,6 +1,7 @@
 import { PatchPilotError } from '../../core/errors.js';
 import type { Source } from '../../core/ports/source.js';
 import { buildTree, refuseEmpty } from './base-tree.js';
+import { readHistory } from './history.js';
 import { branchOf, findRepository, requireFolder, resolveName, type UserRepository } from './user-repository.js';
 
 const SHA1_DIGITS = 40;
@@ -8,14 +9,8 @@ const SHA1_DIGITS = 40;
 /** The folder as a commit of its repository has it. The repository is only read. */
 export function revisionSource(folder: string, revision: string): Source {
   return async (signal) => {
-    const root = await requireFolder(folder);
-    const repository = await findRepository(root, signal);
-    if (!repository) {
-      const message = `${root} is not in a git repository, so it has no revision ${revision}.`;
-      throw new PatchPilotError('usage', message, 'Name a checkout, or give the change as a diff.');
-    }
+    const { root, repository, commit, tree } = await openRevision(folder, revision, signal);
     const { git, prefix } = repository;
-    const { commit, tree } = await resolveRevision(repository, revision, root);
     const name = commit.startsWith(revision) ? 'commit' : `${revision} at`;
     const description = `${prefix && `${prefix} of `}${name} ${commit.slice(0, 7)}`;
 
@@ -23,10 +18,27 @@ export function revisionSource(folder: string, revision: string): Source {
       // Copied, not borrowed: the user's next `git gc` must not reach into a run.
       const pack = git.stream(['pack-objects', '--revs', '--stdout', '--quiet', '--window=0'], `${tree}\n`);
       await scratch.git(signal).run(['index-pack', '--stdin'], pack);
-      return { origin: root, tree, commit: prefix ? null : commit, branch: await branchOf(git, revision), description };
+      return {
+        origin: root,
+        tree,
+        commit: prefix ? null : commit,
+        branch: await branchOf(git, revision),
+        description,
+        history: () => readHistory(git, commit),
+      };
     });
     return refuseEmpty(copy, description);
   };
+}
+
+export async function openRevision(folder: string, revision: string, signal: AbortSignal) {
+  const root = await requireFolder(folder);
+  const repository = await findRepository(root, signal);
+  if (!repository) {
+    const message = `${root} is not in a git repository, so it has no revision ${revision}.`;
+    throw new PatchPilotError('usage', message, 'Name a checkout, or give the change as a diff.');
+  }
+  return { root, repository, ...(await resolveRevision(repository, revision, root)) };
 }
 
 async function resolveRevision({ git, prefix }: UserRepository, revision: string, root: string) {

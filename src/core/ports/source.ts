@@ -14,18 +14,30 @@ export const baseSchema = z.object({
 });
 export type Base = z.infer<typeof baseSchema>;
 
-/** A private, unchanging copy of the code that a run starts from. */
-export interface BaseTree {
-  readonly base: Base;
+export interface PastCommit {
+  subject: string;
+  /** The files that it changed. */
+  paths: string[];
+}
+
+/** Code that can be read. */
+export interface TreeView {
   /** Which repository this is: its address, or its folder. Nothing that is cached passes from one to another. */
   readonly origin: string;
   /** Every file and link, in git's order. */
   readonly entries: ReadonlyMap<string, { mode: FileMode; blobId: string; size: number }>;
+  /** The entries at these paths, or all, with their bytes, one at a time. */
+  files(paths?: readonly string[]): AsyncIterable<FileState & { path: string }>;
+  /** The latest commits that led here, newest first, where they are at hand. */
+  history(): Promise<PastCommit[]>;
+}
+
+/** A private, unchanging copy of the code that a run starts from. */
+export interface BaseTree extends TreeView {
+  readonly base: Base;
   /** Folders that belong to other repositories, whether or not their files are among the entries. */
   readonly submodules: readonly string[];
   read(path: string): Promise<FileState | null>;
-  /** All entries with their bytes, one at a time. */
-  files(): AsyncIterable<FileState & { path: string }>;
   /** What a unified diff, git's extensions included, would change. Throws `patch_invalid` if it does not apply. */
   applyDiff(diff: Buffer): Promise<Patch>;
   /** Git's hash of this tree with the patch applied. */

@@ -1,0 +1,120 @@
+import { posix } from 'node:path';
+import { type CodeSymbol, fullName } from '../../core/code-map.js';
+import type { Pace } from '../../syntax/pace.js';
+import { isTestSide } from '../../toolchains/test-side.js';
+import { append } from '../layout.js';
+import type { Mention } from './mentions.js';
+import type { Query } from './query.js';
+import { around, type Evidence, emphasisOf, type Findings, isFunction, quoted, rarity, scaled, sum } from './signal.js';
+import { identifiersIn, termsOf } from './words.js';
+
+function mentioned({ files }: Evidence, mentions: readonly Mention[], why: string): Findings {
+  const findings: Findings = new Map();
+  for (const [index, { path, strength, line }] of mentions.entries()) {
+    const file = files.get(path);
+    const finding = findings.get(path) ?? { strength, why, within: [] };
+    finding.strength = Math.max(finding.strength, strength);
+    if (file) finding.within?.push(...around(file, line, 1 / (1 + index / 2), `${why}, at line ${line}`));
+    findings.set(path, finding);
+  }
+  return findings;
+}
+
+export function namedPaths(evidence: Evidence): Findings {
+  return mentioned(
+    evidence,
+    evidence.mentions.filter(({ isFrame }) => !isFrame),
+    'is named in the issue',
+  );
+}
+
+export function stackFrames(evidence: Evidence): Findings {
+  return mentioned(
+    evidence,
+    evidence.mentions.filter(({ isFrame }) => isFrame),
+    'is in the stack trace',
+  );
+}
+
+/** These files go by the name of their folder. */
+const FOLDER_ENTRY = /^(index|mod|lib|main|__init__)$/;
+
+/** The issue's words in a file's name and, for less, in its folders. */
+export async function pathWords({ query, files }: Evidence, pace: Pace): Promise<Findings> {
+  const stemsOf = (text: string) => identifiersIn(text).flatMap(termsOf);
+  const holders = new Map<string, { path: string; share: number }[]>();
+  for (const path of files.keys()) {
+    const { dir, name } = posix.parse(path);
+    const own = new Set(stemsOf(FOLDER_ENTRY.test(name) ? posix.basename(dir) : name.replaceAll('-', '_')));
+    for (const stem of new Set([...own, ...stemsOf(dir)])) {
+      if (query.terms.has(stem)) append(holders, stem, { path, share: own.has(stem) ? own.size ** -0.5 : 0.5 });
+    }
+    await pace.breathe();
+  }
+
+  const gains = new Map<string, { word: string; gain: number }[]>();
+  for (const [stem, term] of query.terms) {
+    const all = holders.get(stem) ?? [];
+    const weight = emphasisOf(term) * rarity(all.length, files.size);
+    for (const { path, share } of all) append(gains, path, { word: term.word, gain: weight * share });
+  }
+  const findings: Findings = new Map();
+  for (const [path, found] of gains) {
+    const words = found.sort((a, b) => b.gain - a.gain).map(({ word }) => word);
+    findings.set(path, { strength: sum(found.map(({ gain }) => gain)), why: `its path is like ${quoted(words)}` });
+  }
+  return scaled(findings, 4 * rarity(1, files.size));
+}
+
+/** Functions and classes that the issue names. A name that many files define says little about each. */
+export async function definitions({ query, files }: Evidence, pace: Pace): Promise<Findings> {
+  const weights = weighNames(query);
+  const definers = new Map<string, Map<string, CodeSymbol[]>>();
+  for (const { path, symbols } of files.values()) {
+    for (const symbol of symbols) {
+      const isQualified = symbol.parent !== null && weights.has(symbol.name) && weights.has(symbol.parent);
+      if (!weights.has(symbol.name) || symbol.kind === 'module' || isTestSide(path)) continue;
+      for (const name of isQualified ? [symbol.name, fullName(symbol)] : [symbol.name]) {
+        definers.set(name, definers.get(name) ?? new Map());
+        append(definers.get(name) ?? new Map(), path, symbol);
+      }
+    }
+    await pace.breathe();
+  }
+
+  const gains = new Map<string, { symbol: CodeSymbol; strength: number }[]>();
+  for (const [name, byPath] of definers) {
+    const weight = Math.min(...name.split('.').map((part) => weights.get(part) ?? 0));
+    for (const [path, symbols] of byPath) {
+      for (const symbol of symbols) append(gains, path, { symbol, strength: weight / byPath.size / symbols.length });
+    }
+  }
+  const findings: Findings = new Map();
+  for (const [path, found] of gains) {
+    found.sort((a, b) => b.strength - a.strength);
+    const amount = sum(found.map(({ strength }) => strength));
+    findings.set(path, {
+      strength: amount / (amount + 1),
+      why: `defines ${quoted(found.map(({ symbol }) => fullName(symbol)))}`,
+      within: found
+        .filter(({ symbol }) => isFunction(symbol))
+        .map((each) => ({ ...each, why: 'is named in the issue' })),
+    });
+  }
+  return findings;
+}
+
+/** How surely, and how centrally, the issue means each of its words as a name from the code. */
+function weighNames({ title, text }: Query): Map<string, number> {
+  const inTitle = new Set(identifiersIn(title));
+  const asCode = new Set(text.match(/(?<=[`.:#])\w+|\b\w+(?=[`(]|\.\w|::)/g));
+  return new Map(
+    identifiersIn(text)
+      .filter((name) => name.length > 2 || (name.length > 1 && asCode.has(name)))
+      .map((name) => {
+        const isCode = asCode.has(name) || /.[A-Z_]/.test(name);
+        const certainty = isCode ? 1 : /^[A-Z]/.test(name) ? 0.5 : 0.1;
+        return [name, certainty * (inTitle.has(name) ? 1 : 0.25)];
+      }),
+  );
+}
