@@ -20,6 +20,7 @@ type PromptName =
   | 'rewrite-test'
   | 'tidy-test'
   | 'suspicion'
+  | 'chooser'
   | 'auditor'
   | 'reviser'
   | 'revise';

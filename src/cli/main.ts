@@ -45,7 +45,7 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
       .option('--test-command <command>', 'a check that fails because of the bug, and must pass afterwards')
       .option('--audit <dir>', 'tests that the model never sees, and that the fix must pass')
       .option('--hint <text>', 'a word of advice for the model')
-      .option('--no-llm-repair', 'use no model: try only the diffs that the issue quotes')
+      .option('--no-llm-repair', 'use no model: try only quoted diffs and the search among small edits')
       .option('--no-pr', 'open no pull request (a run on a folder never does)')
       .option('-y, --yes', 'write a verified fix to the folder without asking')
       .option('--patch-file <file>', 'also save a verified fix as a patch')

@@ -1,7 +1,8 @@
 import type { EventOf, RunEvent } from '../core/events.js';
 import type { RunState } from '../core/run-state.js';
-import { listSome, oneLine, titleOf } from '../core/text.js';
+import { count, listSome, oneLine, titleOf } from '../core/text.js';
 import { activityOf, describeBaseline } from '../report/progress.js';
+import { describeFruitlessSearch } from '../report/search.js';
 import { CONFIG_OFFER, offeredConfig, setupWarnings } from '../report/setup.js';
 import { describeVerdict, indent, lines } from './plain.js';
 
@@ -14,7 +15,7 @@ export function progressLines(event: RunEvent, state: RunState): string {
         return lines(
           `Base: ${task.base.description}`,
           ...task.base.notes.map(indent),
-          `Model: ${model ?? 'none, so only diffs quoted in the issue are tried'}`,
+          `Model: ${model ?? 'none, so only quoted diffs and small edits are tried'}`,
         );
       }
       return ['explore', 'plan', 'verify', 'submit'].includes(event.step) ? '' : lines(activityOf(state));
@@ -33,6 +34,13 @@ export function progressLines(event: RunEvent, state: RunState): string {
         : '';
     case 'reproduced':
       return lines(`  reproduced by ${listSome(event.failing)}`);
+    case 'searched':
+    case 'edit_chosen': {
+      const found =
+        event.type === 'searched' && `Tried ${count(event.tried, 'small edit')}; ${event.finds.length} passed`;
+      const line = describeFruitlessSearch(state) ?? (event.type === 'edit_chosen' ? event.reason : found);
+      return lines(line && indent(oneLine(line, 300)));
+    }
     case 'candidate_proposed':
       return lines(`Candidate ${event.number}: ${oneLine(event.candidate.summary, 300)}`);
     case 'candidate_trimmed':

@@ -4,6 +4,7 @@ import { patchSchema } from './patch.js';
 import { messageSchema } from './ports/model.js';
 import { publicationSchema } from './ports/publisher.js';
 import { responseSchema } from './revision.js';
+import { searchResultSchema } from './search.js';
 import { BUILD_CHOICES, candidateSchema, leadSchema, limitsSchema, taskSchema } from './task.js';
 import { commandResultSchema, testRunSchema } from './test-run.js';
 import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.js';
@@ -11,7 +12,17 @@ import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.j
 /** Raise it with any change that an older reader could not take, and keep reading the older forms. 2 only adds to 1. */
 export const EVENT_VERSION = 2;
 
-export const STEPS = ['understand', 'prepare', 'explore', 'reproduce', 'plan', 'execute', 'verify', 'submit'] as const;
+export const STEPS = [
+  'understand',
+  'prepare',
+  'explore',
+  'reproduce',
+  'search',
+  'plan',
+  'execute',
+  'verify',
+  'submit',
+] as const;
 export type Step = (typeof STEPS)[number];
 
 const endingSchema = z.object({
@@ -72,7 +83,7 @@ const eventSchema = z.discriminatedUnion('type', [
   event('explored', { overview: z.string() }),
   event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
   event('message_added', {
-    conversation: z.enum(['triage', 'setup', 'fixer', 'reviser', 'auditor']),
+    conversation: z.enum(['triage', 'setup', 'fixer', 'reviser', 'auditor', 'chooser']),
     model: z.string(),
     message: messageSchema,
   }),
@@ -82,6 +93,14 @@ const eventSchema = z.discriminatedUnion('type', [
     output: z.string(),
     /** Source changes that the agent had made by then; its next attempt starts from them. */
     draft: patchSchema,
+  }),
+  event('free_tests_sought', {}),
+  event('searched', searchResultSchema.shape),
+  event('edit_chosen', {
+    /** Among the search's finds; `null` if the model rejects them all. */
+    index: z.int().nullable(),
+    /** `null` if the model gave no answer. */
+    reason: z.string().nullable(),
   }),
   event('test_withdrawn', { reason: z.string() }),
   event('attempt_started', { attempt: z.int() }),

@@ -57,6 +57,7 @@ export function failedHypotheses(state: RunState): (Hypothesis & { number: numbe
       !verdict ||
       !isRefutation(verdict, state) ||
       source === 'given' ||
+      source === 'search' ||
       isUntested(candidate) ||
       isOnlyAReproduction(candidate)
     )

@@ -22,10 +22,15 @@ export interface RunState {
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
   overview: string | null;
+  /** No test that needs no model is left to try. */
+  areFreeTestsSought: boolean;
   /** The frozen test. */
   reproduction: EventOf<'reproduced'> | null;
   /** No attempt has yet ended on this reproduction. */
   isReproductionNew: boolean;
+  /** The search against the frozen test, and the model's choice among its finds. */
+  search: EventOf<'searched'> | null;
+  editChoice: EventOf<'edit_chosen'> | null;
   attempts: number;
   /** An attempt has started and has not yet given a candidate. */
   isAttempting: boolean;
@@ -58,8 +63,11 @@ function initialState(started: EventOf<'run_started'>): RunState {
     understood: null,
     prepared: null,
     overview: null,
+    areFreeTestsSought: false,
     reproduction: null,
     isReproductionNew: false,
+    search: null,
+    editChoice: null,
     attempts: 0,
     isAttempting: false,
     setbacks: [],
@@ -109,9 +117,19 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
       return withMessage(state, event);
     case 'reproduced':
       return { reproduction: event, isReproductionNew: true };
+    case 'free_tests_sought':
+      return { areFreeTestsSought: true };
+    case 'searched':
+      return { search: event };
+    case 'edit_chosen':
+      return { editChoice: event };
     case 'test_withdrawn':
       return {
+        // The test may have been one of them, and must not come back.
+        areFreeTestsSought: true,
         reproduction: null,
+        search: null,
+        editChoice: null,
         candidatesOutdated: state.candidates.length,
         isAttempting: false,
         setbacks: [...state.setbacks, event.reason],
@@ -155,6 +173,6 @@ function withMessage(state: RunState, event: EventOf<'message_added'>): Partial<
     inputTokens: state.usage.inputTokens + message.reply.usage.inputTokens,
     outputTokens: state.usage.outputTokens + message.reply.usage.outputTokens,
   };
-  if (conversation === 'auditor' || conversation === 'setup') return { messages, usage };
+  if (['auditor', 'setup', 'chooser'].includes(conversation)) return { messages, usage };
   return { messages, usage, stepsUsed: state.stepsUsed + 1, candidatesSeen: state.candidates.length };
 }

@@ -25,7 +25,7 @@ const issueSchema = z.object({
 export type Issue = z.infer<typeof issueSchema>;
 
 export const candidateSchema = z.object({
-  source: z.enum(['issue', 'earlier_run', 'given', 'model']),
+  source: z.enum(['issue', 'earlier_run', 'given', 'search', 'model']),
   /** The hypothesis: what is wrong, and why. */
   summary: z.string(),
   /** What the patch does about it, where its author says. The first line serves as the commit's subject. */
@@ -35,6 +35,8 @@ export const candidateSchema = z.object({
   brought: z.enum(['test', 'fix', 'both']),
   /** The diff as it stood in the issue, if it came from there. */
   quoted: z.string().nullable(),
+  /** If the search found it: how many edits that tried, and the others that passed the same tests. */
+  search: z.object({ tried: z.int(), rivals: z.array(z.string()) }).optional(),
   /** What it does to the pull request that it revises. All else here describes the pull request as a whole. */
   amendment: amendmentSchema.optional(),
 });
@@ -99,6 +101,11 @@ export const taskSchema = z.object({
 });
 export type Task = z.infer<typeof taskSchema>;
 
+/** All that people wrote about the bug. */
+export function reportOf({ issue, hint }: Task): string {
+  return [issue.title, issue.body, ...issue.comments.map(({ body }) => body), hint ?? ''].join('\n');
+}
+
 export const BUILD_CHOICES = ['auto', 'g++', 'make', 'cmake', 'none'] as const;
 /** How C and C++ are built. */
 export type BuildChoice = (typeof BUILD_CHOICES)[number];
@@ -116,6 +123,9 @@ export const limitsSchema = z.object({
   /** For a suite that takes longer, the tests that are related to the patch stand in. */
   suiteBudgetMs: z.number(),
   mutationBudgetMs: z.number(),
+  /** For the search among small edits, in a run without a model and in one with. Absent is 0: no search. */
+  searchBudgetMs: z.number().optional(),
+  searchBudgetWithModelMs: z.number().optional(),
 });
 export type Limits = z.infer<typeof limitsSchema>;
 

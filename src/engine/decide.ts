@@ -5,6 +5,7 @@ import type { Lead } from '../core/task.js';
 import { checkAlreadyPasses, judged, outOfAttempts, setupFailed, verified, withoutModel } from './endings.js';
 import { NO_TEST_CAN_SHOW_IT, reproduced } from './reproduction-endings.js';
 import { NO_MODEL_TO_REVISE, noRevisionHeld, revised } from './revision-endings.js';
+import { isSearchDue, nextFind } from './searching.js';
 
 /** The state machine: given all that has happened, the next step or the end. */
 export function decide(state: RunState): Step | Ending {
@@ -42,7 +43,9 @@ function decideFix(state: RunState): Step | Ending {
   if (problem) return setupFailed(problem, prepared.baseline);
   if (checkStatus === 'passes' && !reproduction) return checkAlreadyPasses(state);
 
-  if (started.model === null) return withoutModel(state);
+  if (isSearchDue(state)) return 'search';
+  if (nextFind(state)) return 'plan';
+  if (started.model === null) return mayFindFreeTest(state) ? 'reproduce' : withoutModel(state);
   if (state.attempts >= started.limits.attempts) return outOfAttempts(state);
   if (state.overview === null) return 'explore';
   return reproduction ? 'plan' : 'reproduce';
@@ -88,8 +91,13 @@ export function fallsBackOnSuspect(state: RunState, { outcome }: Ending): boolea
   );
 }
 
-/** A fix that brings no test waits for one: from another lead, or from the model. */
-export function nextLead({ started, understood, prepared, candidates, reproduction }: RunState): Lead | undefined {
+export function mayFindFreeTest({ understood, reproduction, areFreeTestsSought }: RunState): boolean {
+  return understood?.kind === 'testable' && !reproduction && !areFreeTestsSought;
+}
+
+/** A fix that brings no test waits for one: from another lead, the words, or the model. */
+export function nextLead(state: RunState): Lead | undefined {
+  const { started, understood, prepared, candidates, reproduction } = state;
   if (started.task.goal === 'verify') return understood?.leads[0];
   if (!prepared?.baseline || prepared.problem?.isCertain) return undefined;
   const isTried = (lead: Lead) =>
@@ -97,6 +105,7 @@ export function nextLead({ started, understood, prepared, candidates, reproducti
   const untried = understood?.leads.filter((lead) => !isTried(lead)) ?? [];
   if (reproduction) return untried[0];
   const selfContained = untried.find(({ brought }) => brought !== 'fix');
-  const isTestComing = !prepared.problem && (started.model !== null || started.task.givenCheck !== null);
+  const isTestComing =
+    !prepared.problem && (started.model !== null || started.task.givenCheck !== null || mayFindFreeTest(state));
   return selfContained ?? (isTestComing ? undefined : untried[0]);
 }

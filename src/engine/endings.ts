@@ -81,11 +81,17 @@ export function withoutModel(state: RunState): Ending {
   const isRefuted = hypotheses.some(({ reasons }) => reasons.some(({ code }) => code !== 'no_failing_test'));
   const remedy = `Quote a diff that holds a failing test and a fix, or ${SET_A_KEY} write them.`;
   if (state.reproduction || isRefuted) {
-    const tried =
+    const quoted =
       hypotheses.length > 0
         ? `No quoted diff held up (${hypotheses.length} tried)`
         : 'A test fails, but no fix is quoted';
-    return { outcome: 'unresolved', reason: `${tried}, and this run has no model to look for another.`, remedy };
+    const searched = state.search?.tried ? ', no small edit was found that mends it' : '';
+    const reason = `${quoted}${searched}, and this run has no model to look for another.`;
+    return {
+      outcome: 'unresolved',
+      reason,
+      remedy: state.reproduction ? `Quote a diff with a fix, or ${SET_A_KEY} write one.` : remedy,
+    };
   }
   const found = hypotheses.length > 0 ? 'The quoted tests pass without any fix' : 'The issue quotes no diff';
   return { outcome: 'not_reproduced', reason: `${found}, and this run has no model to write a failing test.`, remedy };

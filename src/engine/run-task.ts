@@ -12,6 +12,7 @@ import { execute, explore, reproduce } from './steps/agent-steps.js';
 import { plan, submit, verify } from './steps/harness-steps.js';
 import { prepare } from './steps/prepare.js';
 import { revise } from './steps/revise.js';
+import { search } from './steps/search.js';
 import { understand } from './steps/understand.js';
 
 const attempt: StepFunction = (run) => {
@@ -24,6 +25,7 @@ const STEPS: Record<Step, StepFunction> = {
   prepare,
   explore,
   reproduce,
+  search,
   plan,
   execute: attempt,
   verify,

@@ -70,7 +70,7 @@ function describeCause({ change, summary }: ProvedCandidate): string {
   return `**${change === null ? 'Origin' : 'Cause'}.** ${prose(summary)}`;
 }
 
-function describeChange({ change, patch, dropped }: ProvedCandidate): string {
+function describeChange({ change, patch, dropped, search }: ProvedCandidate): string {
   const files = diffStat(patch).map(({ path, added, removed }) => `${code(path, 200)} +${added} −${removed}`);
   return blocks(
     `**Change.** ${prose(change?.split('\n').slice(1).join(' ') ?? 'Exactly as quoted.')}`,
@@ -78,6 +78,9 @@ function describeChange({ change, patch, dropped }: ProvedCandidate): string {
       ...files.slice(0, MAX_FILES_SHOWN),
       files.length > MAX_FILES_SHOWN && `and ${count(files.length - MAX_FILES_SHOWN, 'more file')}`,
       dropped.length > 0 && `Left out, since no test needs it: ${prose(listSome(dropped), 600)}`,
+      search?.rivals.length
+        ? `These pass the same tests, and seemed less likely: ${prose(listSome(search.rivals), 600)}`
+        : false,
     ),
   );
 }

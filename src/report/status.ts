@@ -6,6 +6,7 @@ import type { RunState } from '../core/run-state.js';
 import { blocks, bullets, code, codeList, fence, fitted, prose } from './markdown.js';
 import { activityOf, describeBaseline, describeUsage, HEADLINES } from './progress.js';
 import { describeReplay, describeVerdict, verdictHeadline } from './proof.js';
+import { describeFruitlessSearch } from './search.js';
 import { describeOfferedConfig, setupWarnings } from './setup.js';
 
 const MAX_LISTED = 10;
@@ -88,12 +89,14 @@ export function describeProgress(state: RunState): string {
     ({ summary }, index) => `❌ Hypothesis ${earlierHypotheses.length + index + 1}: ${prose(summary, 200)}`,
   );
   const proved = provedCandidate(state);
+  const search = describeFruitlessSearch(state);
   const steps = bullets(
     ...base.notes.slice(0, MAX_LISTED).map((note) => `⚠️ ${prose(note, 300)}`),
     ...setupWarnings(prepared).map((warning) => `⚠️ ${prose(warning, 700)}`),
     baseline && `✅ On ${prose(base.description, 300)}, ${code(baseline.command)} ${describeBaseline(baseline.run)}`,
     reproduction && `✅ Reproduced by ${codeList(reproduction.failing)}`,
     ...rejected.slice(-MAX_LISTED),
+    search && `🔎 ${search}`,
     proved && `✅ Proved: ${prose(proved.change?.split('\n')[0] ?? proved.summary, 200)}`,
     !state.ending && `⏳ ${activityOf(state)}…`,
   );

@@ -45,6 +45,8 @@ export function readSettings(env: Environment, folder: string): Settings {
   const milliseconds = (name: string, seconds: number) => 1000 * whole(name, seconds, DAY_SECONDS / 2);
   const amount = (name: string, unit: Allowance['unit']) =>
     numberSetting(env, name, Number.POSITIVE_INFINITY, { least: 0, allowsFraction: unit === 'usd' });
+  const seconds = (name: string, fallback: number) => numberSetting(env, name, fallback, { least: 0, most: 3600 });
+  const searchSeconds = seconds('PATCHPILOT_SEARCH_BUDGET', 120);
   return {
     env,
     sandbox: choiceSetting(env, 'PATCHPILOT_SANDBOX', SANDBOX_NAMES) ?? 'docker',
@@ -60,7 +62,9 @@ export function readSettings(env: Environment, folder: string): Settings {
       ...(env.PATCHPILOT_MAX_USD && { usd: amount('PATCHPILOT_MAX_USD', 'usd') }),
       commandTimeoutMs: milliseconds('PATCHPILOT_COMMAND_TIMEOUT', 600),
       suiteBudgetMs: milliseconds('PATCHPILOT_SUITE_BUDGET', 600),
-      mutationBudgetMs: 1000 * numberSetting(env, 'PATCHPILOT_MUTATION_BUDGET', 60, { least: 0, most: 3600 }),
+      mutationBudgetMs: 1000 * seconds('PATCHPILOT_MUTATION_BUDGET', 60),
+      searchBudgetMs: 1000 * searchSeconds,
+      searchBudgetWithModelMs: 1000 * seconds('PATCHPILOT_SEARCH_BUDGET_WITH_MODEL', Math.min(10, searchSeconds)),
       runTimeoutMs: milliseconds('PATCHPILOT_RUN_TIMEOUT', 3600),
     },
     budgets: BUDGETS.filter(({ setting }) => env[setting]).map((budget) => ({

@@ -26,7 +26,7 @@ export interface Service extends Pick<Queue, 'add'> {
 export async function openService(services: Services, app: AppSettings): Promise<Service> {
   const { settings, log } = services;
   const model = await chooseModel(settings.env);
-  if (!model && app.concurrency > 0) log.warn('No model key is set, so only diffs quoted in an issue are tried.');
+  if (!model && app.concurrency > 0) log.warn('No model key is set, so only quoted diffs and small edits are tried.');
   const database = await openDatabase({ home: settings.home, url: app.databaseUrl });
   const queue = await Queue.open(database, app, log).catch(async (error) => {
     await database.close();

@@ -1,5 +1,6 @@
 import { diffStat } from '../core/diff.js';
 import type { Patch } from '../core/patch.js';
+import type { Candidate } from '../core/task.js';
 import { count } from '../core/text.js';
 import type { Confidence, Verdict, Warning } from '../core/verdict.js';
 import { splitSides } from './sides.js';
@@ -22,12 +23,13 @@ const PENALTIES: Record<Warning['code'], Factor | null> = {
 };
 
 /** Ranks a verified patch by its evidence alone. The weights are a judgement, so the score is no probability. */
-export function rateConfidence(patch: Patch, verdict: Verdict): Confidence {
+export function rateConfidence(patch: Patch, verdict: Verdict, search?: Candidate['search']): Confidence {
   const penalties = [...new Set(verdict.warnings.map(({ code }) => code))].map((code) => PENALTIES[code]);
   const factors = [
     [0.6, 'the failure was seen before the fix and not after it'] as Factor,
     ...suiteFactors(verdict),
     ...challengeFactors(verdict),
+    ...(search ? searchFactors(search, verdict) : []),
     sizeFactor(splitSides(patch).source),
     ...penalties,
   ].filter((factor) => factor !== null);
@@ -54,6 +56,19 @@ function challengeFactors({ mutants, audit, secondOpinion }: Verdict): (Factor |
     secondOpinion && secondOpinion.passed === secondOpinion.of
       ? [0.05, count(secondOpinion.of, 'independent test agrees', 'independent tests agree')]
       : null,
+  ];
+}
+
+/** Among many blind edits, one may fit a few examples by chance. */
+function searchFactors(
+  { tried, rivals }: NonNullable<Candidate['search']>,
+  { failToPass }: Verdict,
+): (Factor | null)[] {
+  return [
+    rivals.length > 0
+      ? [-0.2, `${count(rivals.length, 'different edit passes', 'different edits pass')} the same tests`]
+      : [0, `it is the only one that passes, of ${count(tried, 'edit')} tried`],
+    failToPass.length === 1 ? [-0.15, 'one failing example is all the evidence for it'] : null,
   ];
 }
 

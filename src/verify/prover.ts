@@ -26,6 +26,7 @@ export interface ProofOptions {
   audit?: Audit;
   /** The patch is the bot's own, so stray hunks may be taken out of it. */
   mayTrim?: boolean;
+  skipsMutants?: boolean;
   /** Gets tests from someone who has not seen the patch. Called only for a patch that all else has verified. */
   secondOpinion?(): Promise<Patch>;
 }
@@ -40,7 +41,7 @@ export class Prover {
   private readonly lint;
   private readonly refusedForLint = new Set<string>();
 
-  constructor(private readonly suite: Suite) {
+  constructor(readonly suite: Suite) {
     this.lint = createLinter(suite.bench);
   }
 
@@ -48,9 +49,16 @@ export class Prover {
     return splitSides(patch, this.suite);
   }
 
-  /** Does this test side fail on the base, for a good reason, every time? */
-  async reproduce(test: Patch): Promise<Reproduction> {
+  /**
+   * Does this test side fail on the base, for a good reason, every time?
+   * @param among with no test side: the only ones of the repository's failing tests that count
+   */
+  async reproduce(test: Patch, among?: readonly string[]): Promise<Reproduction> {
     const { suite } = this;
+    if (among) {
+      const files = suite.baseline.run.tests?.flatMap(({ id, file }) => (among.includes(id) ? file : []));
+      return this.reproduceIn(suite.isOverBudget ? [...new Set(files)] : undefined, test, among);
+    }
     const refusal = test.length > 0 ? await this.whyNotToFreeze(test) : null;
     if (refusal) return refusal;
     const { only } = await scopeOf(suite, { test, source: [] });
@@ -62,13 +70,15 @@ export class Prover {
     return isSound ? first : this.reproduceIn(only, test);
   }
 
-  private async reproduceIn(only: Subject['only'], test: Patch): Promise<Reproduction> {
+  private async reproduceIn(only: Subject['only'], test: Patch, among?: readonly string[]): Promise<Reproduction> {
     const { suite } = this;
     const baseline = await suite.baselineFor(only);
     const runs = { before: await suite.repeat(test, 'before', { only }), after: [], oldTests: [] };
     const evidence = gatherEvidence(baseline, runs, test, suite.isGivenCheck);
     const { targets, alreadyFailing, reasons } = judgeBefore(evidence);
-    const chosen = alreadyFailing.filter((old) => test.length === 0 || evidence.isTouched(old));
+    const chosen = alreadyFailing.filter(
+      (old) => among?.includes(old.id) ?? (test.length === 0 || evidence.isTouched(old)),
+    );
     const failing = targets.length > 0 ? targets : chosen;
     const output = evidence.before.outputOf(failing);
     if (reasons.length > 0) return { kind: 'refused', reasons, output };
@@ -120,17 +130,8 @@ export class Prover {
     if (verdict.verdict !== 'verified') return { verdict };
 
     if (options.secondOpinion) verdict = amend(verdict, await this.weigh(await options.secondOpinion(), subject));
-    return {
-      verdict: amend(
-        verdict,
-        await runMutants(
-          suite,
-          subject,
-          verdict,
-          hunks.filter((hunk) => !untested.includes(hunk)),
-        ),
-      ),
-    };
+    const tested = options.skipsMutants ? [] : hunks.filter((hunk) => !untested.includes(hunk));
+    return { verdict: amend(verdict, await runMutants(suite, subject, verdict, tested)) };
   }
 
   /** An exit status cannot tell a test that disagrees from a test script that objects to its style. */

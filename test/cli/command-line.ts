@@ -31,6 +31,7 @@ export async function patchpilot(cwd: string, args: string[], session: Session =
       HOME,
       PATCHPILOT_SANDBOX: 'local',
       PATCHPILOT_MUTATION_BUDGET: '0',
+      PATCHPILOT_SEARCH_BUDGET: '0',
       PATCHPILOT_HOME: await home,
       PATCHPILOT_INSTALL_HOSTS: 'nowhere.invalid',
       DOCKER_HOST: `unix://${join(cwd, 'none.sock')}`,

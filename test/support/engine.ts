@@ -137,6 +137,8 @@ export const LIMITS: Limits = {
   runTimeoutMs: 170_000,
   suiteBudgetMs: 60_000,
   mutationBudgetMs: 0,
+  searchBudgetMs: 0,
+  searchBudgetWithModelMs: 0,
 };
 
 export type TaskParts = Partial<Omit<Task, 'issue'> & Task['issue']>;

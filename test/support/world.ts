@@ -52,6 +52,7 @@ export async function startWorld(options: WorldOptions = {}, whenDone = whenTest
     DOCKER_HOST,
     PATCHPILOT_SANDBOX: 'local',
     PATCHPILOT_MUTATION_BUDGET: '0',
+    PATCHPILOT_SEARCH_BUDGET: '0',
     ...appEnvironment(github, home),
     ...(options.model && model),
     ...options.env,

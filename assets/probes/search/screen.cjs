@@ -12,7 +12,11 @@ const env = Object.fromEntries(Object.entries(launch.env).filter(isInherited));
 function run(script, timeout) {
   const started = Date.now();
   const options = { cwd: launch.cwd, env, timeout, stdio: 'ignore', killSignal: 'SIGKILL' };
-  const { status, error } = spawnSync(launch.program, ['--max-old-space-size=1024', ...launch.options, script], options);
+  const { status, error } = spawnSync(
+    launch.program,
+    ['--max-old-space-size=1024', ...launch.options, script],
+    options,
+  );
   return { script, status, isHung: Boolean(error), ms: error ? 0 : Date.now() - started };
 }
 

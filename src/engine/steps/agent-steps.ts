@@ -13,18 +13,20 @@ import { count } from '../../core/text.js';
 import type { Prover } from '../../verify/prover.js';
 import { joinSides } from '../../verify/sides.js';
 import { conversationOf } from '../conversation.js';
+import { mayFindFreeTest } from '../decide.js';
 import { gaveUp, stopped, unverified } from '../endings.js';
 import type { Run, StepFunction } from '../run.js';
 import { withWorkspace } from '../workspace.js';
+import { findFreeTest } from './free-tests.js';
 
 export async function explore({ state, setup, record }: Run): Promise<undefined> {
   await record({ type: 'explored', overview: await describeRepository(setup.tree, state.prepared?.baseline ?? null) });
 }
 
-/** Ends with a frozen test: the check that the user named, or one that the agent writes. */
+/** Ends with a frozen test: the check that the user named, one that needs no model, or one that the agent writes. */
 export const reproduce: StepFunction = async (run) => {
   const prover = run.state.started.task.givenCheck === null ? null : await proverOf(run);
-  if (!prover) return conclude(run, await letAgentWork(run, [], reproducePrompt));
+  if (!prover) return findTest(run);
 
   const result = await prover.reproduce([]);
   if (result.kind === 'fails') return conclude(run, { ...result, kind: 'test', test: [], draft: [] });
@@ -32,6 +34,17 @@ export const reproduce: StepFunction = async (run) => {
     'The named check does not fail in the same way three times running, so passing it would prove nothing.';
   return { outcome: 'not_reproduced', reason, remedy: 'Name a check that always fails.', output: result.output };
 };
+
+async function findTest(run: Run): Promise<Ending | undefined> {
+  const { prepared, started, messages } = run.state;
+  // A model that is at work on a test goes on with it.
+  if (mayFindFreeTest(run.state) && !messages.some(({ conversation }) => conversation === 'fixer')) {
+    const found = prepared?.baseline ? await findFreeTest(run, prepared.baseline) : undefined;
+    if (found) return conclude(run, { ...found, kind: 'test', draft: [] });
+    await run.record({ type: 'free_tests_sought' });
+  }
+  return started.model === null ? undefined : conclude(run, await letAgentWork(run, [], reproducePrompt));
+}
 
 /** One attempt by the model, from a clean tree. */
 export const execute: StepFunction = async (run) => {

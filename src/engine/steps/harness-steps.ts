@@ -10,18 +10,16 @@ import { joinSides, splitSides } from '../../verify/sides.js';
 import { certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.js';
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
+import { nextFind } from '../searching.js';
 import { askSecondOpinion } from './agent-steps.js';
 
-/** Takes the cheapest candidate that is left: a lead, or else an attempt by the model. */
+/** Takes the cheapest candidate that is left: a lead, a find of the search, or else an attempt by the model. */
 export async function plan({ state, record }: Run): Promise<undefined> {
   const lead = nextLead(state);
-  if (!lead) {
-    await record({ type: 'attempt_started', attempt: state.attempts + 1 });
-    return;
-  }
-  const frozenTest = lead.brought === 'fix' ? (state.reproduction?.test ?? []) : [];
-  const candidate = { ...lead, patch: joinSides({ test: frozenTest, source: lead.patch }) };
-  await record({ type: 'candidate_proposed', number: state.candidates.length + 1, candidate });
+  const frozenTest = lead?.brought === 'fix' ? (state.reproduction?.test ?? []) : [];
+  const candidate = lead ? { ...lead, patch: joinSides({ test: frozenTest, source: lead.patch }) } : nextFind(state);
+  if (candidate) await record({ type: 'candidate_proposed', number: state.candidates.length + 1, candidate });
+  else await record({ type: 'attempt_started', attempt: state.attempts + 1 });
 }
 
 export async function verify(run: Run): Promise<undefined> {
@@ -37,7 +35,7 @@ export async function verify(run: Run): Promise<undefined> {
     const { test } = splitSides(patch);
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
   }
-  const confidence = verdict.verdict === 'verified' ? rateConfidence(patch, verdict) : null;
+  const confidence = verdict.verdict === 'verified' ? rateConfidence(patch, verdict, candidate.search) : null;
   await record({ type: 'candidate_judged', number, verdict, confidence });
 }
 
@@ -55,6 +53,8 @@ async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
     audit: run.setup.audit,
     // A reviewer may well ask for what no test needs, and a person's commits are not ours to trim.
     mayTrim: isOwn && !run.state.started.task.revision,
+    // The search has tried far more of its neighbours already.
+    skipsMutants: candidate.search !== undefined,
     secondOpinion: async () => secondOpinionOn(candidate, run.state) ?? (isOwn ? askSecondOpinion(run) : []),
   });
 }

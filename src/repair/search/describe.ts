@@ -11,7 +11,8 @@ const quote = (code: string) => `\`${oneLine(code.replaceAll('`', "'"), 120)}\``
 function partsOfChange(edit: Edit) {
   const { source, node } = edit;
   const changes = diffLines(source.text, applyEdit(source.text, edit));
-  const side = (which: 'added' | 'removed') => changes.flatMap((change) => (change[which] ? change.value : [])).join('');
+  const side = (which: 'added' | 'removed') =>
+    changes.flatMap((change) => (change[which] ? change.value : [])).join('');
   const [first] = changes;
   const line = 1 + (first && !first.added && !first.removed ? first.count : 0);
   const owner = [node, ...ancestorsOf(node)].filter(isFunction).map(functionName).find(Boolean);

@@ -16,7 +16,11 @@ export interface Sifted {
  * Tries edits in their order until one passes, and then a few more.
  * @param screens the quickest first; each gets what the one before left undecided
  */
-export async function sift(edits: readonly Edit[], screens: readonly Screen[], hasTime: () => boolean): Promise<Sifted> {
+export async function sift(
+  edits: readonly Edit[],
+  screens: readonly Screen[],
+  hasTime: () => boolean,
+): Promise<Sifted> {
   const outcomes = new Map<Edit, Outcome>();
   const withOutcome = (wanted: Outcome) => edits.filter((edit) => outcomes.get(edit) === wanted);
 
@@ -24,7 +28,9 @@ export async function sift(edits: readonly Edit[], screens: readonly Screen[], h
     for (let start = 0; screen && start < queue.length && hasTime(); start += screen.batchSize) {
       const [first] = withOutcome('passed');
       const likelier = first ? queue.filter((edit) => edit.weight >= first.weight).length : queue.length;
-      const batch = await thatParse(queue.slice(start, Math.min(start + screen.batchSize, likelier + screen.lookahead)));
+      const batch = await thatParse(
+        queue.slice(start, Math.min(start + screen.batchSize, likelier + screen.lookahead)),
+      );
       if (start >= likelier + screen.lookahead) return;
       const found = batch.length > 0 ? await screen.run(batch, patience) : new Map<Edit, Outcome>();
       for (const [edit, outcome] of found) if (outcome !== 'undecided') outcomes.set(edit, outcome);

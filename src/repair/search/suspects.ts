@@ -55,7 +55,11 @@ function linesNamedIn(output: string, path: string): number[] {
 }
 
 /** @param sources likeliest first */
-export function suspicionFrom(traces: readonly Trace[], sources: readonly Source[], { output, words }: Clues): Suspicion {
+export function suspicionFrom(
+  traces: readonly Trace[],
+  sources: readonly Source[],
+  { output, words }: Clues,
+): Suspicion {
   const named = new Set(`${words} ${output}`.match(/[\w$]+/g));
   const failed = traces.filter(({ hasFailed }) => hasFailed);
   const isTraced = failed.some(({ lines }) => sources.some(({ path }) => lines.has(path)));
@@ -77,8 +81,14 @@ export function suspicionFrom(traces: readonly Trace[], sources: readonly Source
     if (!isTraced) return prior;
 
     const body = field(functionAround(node), 'body');
-    if (body && node.start >= body.start) return prior * (scores?.get(node.line) ?? scores?.get(headOf(node, body)) ?? 0);
-    if (body) return prior * OUTSIDE_FUNCTIONS * Number([...(scores?.keys() ?? [])].some((line) => body.line <= line && line <= body.endLine));
+    if (body && node.start >= body.start)
+      return prior * (scores?.get(node.line) ?? scores?.get(headOf(node, body)) ?? 0);
+    if (body)
+      return (
+        prior *
+        OUTSIDE_FUNCTIONS *
+        Number([...(scores?.keys() ?? [])].some((line) => body.line <= line && line <= body.endLine))
+      );
     const isImported = named.has(posix.parse(source.path).name) || rank < 3;
     return prior * OUTSIDE_FUNCTIONS * (isReached ? 1 : isImported ? 0.3 : 0);
   };
@@ -90,7 +100,8 @@ const headOf = (node: SyntaxNode, body: SyntaxNode) => Math.max(statementOf(node
 /** Ochiai's measure, and more against a line that a failing test never runs: one edit has to mend them all. */
 function scoreLines(traces: readonly Trace[], path: string): Map<number, number> {
   const failed = traces.filter(({ hasFailed }) => hasFailed);
-  const runsOf = (some: readonly Trace[], line: number) => some.filter(({ lines }) => lines.get(path)?.has(line)).length;
+  const runsOf = (some: readonly Trace[], line: number) =>
+    some.filter(({ lines }) => lines.get(path)?.has(line)).length;
   const reached = new Set(failed.flatMap(({ lines }) => [...(lines.get(path) ?? [])]));
   const scores = [...reached].map((line): [number, number] => {
     const share = runsOf(failed, line) / failed.length;

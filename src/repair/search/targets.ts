@@ -28,15 +28,22 @@ export interface Targets {
 }
 
 /** @param suspects source files, likeliest first */
-export async function targetsOf(suite: Suite, { test, failing }: Failure, suspects: readonly string[]): Promise<Targets> {
+export async function targetsOf(
+  suite: Suite,
+  { test, failing }: Failure,
+  suspects: readonly string[],
+): Promise<Targets> {
   const withStatus = (wanted: string) =>
-    new Set(suite.baseline.run.tests?.flatMap(({ id, status }) => (status === wanted && !failing.includes(id) ? id : [])));
+    new Set(
+      suite.baseline.run.tests?.flatMap(({ id, status }) => (status === wanted && !failing.includes(id) ? id : [])),
+    );
   const known = [...new Set([...suite.files, ...pathsOf(test).filter(holdsTests)])];
   const fileOf = (id: string) => known.find((file) => id === file || id.startsWith(`${file}::`));
   const failingFiles = failing.every(fileOf) ? [...new Set(failing.flatMap((id) => fileOf(id) ?? []))] : undefined;
 
   const others = failingFiles ? [...suite.files].filter((file) => !failingFiles.includes(file)) : [];
-  const related = others.length > MAX_RELATED_FILES ? await testsNaming(suite, suspects.slice(0, FILES_TO_RELATE)) : others;
+  const related =
+    others.length > MAX_RELATED_FILES ? await testsNaming(suite, suspects.slice(0, FILES_TO_RELATE)) : others;
   const relatedFiles = related.filter((file) => others.includes(file)).slice(0, MAX_RELATED_FILES);
   return {
     failingFiles,

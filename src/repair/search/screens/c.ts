@@ -16,7 +16,11 @@ const runsOnlyAtRunTime = (fn: SyntaxNode) =>
 export const surveyC: Survey = async (rig, sources) => {
   const job = await rig.newJob('screen.h');
   const preamble = await preambleFor(job, 0, 1);
-  const { changes, traceOf } = marked(sources, { preamble, call: (mark) => `patchpilot_mark(${mark})`, allows: runsOnlyAtRunTime });
+  const { changes, traceOf } = marked(sources, {
+    preamble,
+    call: (mark) => `patchpilot_mark(${mark})`,
+    allows: runsOnlyAtRunTime,
+  });
   await rig.with(changes, () => rig.testWith(job, rig.targets.files, rig.surveyMs));
   const traces = (await job.read('marks.')).map(traceOf);
   // The exit status is all that a program shows, so it must tell of this bug and no other.
@@ -55,7 +59,11 @@ async function buildAndRun(rig: Rig, edits: readonly Edit[], patience: number) {
   const preamble = await preambleFor(job, edits.length, patience);
   const changes = [...new Set(edits.map(({ source }) => source))].map((source) => {
     const bodies = new Set(edits.flatMap((edit) => (edit.source === source && bodyAround(edit)) || []));
-    return withEdits(source, preamble, [...bodies].map((body) => ({ ...body, to: withCopies(body, edits) })));
+    return withEdits(
+      source,
+      preamble,
+      [...bodies].map((body) => ({ ...body, to: withCopies(body, edits) })),
+    );
   });
   const { output, exitCode, tests } = await rig.with(changes, () => rig.testWith(job, rig.targets.files));
 
@@ -71,7 +79,8 @@ async function buildAndRun(rig: Rig, edits: readonly Edit[], patience: number) {
 function bodyAround({ node, start, end }: Edit): SyntaxNode | undefined {
   const definition = ancestorsOf(node).findLast(isDefinition);
   const body = field(definition, 'body');
-  if (!definition || !body || start <= body.start || end >= body.end || !runsOnlyAtRunTime(definition)) return undefined;
+  if (!definition || !body || start <= body.start || end >= body.end || !runsOnlyAtRunTime(definition))
+    return undefined;
   return nodesIn(body).some(ofType('labeled_statement', 'ERROR')) ? undefined : body;
 }
 
@@ -80,7 +89,9 @@ function withCopies(body: SyntaxNode, edits: readonly Edit[]): string {
   const copies = edits.flatMap((edit, index) => {
     if (!ancestorsOf(edit.node).includes(body)) return [];
     const text = applyEdit(body.text, { start: edit.start - body.start, end: edit.end - body.start, to: edit.to });
-    return bodyAround(edit) ? `if (patchpilot_edit == ${index})\n#line 1 "patchpilot-edit-${index}"\n${text}\nelse ` : [];
+    return bodyAround(edit)
+      ? `if (patchpilot_edit == ${index})\n#line 1 "patchpilot-edit-${index}"\n${text}\nelse `
+      : [];
   });
   return `{ ${copies.join('')}\n#line ${body.line} "patchpilot-unedited"\n${body.text} }`;
 }

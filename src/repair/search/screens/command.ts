@@ -17,7 +17,10 @@ export function commandScreen(rig: Rig): Screen {
     const run = await rig.test(failingFiles, rig.surveyMs, LIMIT_MEMORY);
     const isStarved = NEEDS_MORE_MEMORY.test(run.output);
     const durationMs = isStarved ? rig.suite.baseline.run.durationMs : run.durationMs;
-    return { limitMs: run.exitCode === null ? USUAL_LIMIT_MS : 1000 + 3 * durationMs, prelude: isStarved ? ':' : LIMIT_MEMORY };
+    return {
+      limitMs: run.exitCode === null ? USUAL_LIMIT_MS : 1000 + 3 * durationMs,
+      prelude: isStarved ? ':' : LIMIT_MEMORY,
+    };
   }
 
   function judge({ exitCode, tests }: TestRun): Outcome {

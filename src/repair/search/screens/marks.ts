@@ -46,8 +46,10 @@ export function marked(sources: readonly Source[], marker: Marker) {
 const insertion = (at: number, to: string): TextEdit => ({ start: at, end: at, to });
 
 function isMarkable(node: SyntaxNode, marker: Marker): boolean {
-  const isStatement = node.isNamed && node.field !== 'value' && !NEVER_RUNS.test(node.type) && !/^['"]use /.test(node.text);
-  if (!isStatement || !/block|compound|case|default/.test(node.parent?.type ?? '') || statementOf(node) !== node) return false;
+  const isStatement =
+    node.isNamed && node.field !== 'value' && !NEVER_RUNS.test(node.type) && !/^['"]use /.test(node.text);
+  if (!isStatement || !/block|compound|case|default/.test(node.parent?.type ?? '') || statementOf(node) !== node)
+    return false;
   const functions = ancestorsOf(node).filter(isFunction);
   return functions.length > 0 && functions.every(marker.allows);
 }

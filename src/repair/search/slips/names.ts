@@ -27,7 +27,8 @@ export interface Variable {
 /** In a long function, the variables that were bound last. */
 const MAX_VARIABLES = 14;
 const MEASURES = /^(len|sum|sorted|enumerate|reversed|zip|strlen)$/;
-const OF_COLLECTIONS = /^(length|size|append|appendleft|push|push_back|add|pop|extend|insert|items|slice|map|begin|empty)$/;
+const OF_COLLECTIONS =
+  /^(length|size|append|appendleft|push|push_back|add|pop|extend|insert|items|slice|map|begin|empty)$/;
 const COUNTS = /^(len|size|int|abs|round|floor|ceil|range|count|index|indexOf)$/;
 const isComprehension = (node: SyntaxNode) => /comprehension|generator_expression/.test(node.type);
 
@@ -78,7 +79,10 @@ export class Names {
       return visible.toReversed().map(({ text }) => ({ name: text, sort: sorts.get(text) ?? 'unknown' }));
     });
     const isFirst = ({ name }: Variable, index: number) => found.findIndex((other) => other.name === name) === index;
-    return found.slice(0, 10 * MAX_VARIABLES).filter(isFirst).slice(0, MAX_VARIABLES);
+    return found
+      .slice(0, 10 * MAX_VARIABLES)
+      .filter(isFirst)
+      .slice(0, MAX_VARIABLES);
   }
 
   sortOf(node: SyntaxNode): Sort {
@@ -120,7 +124,8 @@ function isVisible(name: SyntaxNode, offset: number): boolean {
   const declaration = ancestors.find(ofType('lexical_declaration', 'declaration'));
   if (declaration?.parent && !isInside(declaration.parent)) return false;
   const loop = ancestors.slice(0, 3).find(isLoop);
-  if (loop && name.start < (field(loop, 'body')?.start ?? 0)) return isInside(field(loop, 'body') ?? loop) || Boolean(declaration);
+  if (loop && name.start < (field(loop, 'body')?.start ?? 0))
+    return isInside(field(loop, 'body') ?? loop) || Boolean(declaration);
   const binding = ancestors.slice(0, 2).find(ofType('assignment', 'variable_declarator', 'init_declarator'));
   return (binding ?? name).end <= offset;
 }
@@ -143,7 +148,8 @@ function sortByUse(node: SyntaxNode): Sort | undefined {
 function sortOfValue(node: SyntaxNode): Sort | undefined {
   const isSlice = ownerOf(node) !== undefined && keyOf(node)?.type === 'slice';
   const isMade = /^(set|list|dict|deque|Set|Map|Array|split|sorted)$/.test(calledName(node));
-  if (isList(node) || isTable(node) || isString(node) || isComprehension(node) || isSlice || isMade) return 'collection';
+  if (isList(node) || isTable(node) || isString(node) || isComprehension(node) || isSlice || isMade)
+    return 'collection';
   const operator = operatorOf(node);
   if (operator === '+' || operator === '*') {
     const sorts = node.children.slice(-3).map((part) => (operatorOf(part) ? undefined : sortOfValue(part)));

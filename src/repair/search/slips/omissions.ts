@@ -28,9 +28,36 @@ import {
 import { become, type Undo } from './slip.js';
 
 const SPELLINGS = {
-  python: { and: 'and', or: 'or', equals: '==', extremum: '', isNothing: '$ is None', isSomething: '$ is not None', isEmpty: 'not $', isFilled: '$' },
-  javascript: { and: '&&', or: '||', equals: '===', extremum: 'Math.', isNothing: '!$', isSomething: '$', isEmpty: '$.length === 0', isFilled: '$.length > 0' },
-  c: { and: '&&', or: '||', equals: '==', extremum: 'std::', isNothing: '!$', isSomething: '$', isEmpty: '$.empty()', isFilled: '!$.empty()' },
+  python: {
+    and: 'and',
+    or: 'or',
+    equals: '==',
+    extremum: '',
+    isNothing: '$ is None',
+    isSomething: '$ is not None',
+    isEmpty: 'not $',
+    isFilled: '$',
+  },
+  javascript: {
+    and: '&&',
+    or: '||',
+    equals: '===',
+    extremum: 'Math.',
+    isNothing: '!$',
+    isSomething: '$',
+    isEmpty: '$.length === 0',
+    isFilled: '$.length > 0',
+  },
+  c: {
+    and: '&&',
+    or: '||',
+    equals: '==',
+    extremum: 'std::',
+    isNothing: '!$',
+    isSomething: '$',
+    isEmpty: '$.empty()',
+    isFilled: '!$.empty()',
+  },
 };
 
 const fill = (form: string, name: string) => form.replace('$', () => name);
@@ -49,7 +76,10 @@ export const missingGuard: Undo = (node, { family, names }) => {
   if (!condition) return [];
   const { and, or, isNothing, isSomething } = SPELLINGS[family];
   const before = (weight: number, unless: string, provided: string) =>
-    become(condition, weight, [`${unless} ${or} ${asClause(condition, or)}`, `${provided} ${and} ${asClause(condition, and)}`]);
+    become(condition, weight, [
+      `${unless} ${or} ${asClause(condition, or)}`,
+      `${provided} ${and} ${asClause(condition, and)}`,
+    ]);
   const reached = nodesIn(condition).filter((some) => isMember(some) || isSubscript(some));
   return [
     ...reached.flatMap((access) => {
@@ -80,10 +110,12 @@ export const missingCondition: Undo = (node, { family, names }) => {
 /** A value that should be kept within bounds, or a record that is overwritten by a worse one. */
 export const missingLimit: Undo = (node, { family, names }) => {
   const isValue = node.isNamed && (isAssigned(node) || isReturned(node));
-  if (!isValue || !(isRead(node) || ARITHMETICAL.test(operatorOf(node))) || names.sortOf(node) === 'collection') return [];
+  if (!isValue || !(isRead(node) || ARITHMETICAL.test(operatorOf(node))) || names.sortOf(node) === 'collection')
+    return [];
   const { extremum } = SPELLINGS[family];
   const target = field(node.parent, 'left');
-  const isKnown = target && (target.type !== 'identifier' || names.variablesAt(node).some(({ name }) => name === target.text));
+  const isKnown =
+    target && (target.type !== 'identifier' || names.variablesAt(node).some(({ name }) => name === target.text));
   const records = isKnown ? ['max', 'min'].map((which) => `${extremum}${which}(${target.text}, ${node.text})`) : [];
   return [...become(node, 0.2, records), ...become(node, 0.16, [`${extremum}max(0, ${node.text})`])];
 };
@@ -93,18 +125,30 @@ export const missingOperand: Undo = (node, { names }) => {
   const isEmptyList = node.isNamed && ofType('list', 'array')(node) && partsOf(node).length === 0;
   if (isEmptyList) {
     const elements = names.variablesAt(node).map(({ name }) => name);
-    return become(node, isReturned(node) ? 0.25 : 0.12, [...elements, '[]', '0'].map((element) => `[${element}]`));
+    return become(
+      node,
+      isReturned(node) ? 0.25 : 0.12,
+      [...elements, '[]', '0'].map((element) => `[${element}]`),
+    );
   }
   const sort = names.sortOf(node);
-  const isExpression = isRead(node) || ARITHMETICAL.test(operatorOf(node)) || (sort === 'collection' && node.isNamed && !isTable(node));
+  const isExpression =
+    isRead(node) || ARITHMETICAL.test(operatorOf(node)) || (sort === 'collection' && node.isNamed && !isTable(node));
   if (!isExpression || !(isArgument(node) || isReturned(node) || isAssigned(node))) return [];
   return names.variablesAt(node).flatMap((variable) => {
     const weight = 0.08 * fit(sort, variable.sort);
     const sums = [`${asTerm(node)} + ${variable.name}`];
     if (sort === 'collection') sums.push(`${variable.name} + ${asTerm(node)}`);
     else if (variable.sort !== 'collection') sums.push(`${asTerm(node)} - ${variable.name}`);
-    if (sort === 'number' && variable.sort === 'number') sums.push(...(operatorOf(node) ? [] : ['*', '/']).map((sign) => `${node.text} ${sign} ${variable.name}`));
-    return variable.name === node.text || weight < 0.02 ? [] : become(node, weight, sums.map((sum) => sumAt(node, sum)));
+    if (sort === 'number' && variable.sort === 'number')
+      sums.push(...(operatorOf(node) ? [] : ['*', '/']).map((sign) => `${node.text} ${sign} ${variable.name}`));
+    return variable.name === node.text || weight < 0.02
+      ? []
+      : become(
+          node,
+          weight,
+          sums.map((sum) => sumAt(node, sum)),
+        );
   });
 };
 
@@ -114,7 +158,11 @@ export const needlessOperand: Undo = (node) => {
   const isSlice = isSubscript(node) && field(node, 'subscript')?.type === 'slice';
   if (isSlice) return become(node, 0.35, [ownerOf(node)?.text ?? node.text]);
   const isBound = node.parent?.type === 'slice' && node.isNamed;
-  return become(node, 0.3, isBound ? [''] : isList(node) && partsOf(node).length === 1 && node.text.startsWith('[') ? ['[]'] : []);
+  return become(
+    node,
+    0.3,
+    isBound ? [''] : isList(node) && partsOf(node).length === 1 && node.text.startsWith('[') ? ['[]'] : [],
+  );
 };
 
 /** All of a sequence, where a part was meant. */
@@ -127,6 +175,10 @@ export const missingSlice: Undo = (node, { family, names }) => {
   const counts = names.variablesAt(node).filter(({ sort }) => sort === 'number');
   return [
     ...become(node, 0.22, [from('1'), upTo('-1')]),
-    ...become(node, 0.12, counts.flatMap(({ name }) => [from(name), upTo(name)])),
+    ...become(
+      node,
+      0.12,
+      counts.flatMap(({ name }) => [from(name), upTo(name)]),
+    ),
   ];
 };

@@ -90,7 +90,8 @@ export function asClause(node: SyntaxNode, operator: string): string {
 export function sumAt(node: SyntaxNode, sum: string): string {
   const { parent } = node;
   const around = operatorOf(parent);
-  const isFree = COMPARISON.test(around) || LOGICAL.test(around) || around === '+' || (around === '-' && node.field === 'left');
+  const isFree =
+    COMPARISON.test(around) || LOGICAL.test(around) || around === '+' || (around === '-' && node.field === 'left');
   const isBound = around ? !isFree : isOwner(node) || (isUnary(parent) && parent?.type !== 'not_operator');
   return isBound ? `(${sum})` : sum;
 }

@@ -17,7 +17,13 @@ import { emptinessOf } from './omissions.js';
 import { breakBefore, isAssigned, isBinding, isLoop, isUpdate } from './places.js';
 import { become, type Context, type Guess, type Undo } from './slip.js';
 
-const isJump = ofType('return_statement', 'break_statement', 'continue_statement', 'raise_statement', 'throw_statement');
+const isJump = ofType(
+  'return_statement',
+  'break_statement',
+  'continue_statement',
+  'raise_statement',
+  'throw_statement',
+);
 const isCase = ofType('switch_case', 'case_statement');
 const isStatement = (node: SyntaxNode) =>
   node.isNamed && node.type !== 'comment' && node.field !== 'value' && (isBlock(node.parent) || isCase(node.parent));
@@ -32,7 +38,9 @@ export const needlessStatement: Undo = (node, { family, text }) => {
   const lineBreak = breakBefore(node, text);
   const hasCompany = isStatement(node) && lineBreak && partsOf(node.parent).length > 1;
   return OPERATORS.removedStatement(node, family).map((edit) =>
-    hasCompany ? { start: node.start - lineBreak.length, end: node.end, to: '', weight: 0.22 } : { ...edit, weight: 0.1 },
+    hasCompany
+      ? { start: node.start - lineBreak.length, end: node.end, to: '', weight: 0.22 }
+      : { ...edit, weight: 0.1 },
   );
 };
 
@@ -42,7 +50,11 @@ export const wrongJump: Undo = (node, { family }) => {
   const jumps = (...words: string[]) => words.map((word) => ended(word, node, family));
   if (node.type === 'break_statement') return become(node, 0.55, isInLoop ? jumps('continue') : []);
   if (node.type === 'continue_statement') return become(node, 0.55, jumps('break'));
-  return become(node, value ? 0.15 : 0.5, node.type === 'return_statement' && isInLoop ? jumps('continue', 'break') : []);
+  return become(
+    node,
+    value ? 0.15 : 0.5,
+    node.type === 'return_statement' && isInLoop ? jumps('continue', 'break') : [],
+  );
 };
 
 /** A result that was meant to be returned, or to replace what it was made from. */
@@ -64,18 +76,28 @@ export const misplacedStatement: Undo = (node, { family, text }) => {
   const siblings = partsOf(parent);
   const next = siblings[siblings.indexOf(node) + 1];
   const isSimple = (some?: SyntaxNode) => some !== undefined && some.line === some.endLine;
-  const swaps = next && !isJump(next) && (isSimple(node) || isSimple(next)) ? [{ ...swap(parent, node, next), weight: 0.13 }] : [];
+  const swaps =
+    next && !isJump(next) && (isSimple(node) || isSimple(next)) ? [{ ...swap(parent, node, next), weight: 0.13 }] : [];
   const outer = parent.parent && breakBefore(parent.parent, text);
   const own = breakBefore(node, text);
   if (!own) return swaps;
 
-  const isLast = !next && siblings.length > 1 && isSimple(node) && parent.end === parent.parent?.end && !isFunction(parent.parent);
+  const isLast =
+    !next && siblings.length > 1 && isSimple(node) && parent.end === parent.parent?.end && !isFunction(parent.parent);
   const closing = text.slice(node.end, parent.end);
-  const movedOut = isLast && outer ? [{ start: node.start - own.length, end: parent.end, to: closing + outer + node.text, weight: 0.25 }] : [];
+  const movedOut =
+    isLast && outer
+      ? [{ start: node.start - own.length, end: parent.end, to: closing + outer + node.text, weight: 0.25 }]
+      : [];
   return [...swaps, ...movedOut, ...(next && isSimple(next) ? movedInto(node, next, own, { family, text }) : [])];
 };
 
-function movedInto(node: SyntaxNode, next: SyntaxNode, lineBreak: string, { family, text }: Omit<Context, 'names'>): Guess[] {
+function movedInto(
+  node: SyntaxNode,
+  next: SyntaxNode,
+  lineBreak: string,
+  { family, text }: Omit<Context, 'names'>,
+): Guess[] {
   const body = isLoop(node) || isIf(node) ? (field(node, 'body') ?? field(node, 'consequence')) : undefined;
   if (!body || body.end !== node.end) return [];
   const last = isBlock(body) ? partsOf(body).at(-1) : body;
@@ -99,17 +121,21 @@ export const missingStatement: Undo = (node, context) => {
   if (!isStatement(node) || !lineBreak || !scope || isDocstring(node)) return [];
   const isLast = partsOf(node.parent).at(-1) === node && !isJump(node);
   const guessesAt = (offset: number, place: (statement: string) => string) =>
-    updatesOf(offset === node.end ? names.variablesAfter(node) : names.variablesAt(node), scope, family).map(({ statement, weight }) => ({
-      start: offset,
-      end: offset,
-      to: place(ended(statement, node, family)),
-      weight,
-    }));
+    updatesOf(offset === node.end ? names.variablesAfter(node) : names.variablesAt(node), scope, family).map(
+      ({ statement, weight }) => ({
+        start: offset,
+        end: offset,
+        to: place(ended(statement, node, family)),
+        weight,
+      }),
+    );
   const fallsThrough = isLast && isCase(node.parent);
   return [
     ...guessesAt(node.start, (statement) => statement + lineBreak),
     ...(isLast && !isFunction(node.parent?.parent) ? guessesAt(node.end, (statement) => lineBreak + statement) : []),
-    ...(fallsThrough ? [{ start: node.end, end: node.end, to: lineBreak + ended('break', node, family), weight: 0.8 }] : []),
+    ...(fallsThrough
+      ? [{ start: node.end, end: node.end, to: lineBreak + ended('break', node, family), weight: 0.8 }]
+      : []),
   ];
 };
 

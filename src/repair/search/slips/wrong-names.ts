@@ -13,8 +13,19 @@ import {
   ownerOf,
 } from '../../../syntax/shapes.js';
 import { fit, likeness } from './names.js';
-import { isArgument, isAssigned, isBinding, isOwner, isRead, isReturned, isTarget, isUpdate, operatorOf, tight } from './places.js';
-import { become, groupsOf, type Guess, type Undo, weighed } from './slip.js';
+import {
+  isArgument,
+  isAssigned,
+  isBinding,
+  isOwner,
+  isRead,
+  isReturned,
+  isTarget,
+  isUpdate,
+  operatorOf,
+  tight,
+} from './places.js';
+import { become, type Guess, groupsOf, type Undo, weighed } from './slip.js';
 
 /** Functions of the standard libraries that are taken for each other. */
 const RELATIVES = {
@@ -88,7 +99,11 @@ export const wrongVariable: Undo = (node, { names }) => {
 
 /** A variable that nothing reads was probably meant to be. */
 function isNeverRead(name: string, near: SyntaxNode): boolean {
-  return (functionAround(near)?.text.split(/[^\w$]+/).filter((word) => word === name).length ?? 0) === 1;
+  return (
+    (functionAround(near)
+      ?.text.split(/[^\w$]+/)
+      .filter((word) => word === name).length ?? 0) === 1
+  );
 }
 
 /** A constant or a whole expression where a variable, or another expression of the function, belongs. */
@@ -99,7 +114,9 @@ export const wrongValue: Undo = (node, { names }) => {
   if (!isConstant && !isCompound && !(isElement(node) && isTarget(node))) return [];
   const wanted = names.sortOf(node);
   const variables = names.variablesAt(node);
-  const others = isElement(node) ? nodesIn(functionAround(node)).filter((some) => isElement(some) && some.type === node.type) : [];
+  const others = isElement(node)
+    ? nodesIn(functionAround(node)).filter((some) => isElement(some) && some.type === node.type)
+    : [];
   return [
     ...variables.flatMap(({ name, sort }) =>
       become(node, 0.17 * fit(wanted, sort) + (isNeverRead(name, node) ? 0.1 : 0), [name]),
@@ -141,7 +158,11 @@ export const needlessCall: Undo = (node) => {
   const owner = ownerOf(calleeOf(node));
   const last = all.at(-1);
   return [
-    ...become(node, all.length === 1 ? 0.45 : 0.15, all.map((some) => (isBound ? tight(some) : some.text))),
+    ...become(
+      node,
+      all.length === 1 ? 0.45 : 0.15,
+      all.map((some) => (isBound ? tight(some) : some.text)),
+    ),
     ...become(node, all.length === 0 ? 0.45 : 0.25, owner ? [owner.text] : []),
     ...(last ? [{ start: all.at(-2)?.end ?? last.start, end: last.end, to: '', weight: 0.15 }] : []),
   ];
@@ -165,16 +186,20 @@ export const missingCall: Undo = (node, { family, names }) => {
     return become(node, 0.7, [`${calleeOf(node)?.text}((a, b) => a - b)`]);
   const isDividend = operatorOf(node.parent) === '/' && node.field === 'left';
   const isUsed = isArgument(node) || isAssigned(node) || isReturned(node) || operatorOf(node.parent) || isOwner(node);
-  if (!(isRead(node) || /^[-+*/]$/.test(operatorOf(node)) || (isDividend && partsOf(node).length > 0)) || !isUsed) return [];
+  if (!(isRead(node) || /^[-+*/]$/.test(operatorOf(node)) || (isDividend && partsOf(node).length > 0)) || !isUsed)
+    return [];
   const found = names.sortOf(node);
   const wrap = (form: string) => form.replace('$', () => (form.includes('($)') ? node.text : tight(node)));
-  const mayWait = family === 'javascript' && isCall(node) && !isOwner(node) && functionAround(node)?.text.startsWith('async');
+  const mayWait =
+    family === 'javascript' && isCall(node) && !isOwner(node) && functionAround(node)?.text.startsWith('async');
   return [
     ...become(node, 0.6, family === 'c' && isDividend ? [wrap('(double)$')] : []),
     ...become(node, 0.5, family === 'javascript' && operatorOf(node) === '/' ? [wrap('Math.floor($)')] : []),
     ...become(node, 0.5, mayWait ? [`await ${node.text}`] : []),
     ...(['number', 'collection'] as const).flatMap((sort) =>
-      found === sort || found === 'unknown' ? become(node, 0.09 * fit(sort, found), CONVERSIONS[family][sort].map(wrap)) : [],
+      found === sort || found === 'unknown'
+        ? become(node, 0.09 * fit(sort, found), CONVERSIONS[family][sort].map(wrap))
+        : [],
     ),
   ];
 };
@@ -187,7 +212,13 @@ export const wrongType: Undo = (node) => {
 };
 
 export const wrongFlag: Undo = (node) =>
-  node.type === 'regex' ? become(node, 0.5, ['g', 'i'].map((flag) => toggled(node.text, flag))) : [];
+  node.type === 'regex'
+    ? become(
+        node,
+        0.5,
+        ['g', 'i'].map((flag) => toggled(node.text, flag)),
+      )
+    : [];
 
 function toggled(regex: string, flag: string): string {
   return regex.replace(/[a-z]*$/, (flags) => (flags.includes(flag) ? flags.replace(flag, '') : flags + flag));

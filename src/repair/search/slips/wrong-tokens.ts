@@ -34,7 +34,18 @@ import {
 } from './places.js';
 import { become, groupsOf, type Undo, weighed } from './slip.js';
 
-const CLOSE_OPERATORS = groupsOf('< >', '<= >=', '/ //', '/= //=', '|| ??', '& | ^', '&= |= ^=', '>> >>>', '% /', '% //');
+const CLOSE_OPERATORS = groupsOf(
+  '< >',
+  '<= >=',
+  '/ //',
+  '/= //=',
+  '|| ??',
+  '& | ^',
+  '&= |= ^=',
+  '>> >>>',
+  '% /',
+  '% //',
+);
 const OTHER_OPERATORS = groupsOf(
   '< <= > >= == !=',
   '< <= > >= === !==',
@@ -60,7 +71,8 @@ export const wrongOperator: Undo = (node, { family, text }) => {
   const isSpoken = (operator: string) =>
     ONLY_IN[family].test(operator) || !Object.values(ONLY_IN).some((own) => own.test(operator));
   // A file that compares strictly has no use for `==`.
-  const isInStyle = (operator: string) => !(/^[!=]=$/.test(operator) && family === 'javascript' && text.includes('==='));
+  const isInStyle = (operator: string) =>
+    !(/^[!=]=$/.test(operator) && family === 'javascript' && text.includes('==='));
   const usable = (operators: string[]) => operators.filter(isSpoken).filter(isInStyle);
   const isTested = type === '=' && parent.parent?.field === 'condition';
   return [
@@ -89,7 +101,11 @@ export const offByOne: Undo = (node, { names }) => {
   const isUsed = isArgument(node) || isAssigned(node) || isReturned(node) || (around && !LOGICAL.test(around));
   if (!isPosition(node) && !isUsed) return [];
   const weight = isPosition(node) ? 0.55 : COMPARISON.test(around) || sort === 'unknown' ? 0.2 : 0.4;
-  return become(node, weight, ['+', '-'].map((sign) => sumAt(node, `${asTerm(node)} ${sign} 1`)));
+  return become(
+    node,
+    weight,
+    ['+', '-'].map((sign) => sumAt(node, `${asTerm(node)} ${sign} 1`)),
+  );
 };
 
 export const wrongConstant: Undo = (node, { names }) => {
@@ -101,7 +117,15 @@ export const wrongConstant: Undo = (node, { names }) => {
     .sort((a, b) => Math.abs(a.start - node.start) - Math.abs(b.start - node.start))
     .map(({ text }) => text);
   const nearby = become(node, 0.2, [...new Set(borrowed)].slice(0, MAX_BORROWED_LITERALS));
-  if (isText) return [...nearby, ...become(node, 0.15, ['', ' '].map((inner) => node.text.replace(/^(['"]).*\1$/, `$1${inner}$1`)))];
+  if (isText)
+    return [
+      ...nearby,
+      ...become(
+        node,
+        0.15,
+        ['', ' '].map((inner) => node.text.replace(/^(['"]).*\1$/, `$1${inner}$1`)),
+      ),
+    ];
   const value = Number(node.text);
   const scaled = value > 0 ? [value * 10, value / 10].map((some) => Number(some.toPrecision(12))) : [];
   const kept = scaled.filter((some) => Number.isInteger(some) || !Number.isInteger(value));
@@ -121,7 +145,11 @@ export const negation: Undo = (node, { family, names }) => {
   const isPlain = condition && !negatedBy(condition) && !COMPARISON.test(operatorOf(condition));
   return [
     ...(isPlain ? become(condition, 0.5, [not + tight(condition)]) : []),
-    ...become(node, isClause ? 0.45 : 0.15, isClause || (isReturned(node) && isRead(node) && !isNumeric) ? [not + node.text] : []),
+    ...become(
+      node,
+      isClause ? 0.45 : 0.15,
+      isClause || (isReturned(node) && isRead(node) && !isNumeric) ? [not + node.text] : [],
+    ),
     ...become(node, 0.15, isNumeric && isValue ? [`-${node.text}`] : []),
   ];
 };
@@ -156,13 +184,17 @@ export const wrongGrouping: Undo = (node, { text }) => {
   if (!left || !right) return [];
   const kindOf = (some: SyntaxNode) => [ARITHMETICAL, LOGICAL].findIndex((kind) => kind.test(operatorOf(some)));
   const mayRegroup = (part: SyntaxNode) =>
-    operatorOf(part) !== '' && kindOf(part) === kindOf(node) && (operatorOf(part) !== operatorOf(node) || operatorOf(node) === '-');
+    operatorOf(part) !== '' &&
+    kindOf(part) === kindOf(node) &&
+    (operatorOf(part) !== operatorOf(node) || operatorOf(node) === '-');
   const spans = [
     mayRegroup(right) && [left.start, field(right, 'left')?.end],
     mayRegroup(left) && [field(left, 'right')?.start, right.end],
   ];
   return spans.flatMap((span) => {
     const [start, end] = span || [];
-    return start === undefined || end === undefined ? [] : { start, end, to: `(${text.slice(start, end)})`, weight: 0.45 };
+    return start === undefined || end === undefined
+      ? []
+      : { start, end, to: `(${text.slice(start, end)})`, weight: 0.45 };
   });
 };

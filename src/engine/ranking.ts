@@ -1,0 +1,4 @@
+import type { Run } from './run.js';
+export async function rankingOf(_: Run): Promise<{ path: string }[]> {
+  return [];
+}
