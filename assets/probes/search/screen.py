@@ -80,23 +80,32 @@ class Search(object):
         finish(run())
 
     def screen(self, tests):
-        chosen = [(tests[test["id"]], test["seconds"]) for test in self.job["tests"] if test["id"] in tests]
+        stages = [[(tests[name], seconds) for name, seconds in stage if name in tests] for stage in self.job["stages"]]
         modules = {path: Module(self.root + path) for path in {edit["path"] for edit in self.job["edits"]}}
         last = len(self.job["edits"])
         for index, edit in enumerate(self.job["edits"]):
             if index > last or clock() > self.deadline:
                 return
-            outcome = OUTCOMES.get(in_fork(self.try_edit, modules[edit["path"]], edit, chosen), "failed")
+            outcome = self.outcome_of(modules[edit["path"]], edit, stages)
             self.write("%d %s" % (index, outcome))
             if outcome == "passed":
                 last = min(last, index + self.job["lookahead"])
 
-    def try_edit(self, module, edit, tests):
+    def outcome_of(self, module, edit, stages):
+        trust = 0
+        for tests in stages:
+            status = in_fork(self.try_edit, module, edit, tests, trust)
+            if status != PASSED:
+                return OUTCOMES.get(status, "failed")
+            trust += len(tests)
+        return "passed"
+
+    def try_edit(self, module, edit, tests, trust):
         if not tests or not module.take(edit):
             return UNDECIDED
-        for passed, (run, seconds) in enumerate(tests):
+        for passed, (run, seconds) in enumerate(tests, trust):
             # A right answer may take far longer than the wrong one did, and each test that passes earns more trust.
-            limit(self.job["patience"] * (0.04 * min(passed + 1, 8) ** 2 + 2 * seconds))
+            limit(self.job["patience"] * (0.05 * min(passed + 1, 8) ** 2 + 2 * seconds))
             if run() != PASSED:
                 return FAILED
         return PASSED

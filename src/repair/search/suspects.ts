@@ -62,16 +62,17 @@ export function suspicionFrom(
 ): Suspicion {
   const named = new Set(`${words} ${output}`.match(/[\w$]+/g));
   const failed = traces.filter(({ hasFailed }) => hasFailed);
-  const isTraced = failed.some(({ lines }) => sources.some(({ path }) => lines.has(path)));
+  const reached = sources.filter(({ path }) => failed.some(({ lines }) => lines.has(path)));
+  const isTraced = reached.length > 0;
   const files = new Map(
     sources.map((source, rank) => {
-      const isReached = failed.some(({ lines }) => lines.has(source.path));
+      const isImported = [words, ...reached.map(({ root }) => importsIn(root))].some((text) => text.split(/[^\w-]+/).includes(posix.parse(source.path).name));
       const scores = scoreLines(traces, source.path);
-      return [source, { rank, isReached, scores, inStack: linesNamedIn(output, source.path) }];
+      return [source, { rank, isReached: reached.includes(source), isImported, scores, inStack: linesNamedIn(output, source.path) }];
     }),
   );
   return (source, node) => {
-    const { rank = 0, isReached = false, scores, inStack = [] } = files.get(source) ?? {};
+    const { rank = 0, isReached = false, isImported = false, scores, inStack = [] } = files.get(source) ?? {};
     const functions = ancestorsOf(node).filter(isFunction);
     const isNamed = functions.some((fn) => named.has(functionName(fn)));
     const isOnStack = inStack.some((line) => functions.some((fn) => fn.line <= line && line <= fn.endLine));
@@ -89,10 +90,11 @@ export function suspicionFrom(
         OUTSIDE_FUNCTIONS *
         Number([...(scores?.keys() ?? [])].some((line) => body.line <= line && line <= body.endLine))
       );
-    const isImported = named.has(posix.parse(source.path).name) || rank < 3;
     return prior * OUTSIDE_FUNCTIONS * (isReached ? 1 : isImported ? 0.3 : 0);
   };
 }
+
+const importsIn = ({ text }: SyntaxNode) => text.match(/^.*\b(import|from|require|include)\b.*/gm)?.join(' ') ?? '';
 
 /** The line under which a trace knows the node's statement. */
 const headOf = (node: SyntaxNode, body: SyntaxNode) => Math.max(statementOf(node).line, body.line);

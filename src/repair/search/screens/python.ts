@@ -6,7 +6,7 @@ import type { Rig } from './rig.js';
 import { allAre, inBytes, outcomesIn, type Screen, type Survey } from './screen.js';
 
 const LOOKAHEAD = 80;
-const MAX_PASSING_TESTS = 200;
+const MAX_TESTS = 200;
 
 const tracedSchema = z.object({
   id: z.string(),
@@ -33,17 +33,18 @@ export const surveyPython: Survey = async (rig) => {
 };
 
 function forkingScreen(rig: Rig, traced: readonly Traced[]): Screen {
-  const quickestFirst = traced.map(({ lines, ...test }) => test).sort((a, b) => a.seconds - b.seconds);
-  const tests = [
-    ...quickestFirst.filter(({ hasFailed }) => hasFailed),
-    ...quickestFirst.filter(({ hasFailed }) => !hasFailed).slice(0, MAX_PASSING_TESTS),
-  ];
+  const failing = traced.filter(({ hasFailed }) => hasFailed);
+  const kept = new Set([...failing, ...traced.slice(0, MAX_TESTS)]);
+  // Most edits fall at the first stage. The second keeps the suite's order, on which tests may depend.
+  const stages = [failing.toSorted((a, b) => a.seconds - b.seconds), traced.filter((test) => kept.has(test))].map((stage) =>
+    stage.map(({ id, seconds }) => [id, seconds]),
+  );
   return {
     batchSize: 1000,
     lookahead: LOOKAHEAD,
     async run(edits, patience) {
       const live = edits.filter(({ node }) => isInFunctionBody(node));
-      const job = await rig.newJob('screen.py', { edits: live.map(inBytes), tests, patience, lookahead: LOOKAHEAD });
+      const job = await rig.newJob('screen.py', { edits: live.map(inBytes), stages, patience, lookahead: LOOKAHEAD });
       if (live.length > 0) await rig.testWith(job, rig.targets.files);
       const outcomes = outcomesIn((await job.read('results')).join(''), live);
       const others = outcomes.size > 0 ? edits.filter(({ node }) => !isInFunctionBody(node)) : edits;
