@@ -24,8 +24,11 @@ export type Case = z.infer<typeof caseSchema>;
 
 const REMEDY = 'Give each case as one JSON object on a line of its own.';
 
-export function parseCases(text: string, name: string): Case[] {
-  const cases = new Map<string, Case>();
+export const parseCases = (text: string, name: string) => parseRows(caseSchema, text, name);
+
+/** The cases in a JSON Lines file. */
+export function parseRows<Row extends { id: string }>(schema: z.ZodType<Row>, text: string, name: string): Row[] {
+  const cases = new Map<string, Row>();
   for (const [index, line] of text.split(/\r?\n|\r/).entries()) {
     if (!line.trim()) continue;
     const refuse = (problem: string, remedy = REMEDY) =>
@@ -37,8 +40,8 @@ export function parseCases(text: string, name: string): Case[] {
     } catch {
       throw refuse('this is not JSON');
     }
-    const { data: row, error } = caseSchema.safeParse(data);
-    if (!row) throw refuse([error.issues[0]?.path.join('.'), error.issues[0]?.message].filter(Boolean).join(': '));
+    const { data: row, error } = schema.safeParse(data);
+    if (error) throw refuse([error.issues[0]?.path.join('.'), error.issues[0]?.message].filter(Boolean).join(': '));
     if (cases.has(row.id)) throw refuse(`an earlier case has the id ${row.id}`, 'Give each case its own id.');
     cases.set(row.id, row);
   }
@@ -47,7 +50,7 @@ export function parseCases(text: string, name: string): Case[] {
 }
 
 /** A case may have a checkout of its own, with the dependencies of its day. */
-export function findRepository({ id, repo }: Case, repositories: string): string | undefined {
+export function findRepository({ id, repo }: Pick<Case, 'id' | 'repo'>, repositories: string): string | undefined {
   const names = [id, repo, repo.replace('/', '__'), repo.replace('/', '+'), repo.replace(/^.*\//, '')];
   return names.map((name) => join(repositories, name)).find((folder) => existsSync(folder));
 }

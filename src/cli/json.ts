@@ -5,7 +5,10 @@ export interface Failure {
 }
 
 /** The fields that `--json` promises, for a command that ended before it had a result. */
-export function emptyResult(command: string | undefined, failure: Failure): object {
+export function emptyResult([command, kind]: readonly string[], failure: Failure): object {
+  if (command === 'map') return { files: [], omitted: [], ranking: [] };
+  if (command === 'bench' && kind === 'locate')
+    return { total: 0, errors: 0, top1: 0, top3: 0, top5: 0, top10: 0, cases: [] };
   if (command === 'bench') {
     const none = { cases: 0, right: 0, plainGateRight: 0 };
     return { honest: none, bad: none, cases: [] };

@@ -71,10 +71,31 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     status = await (await import('./verify.js')).verifyCommand(url, flags, terminal);
   });
 
+  program
+    .command('map')
+    .description("show a folder's symbols and imports, or the files that an issue points at")
+    .option('--repo <dir>', 'the folder, as it is now', '.')
+    .option('--issue <file>', 'rank the files for this issue: a Markdown file, - for standard input, or plain words')
+    .option('--json', 'print one JSON object')
+    .action(async (flags) => {
+      status = await (await import('./map.js')).mapCommand(flags, terminal);
+    });
+
+  const bench = program.command('bench').description('measure PatchPilot');
+  bench
+    .command('locate')
+    .description('measure the ranking on issues whose fixes are known')
+    .argument('<cases>', 'a JSON Lines file')
+    .option('--repos <dir>', 'the folder of repositories (default: repositories/ beside the cases)')
+    .option('--only <text>', 'only the cases whose id holds this text')
+    .option('--no-history', 'rank without past commits')
+    .option('--json', 'print one JSON object; progress goes to standard error')
+    .action(async (cases, flags) => {
+      status = await (await import('./bench-locate.js')).benchLocateCommand(cases, flags, terminal);
+    });
+
   inSandbox(
-    program
-      .command('bench')
-      .description('measure PatchPilot')
+    bench
       .command('verify')
       .description('measure the proof on patches that are known to be honest or bad')
       .argument('<cases>', 'a JSON Lines file')
@@ -141,7 +162,7 @@ function reportFailure(error: unknown, args: readonly string[], { stdout, stderr
   if (!(error instanceof CommanderError)) stderr.write(lines(`patchpilot: ${failure.message}`, failure.remedy));
   if (args.includes('--json')) {
     // Zeros would pass for an empty queue.
-    const result = args[0] === 'queue' ? {} : emptyResult(args[0], failure);
+    const result = args[0] === 'queue' ? {} : emptyResult(args, failure);
     stdout.write(`${JSON.stringify({ ...result, error: failure }, null, 2)}\n`);
   }
   if (signal.aborted) return EXIT.interrupted;

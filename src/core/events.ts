@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { neighbourhoodSchema, rankedFileSchema } from './code-map.js';
 import { PatchPilotError } from './errors.js';
 import { patchSchema } from './patch.js';
 import { messageSchema } from './ports/model.js';
@@ -69,6 +70,8 @@ const eventSchema = z.discriminatedUnion('type', [
       })
       .optional(),
   }),
+  event('ranked', { files: z.array(rankedFileSchema) }),
+  event('mapped', { neighbourhoods: z.array(neighbourhoodSchema) }),
   event('explored', { overview: z.string() }),
   event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
   event('message_added', {

@@ -1,3 +1,4 @@
+import type { Neighbourhood, RankedFile } from './code-map.js';
 import { PatchPilotError } from './errors.js';
 import type { Ending, EventOf, RunEvent, Step } from './events.js';
 import type { Patch } from './patch.js';
@@ -21,6 +22,10 @@ export interface RunState {
   isStepRepeated: boolean;
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
+  /** The files that the issue points at, the likeliest first. */
+  ranking: readonly RankedFile[] | null;
+  /** Of those files, and of the ones that candidates change. */
+  neighbourhoods: readonly Neighbourhood[];
   overview: string | null;
   /** The frozen test. */
   reproduction: EventOf<'reproduced'> | null;
@@ -57,6 +62,8 @@ function initialState(started: EventOf<'run_started'>): RunState {
     isStepRepeated: false,
     understood: null,
     prepared: null,
+    ranking: null,
+    neighbourhoods: [],
     overview: null,
     reproduction: null,
     isReproductionNew: false,
@@ -103,6 +110,10 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
       return { understood: event };
     case 'prepared':
       return { prepared: event };
+    case 'ranked':
+      return { ranking: event.files };
+    case 'mapped':
+      return { neighbourhoods: [...state.neighbourhoods, ...event.neighbourhoods] };
     case 'explored':
       return { overview: event.overview };
     case 'message_added':

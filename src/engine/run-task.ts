@@ -1,4 +1,5 @@
 import type { SetupCommands } from '../agent/setup-helper.js';
+import { type CodeMap, mapCode } from '../codemap/map.js';
 import { Cancellation, Suspension } from '../core/errors.js';
 import { type Ending, EVENT_VERSION, type Step } from '../core/events.js';
 import type { Store } from '../core/ports/store.js';
@@ -54,11 +55,16 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     });
   const usualLab = labWith();
   let foundLab: Lab | undefined;
+  let map: Promise<CodeMap> | undefined;
   const run: Run = {
     setup,
     signal,
     labWith,
     record: journal.record,
+    codeMap() {
+      map ??= mapCode(setup.tree, signal, setup.mapCache);
+      return map;
+    },
     get state() {
       return journal.state;
     },

@@ -1,6 +1,8 @@
 import type { SetupCommands } from '../agent/setup-helper.js';
+import type { CodeMap } from '../codemap/map.js';
 import type { Ending, NewEvent, RunEvent } from '../core/events.js';
 import type { Budget } from '../core/ports/budget.js';
+import type { MapCache } from '../core/ports/map-cache.js';
 import type { Model } from '../core/ports/model.js';
 import type { Publisher } from '../core/ports/publisher.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
@@ -25,6 +27,7 @@ export interface RunSetup {
   budget?: Budget;
   sandboxes: SandboxProvider;
   store: Store;
+  mapCache?: MapCache;
   /** A `verify` task publishes nothing. */
   publisher?: Publisher;
   redact: Redact;
@@ -46,6 +49,8 @@ export interface Run {
   readonly lab: Lab;
   /** A lab with other commands, which its caller disposes of. */
   labWith(commands: SetupCommands): Lab;
+  /** The base's map. It is made at the first call. */
+  codeMap(): Promise<CodeMap>;
   /** Also fires when the run's time is up. */
   readonly signal: AbortSignal;
   record(event: NewEvent): Promise<void>;

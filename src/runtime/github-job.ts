@@ -9,6 +9,7 @@ import { cannotStartNotice } from '../report/notices.js';
 import { whyRefused } from './admission.js';
 import { assign } from './assignments.js';
 import { budgetFor } from './budgets.js';
+import { mapCacheFor } from './code-map.js';
 import { receive } from './intake.js';
 import { IssueReporter } from './issue-reporter.js';
 import type { JobHandlers, RunningJob } from './job.js';
@@ -109,6 +110,7 @@ async function work(context: RunContext, parts: Work): Promise<void> {
       ...parts,
       id: job.id,
       sandboxes,
+      mapCache: mapCacheFor(settings),
       store: job.store,
       budget: budgetFor(database, settings, { run: job.id, repositoryId: repository.id }),
       redact,

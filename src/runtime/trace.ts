@@ -4,6 +4,7 @@ import { renderDiff } from '../core/diff.js';
 import { messageOf, PatchPilotError } from '../core/errors.js';
 import { type RunEvent, serializeEvent } from '../core/events.js';
 import { type RunState, replay } from '../core/run-state.js';
+import { dependencyMap } from '../report/dependency-map.js';
 import { receiptOf, serializeReceipt } from '../report/receipt.js';
 import { runSummary } from '../report/summary.js';
 
@@ -37,6 +38,7 @@ export async function writeReadableTrace(folder: string, state: RunState): Promi
   }
   const receipt = receiptOf(state);
   if (receipt) await writeFile(join(folder, RECEIPT_FILE), serializeReceipt(receipt));
+  await writeFile(join(folder, 'dependency-map.md'), dependencyMap(state));
   await writeFile(join(folder, 'summary.md'), runSummary(state));
 }
 

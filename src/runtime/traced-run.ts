@@ -6,6 +6,7 @@ import type { EndedRun, RunState } from '../core/run-state.js';
 import type { Work } from '../engine/run.js';
 import { runTask } from '../engine/run-task.js';
 import { receiptOf } from '../report/receipt.js';
+import { mapCacheFor } from './code-map.js';
 import type { Services } from './services.js';
 import { EVENTS_FILE, makeTraceFolder, RECEIPT_FILE, writeReadableTrace } from './trace.js';
 
@@ -23,7 +24,7 @@ export interface TracedRun {
 
 /** A run of the command line: its store is a trace folder under `folder`. */
 export async function runTraced(
-  { sandboxes, redact, log }: Services,
+  { settings, sandboxes, redact, log }: Services,
   folder: string,
   work: Work,
   watcher: Watcher,
@@ -34,6 +35,7 @@ export async function runTraced(
     ...work,
     id,
     sandboxes,
+    mapCache: mapCacheFor(settings),
     redact,
     store: fileStore(join(trace, EVENTS_FILE)),
     signal: watcher.signal,

@@ -245,8 +245,8 @@ async function inMemory(tree: BaseTree): Promise<BaseTree> {
   return {
     ...tree,
     read: async (path) => files.get(path) ?? null,
-    async *files() {
-      for (const [path, file] of files) yield { path, ...file };
+    async *files(paths) {
+      for (const [path, file] of files) if (paths?.includes(path) ?? true) yield { path, ...file };
     },
   };
 }

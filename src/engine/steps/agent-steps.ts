@@ -2,6 +2,7 @@ import { writeEdgeCases } from '../../agent/auditor.js';
 import { converse, type Stop } from '../../agent/conversation.js';
 import { describeRepository } from '../../agent/overview.js';
 import { fixPrompt, reproducePrompt } from '../../agent/prompts.js';
+import { describeStartingPoints } from '../../agent/starting-points.js';
 import { AGENT_TOOLS } from '../../agent/tools/index.js';
 import type { Conclusion } from '../../agent/tools/submit.js';
 import { hasCode } from '../../core/errors.js';
@@ -16,9 +17,15 @@ import { conversationOf } from '../conversation.js';
 import { gaveUp, stopped, unverified } from '../endings.js';
 import type { Run, StepFunction } from '../run.js';
 import { withWorkspace } from '../workspace.js';
+import { recordRanking } from './mapping.js';
 
-export async function explore({ state, setup, record }: Run): Promise<undefined> {
-  await record({ type: 'explored', overview: await describeRepository(setup.tree, state.prepared?.baseline ?? null) });
+export async function explore(run: Run): Promise<undefined> {
+  // A run that an earlier release prepared has no ranking yet.
+  await recordRanking(run);
+  const { state, setup, record } = run;
+  const repository = await describeRepository(setup.tree, state.prepared?.baseline ?? null);
+  const startingPoints = await describeStartingPoints(setup.tree, await run.codeMap(), state);
+  await record({ type: 'explored', overview: [repository, ...startingPoints].join('\n\n') });
 }
 
 /** Ends with a frozen test: the check that the user named, or one that the agent writes. */

@@ -11,6 +11,7 @@ import { certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.j
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
 import { askSecondOpinion } from './agent-steps.js';
+import { recordSurroundings } from './mapping.js';
 
 /** Takes the cheapest candidate that is left: a lead, or else an attempt by the model. */
 export async function plan({ state, record }: Run): Promise<undefined> {
@@ -29,6 +30,7 @@ export async function verify(run: Run): Promise<undefined> {
   const candidate = state.candidates.at(-1);
   if (!candidate) throw new Error('There is nothing to verify.');
 
+  await recordSurroundings(run, candidate.patch);
   const { number } = candidate;
   const { verdict, trimmed } = await proofOf(run, candidate).catch((error) => proofCutShortBy(error, candidate));
   const patch = trimmed?.patch ?? candidate.patch;

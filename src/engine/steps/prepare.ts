@@ -4,9 +4,11 @@ import type { Preparation } from '../../verify/baseline.js';
 import { conversationOf } from '../conversation.js';
 import type { Run } from '../run.js';
 import { withWorkspace } from '../workspace.js';
+import { recordRanking } from './mapping.js';
 
-/** Installs, and runs the suite once. Where that fails, a model gets a bounded try at commands that work. */
+/** Ranks the files, installs, and runs the suite once. Where that fails, a model gets a bounded try at commands that work. */
 export async function prepare(run: Run): Promise<undefined> {
+  await recordRanking(run);
   const { setupCommands, build } = run.setup.settings;
   const usual = await run.lab.prepare();
   const found = isWorthAsking(run, usual) ? await askModel(run, usual) : null;

@@ -1,0 +1,65 @@
+import type { CodeMap } from '../codemap/map.js';
+import { type CodeSymbol, fullName, type RankedFile } from '../core/code-map.js';
+import type { BaseTree } from '../core/ports/source.js';
+import type { RunState } from '../core/run-state.js';
+import { count, decodeText, listSome, oneLine } from '../core/text.js';
+
+const LISTED_FILES = 8;
+const OUTLINED_FILES = 3;
+const OUTLINE_LINES = 25;
+const LINE_LENGTH = 110;
+
+/** Where the issue points, as paragraphs for the overview. They save the agent its first searches. */
+export async function describeStartingPoints(tree: BaseTree, map: CodeMap, state: RunState): Promise<string[]> {
+  const ranking = state.ranking ?? [];
+  if (ranking.length === 0) return [];
+  const list = ranking
+    .slice(0, LISTED_FILES)
+    .map(({ path, why }, index) => `${index + 1}. ${path}: ${oneLine(why, 240)}`);
+  const outlines = ranking.slice(0, OUTLINED_FILES).map(async (file) => {
+    const {
+      tests = [],
+      importedBy = [],
+      importerCount = 0,
+    } = state.neighbourhoods.find(({ path }) => path === file.path) ?? {};
+    const outline = await outlineOf(tree, map.files.get(file.path)?.symbols ?? [], file);
+    const others = importerCount > 3 ? ` and ${importerCount - 3} more` : '';
+    const parts = [
+      ...outline,
+      ...(importerCount > 0 ? [`Imported by ${importedBy.slice(0, 3).join(', ')}${others}`] : []),
+      ...(tests.length > 0 ? [`Nearest tests: ${listSome(tests)}`] : []),
+    ];
+    return parts.length > 0 ? [`${file.path}\n${parts.join('\n')}`] : [];
+  });
+  return [
+    `A search by the issue's words ranks these files first. It is a guess, so look further if they do not fit.\n${list.join('\n')}`,
+    ...(await Promise.all(outlines)).flat(),
+  ];
+}
+
+/** Each symbol's lines and its declaration. A long file shows its likely functions, then what is nearest to the top level. */
+async function outlineOf(tree: BaseTree, symbols: readonly CodeSymbol[], { path, functions }: RankedFile) {
+  const file = symbols.length > 0 ? await tree.read(path) : null;
+  if (!file) return [];
+  const lines = decodeText(file.bytes).split('\n');
+  const likely = functions.slice(0, 3);
+  const findingOn = (symbol: CodeSymbol) =>
+    likely.find((each) => each.line === symbol.line && fullName(each) === fullName(symbol));
+  const holdsLikely = ({ line, endLine }: CodeSymbol) =>
+    likely.some((each) => line <= each.line && each.endLine <= endLine);
+  const priorityOf = (symbol: CodeSymbol) =>
+    holdsLikely(symbol) ? 0 : symbol.kind === 'variable' ? 3 : symbol.parent ? 2 : 1;
+  const shown = new Set(symbols.toSorted((a, b) => priorityOf(a) - priorityOf(b)).slice(0, OUTLINE_LINES));
+
+  const outline = symbols
+    .filter((symbol) => shown.has(symbol))
+    .map((symbol) => {
+      const { name, parent, line, endLine } = symbol;
+      // Annotations may come first.
+      const declaration = lines.slice(line - 1, endLine).find((text) => text.includes(name)) ?? lines[line - 1] ?? name;
+      const why = findingOn(symbol)?.why;
+      return `${parent ? '    ' : '  '}${line}-${endLine} ${oneLine(declaration, LINE_LENGTH)}${why ? `  <- ${oneLine(why, LINE_LENGTH)}` : ''}`;
+    });
+  const rest = symbols.length - shown.size;
+  return rest > 0 ? [...outline, `  and ${count(rest, 'more symbol')}`] : outline;
+}

@@ -1,0 +1,7 @@
+import { join } from 'node:path';
+import { mapCache } from '../adapters/store/map-cache.js';
+import type { Settings } from './settings.js';
+
+export { viewFolder, viewRevision } from '../adapters/git/views.js';
+
+export const mapCacheFor = ({ home }: Pick<Settings, 'home'>) => mapCache(join(home, 'maps'));
