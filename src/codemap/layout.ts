@@ -13,13 +13,13 @@ export const isManifest = (path: string) => Object.hasOwn(PACKAGE_NAMES, posix.b
 
 /** Finds a repository's files in the ways that imports name them. A search gives a list of one file, or of none. */
 export class Layout {
-  private readonly byName = new Map<string, string[]>();
+  private readonly byEnding = new Map<string, string[]>();
   private readonly byFolder = new Map<string, string[]>();
   private readonly packages = new Map<string, string>();
 
   constructor(private readonly files: ReadonlyMap<string, { symbols: readonly CodeSymbol[] }>) {
     for (const path of files.keys()) {
-      append(this.byName, posix.basename(path), path);
+      for (const { index } of path.matchAll(/(?<=^|\/)/g)) append(this.byEnding, path.slice(index), path);
       append(this.byFolder, posix.dirname(path), path);
     }
   }
@@ -46,9 +46,7 @@ export class Layout {
   /** Tries each ending in turn. Of several files, it takes the nearest to `from`. `isRoot` judges what precedes. */
   endingIn(endings: readonly string[], from: string, isRoot = (_folder: string) => true): string[] {
     for (const ending of endings) {
-      const found = this.byName
-        .get(ending.slice(ending.lastIndexOf('/') + 1))
-        ?.filter((path) => (path === ending || path.endsWith(`/${ending}`)) && isRoot(path.slice(0, -ending.length)));
+      const found = this.byEnding.get(ending)?.filter((path) => isRoot(path.slice(0, -ending.length)));
       if (found?.length) return [found.reduce((a, b) => (distance(b, from) < distance(a, from) ? b : a))];
     }
     return [];

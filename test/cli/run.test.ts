@@ -118,7 +118,9 @@ describe('--json', () => {
 
       const usage = { calls: 0, inputTokens: 0, outputTokens: 0 };
       expect(result).toMatchObject({ status, json: { outcome, usage, ...NOTHING, ...rest } });
-      expect(readdirSync(result.json.trace)).toEqual(expect.arrayContaining(['events.jsonl', 'summary.md']));
+      expect(readdirSync(result.json.trace)).toEqual(
+        expect.arrayContaining(['dependency-map.md', 'events.jsonl', 'summary.md']),
+      );
       expect(sumIn(folder)).toBe(outcome === 'verified' ? FIXED_SUM : SUM['sum.sh']);
       expect(existsSync(join(folder, 'fix.patch'))).toBe(outcome === 'verified');
     },

@@ -1,27 +1,17 @@
-import { count, oneLine } from '../../core/text.js';
+import { oneLine } from '../../core/text.js';
 import type { Pace } from '../../syntax/pace.js';
 import { append } from '../layout.js';
-import { type Evidence, emphasisOf, type Findings, rarity, scaled, sum } from './signal.js';
+import { type Evidence, type Findings, rarity, scaled, sum } from './signal.js';
 import { identifiersIn, termsOf } from './words.js';
 
 /** A commit that touches more is a sweep, and says nothing of any one file. */
 const MAX_FILES = 20;
+const COMMITS_USED = 20;
 
 function focusedCommits({ history, files }: Evidence) {
   return history
     .map(({ subject, paths }) => ({ subject, paths: paths.filter((path) => files.has(path)) }))
     .filter(({ paths }) => paths.length > 0 && paths.length <= MAX_FILES);
-}
-
-/** Bugs are where the work is. */
-export function churn(evidence: Evidence): Findings {
-  const commits = new Map<string, string[]>();
-  for (const { subject, paths } of focusedCommits(evidence)) for (const path of paths) append(commits, path, subject);
-  const findings: Findings = new Map();
-  for (const [path, { length }] of commits) {
-    findings.set(path, { strength: Math.log(1 + length), why: `was changed in ${count(length, 'recent commit')}` });
-  }
-  return scaled(findings, Math.log(20));
 }
 
 /** The files of commits whose subjects read like the issue. */
@@ -35,14 +25,14 @@ export async function similarCommits(evidence: Evidence, pace: Pace): Promise<Fi
   const gains = new Map<(typeof commits)[number], number[]>();
   for (const [stem, term] of evidence.query.terms) {
     const all = holders.get(stem) ?? [];
-    for (const commit of all) append(gains, commit, emphasisOf(term) * rarity(all.length, commits.length));
+    for (const commit of all) append(gains, commit, term.emphasis * rarity(all.length, commits.length));
   }
 
   const findings: Findings = new Map();
   const alike = [...gains].map(([commit, each]) => ({ ...commit, likeness: sum(each) }));
   for (const [rank, { subject, paths, likeness }] of alike
     .sort((a, b) => b.likeness - a.likeness)
-    .slice(0, 20)
+    .slice(0, COMMITS_USED)
     .entries()) {
     for (const path of paths) {
       const finding = findings.get(path) ?? { strength: 0, why: `was changed for "${oneLine(subject, 60)}"` };
@@ -51,19 +41,4 @@ export async function similarCommits(evidence: Evidence, pace: Pace): Promise<Fi
     }
   }
   return scaled(findings);
-}
-
-/** Files that tend to change in the same commits as the leading ones. */
-export function changedTogether(evidence: Evidence, leaders: ReadonlyMap<string, number>): Findings {
-  const commits = focusedCommits(evidence);
-  const findings: Findings = new Map();
-  for (const [leader, share] of leaders) {
-    const own = commits.filter(({ paths }) => paths.includes(leader));
-    for (const path of own.flatMap(({ paths }) => paths).filter((other) => other !== leader)) {
-      const finding = findings.get(path) ?? { strength: 0, why: `often changes with ${leader}` };
-      finding.strength += share / (own.length + 2);
-      findings.set(path, finding);
-    }
-  }
-  return findings;
 }

@@ -6,32 +6,27 @@ import { append } from '../layout.js';
 import type { CodeMap } from '../map.js';
 import { gatherEvidence } from './gather.js';
 import { neighbours } from './graph.js';
-import { changedTogether, churn, similarCommits } from './history.js';
+import { similarCommits } from './history.js';
 import { definitions, namedPaths, pathWords, stackFrames } from './names.js';
 import type { IssueText } from './query.js';
 import { quotations } from './quotes.js';
-import { type Candidate, type Evidence, type Finding, type Findings, type Signal, sum } from './signal.js';
-import { fileText, functionText } from './text.js';
+import { type Evidence, type Finding, type Findings, type Signal, sum } from './signal.js';
+import { textRelevance } from './text.js';
 
 /** A file's points are the weighted sum of what the signals find. One more point makes it e times as likely. */
 const SIGNALS: readonly [Signal, weight: number][] = [
-  [namedPaths, 3],
-  [stackFrames, 2],
-  [quotations, 2],
-  [definitions, 2],
-  [pathWords, 2],
-  [fileText, 4],
-  [functionText, 3],
-  [similarCommits, 1],
-  [churn, 2],
+  [namedPaths, 2.5],
+  [stackFrames, 1.5],
+  [quotations, 1],
+  [definitions, 3],
+  [pathWords, 1.5],
+  [textRelevance, 7],
+  [similarCommits, 1.5],
 ];
-/** These pass on the lead that the first signals gave to a few files. */
-const FOLLOWERS = [
-  [neighbours, 2],
-  [changedTogether, 2],
-] as const;
+/** For the neighbours of the files that lead after those signals. */
+const NEIGHBOUR_WEIGHT = 5;
 /** Tests and examples repeat an issue's words, but are seldom what is wrong. */
-const BYSTANDER_POINTS = -6;
+const BYSTANDER_POINTS = -4.5;
 const EXAMPLE = /(^|\/)(_?examples?|samples?|demos?|docs?|bench(es|marks?)?)\//i;
 
 const LEADERS = 5;
@@ -57,12 +52,11 @@ async function weigh(evidence: Evidence, pace: Pace): Promise<RankedFile[]> {
   const add = (findings: Findings, weight: number) => {
     for (const [path, finding] of findings) append(found, path, { ...finding, weight });
   };
-  const standings = () =>
-    shares([...found].map(([path, findings]) => [path, priorOf(evidence.files.get(path)) + pointsOf(findings)]));
+  const standings = () => shares([...found].map(([path, findings]) => [path, priorOf(path) + pointsOf(findings)]));
 
   for (const [signal, weight] of SIGNALS) add(await signal(evidence, pace), weight);
   const leaders = new Map(standings().slice(0, LEADERS));
-  for (const [follow, weight] of FOLLOWERS) add(follow(evidence, leaders), weight);
+  add(neighbours(evidence, leaders), NEIGHBOUR_WEIGHT);
   return standings()
     .slice(0, MAX_FILES)
     .map(([path, score]) => {
@@ -71,9 +65,7 @@ async function weigh(evidence: Evidence, pace: Pace): Promise<RankedFile[]> {
     });
 }
 
-function priorOf(file: Candidate | undefined): number {
-  return file && (isTestSide(file.path) || EXAMPLE.test(file.path)) ? BYSTANDER_POINTS : 0;
-}
+const priorOf = (path: string) => (isTestSide(path) || EXAMPLE.test(path) ? BYSTANDER_POINTS : 0);
 
 function rankFunctions(findings: readonly Weighed[]): RankedFile['functions'] {
   const found = new Map<CodeSymbol, Weighed[]>();
@@ -96,9 +88,6 @@ function shares<Item>(points: [Item, number][]): [Item, number][] {
 
 /** The findings that counted most, in the order of the signals: the most tangible first. */
 function reasonsOf(findings: readonly Weighed[]): string {
-  const strongest = findings
-    .filter(({ why }) => why)
-    .sort((a, b) => pointsOf([b]) - pointsOf([a]))
-    .slice(0, MAX_REASONS);
+  const strongest = findings.toSorted((a, b) => pointsOf([b]) - pointsOf([a])).slice(0, MAX_REASONS);
   return [...new Set(findings.filter((finding) => strongest.includes(finding)).map(({ why }) => why))].join('; ');
 }

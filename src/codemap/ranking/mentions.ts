@@ -12,7 +12,7 @@ export interface Mention {
 
 /** A path, and its line as Python, a compiler, a stack trace or a link to GitHub gives it. */
 const PATH = /(?<![\w./\\@+-])([\w./\\@+-]{1,300}\.[A-Za-z]\w{0,7})\b(?:(?:", line |:|#L|\(| on line )(\d{1,7})\b)?/g;
-const FRAME = /^\W{0,8}(at |File |from |#\d+ |\d+: )|^\s*\S+:\d+(:| \+0x|$)|\.py in |panicked at/;
+const FRAME = /^\W{0,8}(at |File |from |#\d+ |\d+: )|^\s*\S+:\d+(:| \+0x|$)|\bFile "|\.py in |panicked at/;
 /** Python prints the innermost frame last; the others print it first. */
 const INNERMOST_LAST = /\.py$/;
 const MAX_NAMESAKES = 5;

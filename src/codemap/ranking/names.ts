@@ -5,7 +5,7 @@ import { isTestSide } from '../../toolchains/test-side.js';
 import { append } from '../layout.js';
 import type { Mention } from './mentions.js';
 import type { Query } from './query.js';
-import { around, type Evidence, emphasisOf, type Findings, isFunction, quoted, rarity, scaled, sum } from './signal.js';
+import { around, type Evidence, type Findings, isFunction, quoted, rarity, scaled, sum } from './signal.js';
 import { identifiersIn, termsOf } from './words.js';
 
 function mentioned({ files }: Evidence, mentions: readonly Mention[], why: string): Findings {
@@ -55,7 +55,7 @@ export async function pathWords({ query, files }: Evidence, pace: Pace): Promise
   const gains = new Map<string, { word: string; gain: number }[]>();
   for (const [stem, term] of query.terms) {
     const all = holders.get(stem) ?? [];
-    const weight = emphasisOf(term) * rarity(all.length, files.size);
+    const weight = term.emphasis * rarity(all.length, files.size);
     for (const { path, share } of all) append(gains, path, { word: term.word, gain: weight * share });
   }
   const findings: Findings = new Map();

@@ -17,6 +17,10 @@ const WORD_BYTES = Uint8Array.from({ length: 256 }, (_, byte) => (/\w/.test(Stri
 /** Keeps a hash among the integers that V8 need not allocate. */
 const SMALL = 2 ** 30 - 1;
 
+/** Tables of this size stand in for maps, which would be asked millions of times. */
+const SLOTS = 2 ** 20;
+const NONE: readonly number[] = [];
+
 const mix = (hash: number, next: number) => Math.imul(hash ^ (hash >>> 15) ^ next, 0x2c1b3c6d);
 
 /**
@@ -27,7 +31,9 @@ function eachWord(
   bytes: Buffer,
   visit: (hash: number, phrase: number, line: number, start: number, end: number) => void,
 ) {
-  let [line, last, lastTwo] = [1, 0, 0];
+  let line = 1;
+  let last = 0;
+  let lastTwo = 0;
   for (let at = 0; at < bytes.length; at++) {
     const start = at;
     let hash = 1;
@@ -51,11 +57,17 @@ export function phrasesOf(line: string): number[] {
 export function scannerFor(query: Query): (bytes: Buffer) => Matches {
   const indexes = new Map([...query.terms.keys()].map((stem, index) => [stem, index]));
   const wanted = new Set(query.lines.flatMap(phrasesOf));
-  const known = new Map<number, number[]>();
+  const slotsWanted = new Uint8Array(SLOTS);
+  for (const phrase of wanted) slotsWanted[phrase % SLOTS] = 1;
+  // The terms of the word that was last seen in each slot.
+  const hashes = new Int32Array(SLOTS).fill(-1);
+  const known = new Array<readonly number[]>(SLOTS).fill(NONE);
   const learn = (hash: number, word: string) => {
-    const terms = termsOf(word).flatMap((stem) => indexes.get(stem) ?? []);
-    known.set(hash, terms);
-    return terms;
+    const terms = termsOf(word)
+      .map((stem) => indexes.get(stem))
+      .filter((index) => index !== undefined);
+    hashes[hash % SLOTS] = hash;
+    known[hash % SLOTS] = terms.length > 0 ? terms : NONE;
   };
 
   return (bytes) => {
@@ -64,12 +76,12 @@ export function scannerFor(query: Query): (bytes: Buffer) => Matches {
     let wordCount = 0;
     eachWord(bytes, (hash, phrase, line, start, end) => {
       wordCount++;
-      if (wanted.has(phrase) && !phrases.has(phrase)) phrases.set(phrase, line);
+      if (slotsWanted[phrase % SLOTS] && wanted.has(phrase) && !phrases.has(phrase)) phrases.set(phrase, line);
       if (end - start < 2 || (bytes[start] ?? 0) <= DIGIT_NINE) return;
-      for (const term of known.get(hash) ?? learn(hash, bytes.toString('latin1', start, end))) {
-        hits.push(line * MAX_TERMS + term);
-      }
+      if (hashes[hash % SLOTS] !== hash) learn(hash, bytes.toString('latin1', start, end));
+      const terms = known[hash % SLOTS] ?? NONE;
+      if (terms !== NONE) for (const term of terms) hits.push(line * MAX_TERMS + term);
     });
-    return { wordCount, hits: Uint32Array.from(hits), phrases };
+    return { wordCount, hits: new Uint32Array(hits), phrases };
   };
 }

@@ -3,7 +3,7 @@ import type { PastCommit } from '../../core/ports/source.js';
 import type { Pace } from '../../syntax/pace.js';
 import type { MappedFile } from '../map.js';
 import type { Mention } from './mentions.js';
-import type { Query, Term } from './query.js';
+import type { Query } from './query.js';
 import type { Matches } from './scan.js';
 
 export type Candidate = MappedFile & Matches;
@@ -48,9 +48,6 @@ export function scaled(findings: Findings, atLeast = Number.MIN_VALUE): Findings
 /** BM25's measure of how telling it is to be among `some` of `all`. */
 export const rarity = (some: number, all: number) => Math.log(1 + (all - some + 0.5) / (some + 0.5));
 
-/** A title sums the issue up, so its words count for more. */
-export const emphasisOf = ({ isInTitle, count }: Term) => (isInTitle ? P.title : 0) + 1 + P.count * Math.log(count);
-
 export const sum = (numbers: Iterable<number>) => [...numbers].reduce((a, b) => a + b, 0);
 
 export const quoted = (words: readonly string[]) =>
@@ -58,4 +55,3 @@ export const quoted = (words: readonly string[]) =>
     .slice(0, 3)
     .map((word) => `"${word}"`)
     .join(', ');
-export const P = { title: 3, count: 1, k1: 1.2, b: 0.75, fb: 0.5, fl: 30, nb: 0.5 };

@@ -1,20 +1,19 @@
 import type { CodeSymbol } from '../../core/code-map.js';
 import type { Pace } from '../../syntax/pace.js';
 import { MAX_TERMS } from './query.js';
-import {
-  type Candidate,
-  type Evidence,
-  emphasisOf,
-  type Findings,
-  isFunction,
-  P,
-  quoted,
-  rarity,
-  scaled,
-  sum,
-} from './signal.js';
+import { type Candidate, type Evidence, type Findings, isFunction, quoted, rarity, sum } from './signal.js';
 
+/** BM25's `k1`: how long a word's repeats go on counting. Code repeats its subject far more than prose does. */
+const SATURATION = { file: 3, function: 1.2 };
+/** BM25's `b`: how much length is held against a match. */
+const LENGTH_EFFECT = { file: 0.85, function: 0.5 };
+const USUAL_FUNCTION_LINES = 30;
 const FUNCTIONS_KEPT = 10;
+/** Functions are looked at only in so many of the files with the best text. */
+const FILES_LOOKED_INTO = 200;
+
+const dampingOf = (unit: 'file' | 'function', relativeLength: number) =>
+  SATURATION[unit] * (1 - LENGTH_EFFECT[unit] + LENGTH_EFFECT[unit] * relativeLength);
 
 /** Scores stretches of hits by BM25, and names the words that counted most. */
 async function scorerFor({ query, files }: Evidence, pace: Pace) {
@@ -35,12 +34,12 @@ async function scorerFor({ query, files }: Evidence, pace: Pace) {
     });
     await pace.breathe();
   }
-  const weights = terms.map((term, index) => emphasisOf(term) * rarity(holders[index] ?? 0, files.size));
+  const weights = terms.map((term, index) => term.emphasis * rarity(holders[index] ?? 0, files.size));
 
-  return (hits: Uint32Array, lengthFactor: number) => {
+  return (hits: Uint32Array, damping: number) => {
     const gains: { word: string; gain: number }[] = [];
     tally(hits, (term, count) => {
-      const gain = ((weights[term] ?? 0) * count) / (count + P.k1 * lengthFactor);
+      const gain = ((weights[term] ?? 0) * count) / (count + damping);
       gains.push({ word: terms[term]?.word ?? '', gain });
     });
     return {
@@ -50,40 +49,45 @@ async function scorerFor({ query, files }: Evidence, pace: Pace) {
   };
 }
 
-/** How much of the issue's vocabulary a file has. */
-export async function fileText(evidence: Evidence, pace: Pace): Promise<Findings> {
+type Scorer = Awaited<ReturnType<typeof scorerFor>>;
+
+/** How much of the issue's vocabulary a file has, and how much of it comes together in one function. */
+export async function textRelevance(evidence: Evidence, pace: Pace): Promise<Findings> {
   const score = await scorerFor(evidence, pace);
   const files = [...evidence.files.values()];
   const usualLength = sum(files.map(({ wordCount }) => wordCount)) / files.length;
-  const findings: Findings = new Map();
-  for (const { path, hits, wordCount } of files.filter((file) => file.hits.length > 0)) {
-    const { strength, words } = score(hits, 1 - P.b + (P.b * wordCount) / usualLength);
-    findings.set(path, { strength, why: `has the words ${words()}` });
+  const wholes: { file: Candidate; strength: number; words(): string }[] = [];
+  for (const file of files.filter(({ hits }) => hits.length > 0)) {
+    wholes.push({ file, ...score(file.hits, dampingOf('file', file.wordCount / usualLength)) });
     await pace.breathe();
   }
-  return scaled(findings);
+  wholes.sort((a, b) => b.strength - a.strength);
+
+  const parts: ReturnType<typeof bestStretches>[] = [];
+  for (const { file } of wholes.slice(0, FILES_LOOKED_INTO)) {
+    parts.push(bestStretches(file, score));
+    await pace.breathe();
+  }
+  const bestWhole = wholes[0]?.strength ?? 1;
+  const bestPart = Math.max(...parts.map(([first]) => first?.strength ?? 0), Number.MIN_VALUE);
+  return new Map(
+    wholes.map(({ file, strength, words }, index) => {
+      const stretches = parts[index] ?? [];
+      const part = stretches[0]?.strength ?? 0;
+      const within = stretches.flatMap(({ symbol, ...each }) =>
+        symbol ? { symbol, strength: each.strength / part, why: `has the words ${each.words()}` } : [],
+      );
+      const blend = (2 * (strength / bestWhole) + part / bestPart) / 3;
+      return [file.path, { strength: blend, why: `has the words ${words()}`, within }];
+    }),
+  );
 }
 
-/** How much of it comes together in one function. */
-export async function functionText(evidence: Evidence, pace: Pace): Promise<Findings> {
-  const score = await scorerFor(evidence, pace);
-  const findings: Findings = new Map();
-  for (const file of evidence.files.values()) {
-    const best = stretchesOf(file)
-      .map(({ symbol, hits, lines }) => ({ symbol, ...score(hits, 1 - P.fb + (P.fb * lines) / P.fl) }))
-      .sort((a, b) => b.strength - a.strength)
-      .slice(0, FUNCTIONS_KEPT);
-    const [first] = best;
-    if (first) {
-      const within = best.flatMap(({ symbol, strength, words }) =>
-        symbol ? { symbol, strength: strength / first.strength, why: `has the words ${words()}` } : [],
-      );
-      const why = first.symbol ? `${first.symbol.name} reads like the issue` : '';
-      findings.set(file.path, { strength: first.strength, why, within });
-    }
-    await pace.breathe();
-  }
-  return scaled(findings);
+function bestStretches(file: Candidate, score: Scorer) {
+  return stretchesOf(file)
+    .map(({ symbol, hits, lines }) => ({ symbol, ...score(hits, dampingOf('function', lines / USUAL_FUNCTION_LINES)) }))
+    .sort((a, b) => b.strength - a.strength)
+    .slice(0, FUNCTIONS_KEPT);
 }
 
 interface Stretch {
@@ -101,14 +105,15 @@ function stretchesOf({ symbols, hits }: Candidate): Stretch[] {
   };
   let next = 1;
   const addRest = (endLine: number) => {
-    for (; endLine - next >= P.fl; next += P.fl) add(next, next + P.fl - 1);
+    for (; endLine - next >= USUAL_FUNCTION_LINES; next += USUAL_FUNCTION_LINES)
+      add(next, next + USUAL_FUNCTION_LINES - 1);
   };
   for (const symbol of symbols.filter(isFunction)) {
     addRest(symbol.line);
     add(Math.min(next, symbol.line), symbol.endLine, symbol);
     next = Math.max(next, symbol.endLine + 1);
   }
-  addRest((hits.at(-1) ?? 0) / MAX_TERMS + P.fl);
+  addRest((hits.at(-1) ?? 0) / MAX_TERMS + USUAL_FUNCTION_LINES);
   return stretches;
 }
 

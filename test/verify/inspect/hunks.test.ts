@@ -22,6 +22,8 @@ describe('hunksOf', () => {
     ['code', 'a.py', 'x = (1,)\n', 'x = (1)\n'],
     ['code', 'a.py', 'a()\n', 'a()\nprint(1, file=out)\n'],
     ['code', 'a.py', 'a()\n', 'a()\nif b:\n    print(1)\n'],
+    // The code map has a grammar for it, but inspection does not know that a Go comment can be a directive.
+    ['code', 'a.go', 'package a\n', '//go:build linux\npackage a\n'],
     ['code', 'requirements.txt', 'a\n', 'b\n'],
     ['code', 'src/debug.js', null, 'f();\n'],
     ['prose', 'a.js', 'f(); // a\n', 'f(); // b\n'],

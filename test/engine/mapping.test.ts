@@ -1,0 +1,25 @@
+import { expect, it } from '@jest/globals';
+import { replay } from '../../src/core/run-state.js';
+import { dependencyMap } from '../../src/report/dependency-map.js';
+import { play, roundsUp, writesTest } from '../support/engine.js';
+
+it('starts the agent from the ranking, and logs the files that were considered', async () => {
+  const helpers = Array.from({ length: 40 }, (_, n) => `def helper${n}(): pass\n`).join('');
+  const { toldBefore, events } = await play({
+    task: { title: '`Book.last_page` is missing', body: 'It is one short.' },
+    files: {
+      'lib/book.py': `import lib.paper\n${helpers}class Book:\n    def last_page(self, size):\n        pass\n`,
+      'lib/paper.py': '',
+      'test/test_book.py': 'import lib.book',
+    },
+    turns: [writesTest, roundsUp],
+  });
+
+  expect(toldBefore(0)).toContain('1. lib/book.py: defines');
+  expect(toldBefore(0)).toMatch(/43-44 def last_page\(self, size\): {2}<- is named.*\n {2}and 17 more symbols\n/);
+  expect(toldBefore(0)).toContain('Nearest tests: test/test_book.py');
+  const map = dependencyMap(replay(events));
+  expect(map).toMatch(/## 1\. `lib\/book.py`.*`Book.last_page`, lines 43 to 44.*Imports: `lib\/paper.py`/s);
+  expect(map).toMatch(/`test\/last.test.sh`\n\n- Changed by candidate 1/);
+  expect(events.filter(({ type }) => type === 'ranked')).toHaveLength(1);
+});
