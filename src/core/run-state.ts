@@ -18,8 +18,6 @@ export interface TriedCandidate extends Candidate {
 export interface RunState {
   started: EventOf<'run_started'>;
   step: Step | null;
-  /** The step was interrupted, and has begun again. */
-  isStepRepeated: boolean;
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
   /** The files that the issue points at, the likeliest first. */
@@ -59,7 +57,6 @@ function initialState(started: EventOf<'run_started'>): RunState {
   return {
     started,
     step: null,
-    isStepRepeated: false,
     understood: null,
     prepared: null,
     ranking: null,
@@ -105,7 +102,7 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'command_ran':
       return {};
     case 'step_started':
-      return { step: event.step, isStepRepeated: event.step === state.step };
+      return { step: event.step };
     case 'understood':
       return { understood: event };
     case 'prepared':
