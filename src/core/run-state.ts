@@ -1,3 +1,4 @@
+import type { Neighbourhood, RankedFile } from './code-map.js';
 import { PatchPilotError } from './errors.js';
 import type { Ending, EventOf, RunEvent, Step } from './events.js';
 import type { Patch } from './patch.js';
@@ -17,10 +18,12 @@ export interface TriedCandidate extends Candidate {
 export interface RunState {
   started: EventOf<'run_started'>;
   step: Step | null;
-  /** The step was interrupted, and has begun again. */
-  isStepRepeated: boolean;
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
+  /** The files that the issue points at, the likeliest first. */
+  ranking: readonly RankedFile[] | null;
+  /** Of those files, and of the ones that candidates change. */
+  neighbourhoods: readonly Neighbourhood[];
   overview: string | null;
   /** No test that needs no model is left to try. */
   areFreeTestsSought: boolean;
@@ -59,9 +62,10 @@ function initialState(started: EventOf<'run_started'>): RunState {
   return {
     started,
     step: null,
-    isStepRepeated: false,
     understood: null,
     prepared: null,
+    ranking: null,
+    neighbourhoods: [],
     overview: null,
     areFreeTestsSought: false,
     reproduction: null,
@@ -106,11 +110,15 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'command_ran':
       return {};
     case 'step_started':
-      return { step: event.step, isStepRepeated: event.step === state.step };
+      return { step: event.step };
     case 'understood':
       return { understood: event };
     case 'prepared':
       return { prepared: event };
+    case 'ranked':
+      return { ranking: event.files };
+    case 'mapped':
+      return { neighbourhoods: [...state.neighbourhoods, ...event.neighbourhoods] };
     case 'explored':
       return { overview: event.overview };
     case 'message_added':

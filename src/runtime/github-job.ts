@@ -1,6 +1,6 @@
 import { githubIssueThread } from '../adapters/github/issue-thread.js';
 import { ownPullRequestOf } from '../adapters/github/own-pull-request.js';
-import { isRefusal } from '../adapters/github/refusal.js';
+import { isRefusal } from '../adapters/github/retries.js';
 import { Cancellation, hasCode, type PatchPilotError } from '../core/errors.js';
 import { replay } from '../core/run-state.js';
 import type { Work } from '../engine/run.js';
@@ -9,6 +9,7 @@ import { cannotStartNotice } from '../report/notices.js';
 import { whyRefused } from './admission.js';
 import { assign } from './assignments.js';
 import { budgetFor } from './budgets.js';
+import { mapCacheFor } from './code-map.js';
 import { receive } from './intake.js';
 import { IssueReporter } from './issue-reporter.js';
 import type { JobHandlers, RunningJob } from './job.js';
@@ -109,6 +110,7 @@ async function work(context: RunContext, parts: Work): Promise<void> {
       ...parts,
       id: job.id,
       sandboxes,
+      mapCache: mapCacheFor(settings),
       store: job.store,
       budget: budgetFor(database, settings, { run: job.id, repositoryId: repository.id }),
       redact,

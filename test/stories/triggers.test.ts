@@ -80,8 +80,12 @@ describe('what makes a job', () => {
     const pull = await world.repo.openPullRequest({ title: 'Fix', files: { 'a.txt': 'a' }, fromFork: true });
 
     expect((await pull.addLabel('patchpilot')).status).toBe(200);
-    expect((await pull.comment('/patchpilot retry')).status).toBe(200);
     expect(jobsOn(pull)).toEqual([]);
+    await pull.comment('/patchpilot retry');
+    await world.runUntilIdle();
+
+    expect(world.botComments(pull)).toEqual([expect.stringContaining("only on an issue or the bot's pull request")]);
+    expect(asked()).toEqual([]);
   });
 });
 
@@ -117,7 +121,7 @@ describe('a job that had to wait', () => {
     const [closed, deleted, unlabelled] = [await openIssue(), await openIssue(), await openIssue()];
     await whileJobsWait(async () => {
       for (const issue of [closed, deleted, unlabelled]) await issue.addLabel('patchpilot');
-      closed.close();
+      await closed.close();
       deleted.delete();
       await unlabelled.removeLabel('patchpilot');
     });
