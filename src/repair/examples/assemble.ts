@@ -1,0 +1,156 @@
+import { field, nodesIn, partsOf, type SyntaxNode } from '../../syntax/node.js';
+import { type Reading, readingsOf } from './checks.js';
+import {
+  argumentsOf,
+  type Code,
+  calledName,
+  calleeOf,
+  isAwait,
+  isCall,
+  isDefinition,
+  isMember,
+  parseExpression,
+} from './code.js';
+import { type Example, isSameOutcome, type Observation, type Statement } from './example.js';
+import { importsOf } from './imports.js';
+import type { Names, Resolved } from './names.js';
+import type { Repository } from './repository.js';
+import { BUILT_INS, reachesOut } from './safety.js';
+import { traitsOf } from './traits.js';
+import { portable } from './write/layout.js';
+
+/** Makes a test's content of an observation. Nothing if any name in it is unknown, or it is not fit for a pull request. */
+export async function assemble(
+  observation: Observation,
+  repository: Repository,
+  names: Names,
+): Promise<Example | undefined> {
+  const { dialect } = repository;
+  const subject = await parseExpression(observation.subject, dialect);
+  if (!subject) return undefined;
+  const call = isAwait(subject.node) ? partsOf(subject.node)[0] : subject.node;
+  const isPlainCall = calleeOf(call)?.type === 'identifier';
+  const definition = isCall(call) ? names.definitionOf(calledName(call), !isPlainCall) : undefined;
+  const traits = await traitsOf(definition, repository);
+  // In prose, `parse()` is how people write a function's name.
+  const canBeCall = isPlainCall || argumentsOf(call).length === 0;
+  if (observation.display === 'told' && canBeCall && argumentsOf(call).length < traits.leastArguments) return undefined;
+
+  for (const reading of await readingsOf(observation, dialect, traits.givesText)) {
+    const parts = [subject, ...(reading.code ? [reading.code] : [])];
+    const { setup, free } = slice(observation, parts, reading, names);
+    const all = [...setup, ...parts];
+    const resolved = all.some(reachesOut) ? undefined : await resolve(free, all, observation, repository, names);
+    const home = resolved?.find(({ path }) => path);
+    if (!resolved || !home?.path) continue;
+
+    const isAwaited = traits.isAsync && !traits.isGenerator && !isAwait(subject.node);
+    const isList = reading.check.kind !== 'equals' || reading.check.value.startsWith('[');
+    let text = `${isAwaited ? 'await ' : ''}${portable(subject.node)}`;
+    if (traits.isGenerator && isList) text = dialect === 'python' ? `list(${text})` : `[...${text}]`;
+    if (reading.through) text = `${reading.through}(${text})`;
+    const { check, code } = reading;
+    return {
+      imports: resolved.map((some) => some.import),
+      setup: setup.map(({ node }) => portable(node)),
+      subject: text,
+      check: check.kind === 'equals' && code ? { ...check, value: portable(code.node) } : check,
+      isAsync: isAwaited || all.some(({ node }) => nodesIn(node, isFunction).some(isAwait) && !isFunction(node)),
+      about: { name: definition?.name ?? home.import.local, path: definition?.path ?? home.path },
+      standing: standingOf(observation),
+    };
+  }
+  return undefined;
+}
+
+const isFunction = ({ type }: SyntaxNode) => /function|method_definition|lambda/.test(type);
+
+function standingOf({ actual, expected }: Observation): Example['standing'] {
+  if (isSameOutcome(actual, expected)) return 'guard';
+  return expected || actual?.kind === 'hangs' ? 'stated' : 'guess';
+}
+
+/** The earlier statements that the parts depend on, and the names that none of those gives. */
+function slice({ before, block }: Observation, parts: Code[], { check }: Reading, names: Names) {
+  const statements = before.filter((some) => importsOf(some.node).length === 0 && !isPastedSource(some, names));
+  const variables = new Set(statements.flatMap(({ binds }) => binds));
+  const free = new Set(parts.flatMap(({ uses }) => uses));
+  const setup: Statement[] = [];
+  for (const statement of statements.toReversed()) {
+    const { binds, uses, isQuery, node } = statement;
+    const isNear = statement.block === block;
+    const changes = touchedBy(node).some((name) => free.has(name) && variables.has(name));
+    const isEffect =
+      binds.length === 0 && !isQuery && nodesIn(node).some((some) => isCall(some) || /assignment/.test(some.type));
+    // Any line of a snippet may be the one that crashes.
+    const mayCrash = check.kind === 'completes' && !isQuery && (binds.length > 0 || isEffect);
+    const isNeeded = binds.some((name) => free.has(name)) || changes || (isNear && (isEffect || mayCrash));
+    if (!isNeeded) continue;
+    setup.unshift(statement);
+    for (const name of binds) free.delete(name);
+    for (const name of uses) free.add(name);
+  }
+  return { setup, free };
+}
+
+/** The variables that a statement may change: those that it calls a method of, hands over, or assigns into. */
+function touchedBy(statement: SyntaxNode): string[] {
+  const targets = nodesIn(isDefinition(statement) ? undefined : statement).flatMap((node) => {
+    if (/assignment|update_expression|delete_statement/.test(node.type)) {
+      const [target] = partsOf(node);
+      return target && (node.type !== 'assignment' || target.type !== 'identifier') ? [target] : [];
+    }
+    const callee = calleeOf(node);
+    return isCall(node)
+      ? [
+          ...(callee && isMember(callee) ? [callee] : []),
+          ...argumentsOf(node).filter(({ type }) => type === 'identifier'),
+        ]
+      : [];
+  });
+  return targets.flatMap(({ text }) => /^[\w$]+/.exec(text)?.[0] ?? []);
+}
+
+/** A test of the issue's copy of a function would never see the fix. */
+function isPastedSource({ node, binds: [name] }: Statement, names: Names): boolean {
+  const value = field(partsOf(node)[0], 'value');
+  const defines = isDefinition(node) || node.type === 'export_statement' || (value !== undefined && isFunction(value));
+  return defines && name !== undefined && names.definitionOf(name) !== undefined;
+}
+
+async function resolve(
+  free: Set<string>,
+  code: Code[],
+  { before }: Observation,
+  { dialect }: Repository,
+  names: Names,
+) {
+  const stated = before.flatMap(({ node }) => importsOf(node));
+  const wildcards = stated.filter(({ local }) => local === '*');
+  const nodes = code.flatMap(({ node }) => nodesIn(node));
+  // In `f(items)`, `items` stands for any value, whatever the repository has of that name.
+  const isMeant = (name: string) =>
+    /^[A-Z]\w/.test(name) ||
+    nodes.some(({ text, field: role }) => text === name && /^(function|constructor|object)$/.test(role ?? ''));
+  const lookUp = async (name: string) => {
+    const own = stated.findLast(({ local }) => local === name);
+    if (own) return names.stated(own);
+    for (const { from } of wildcards) {
+      const found = await names.fromWildcard(name, from);
+      if (found) return found;
+    }
+    return isMeant(name) ? names.unstated(name) : undefined;
+  };
+  const isBuiltIn = (name: string) => BUILT_INS[dialect].has(name) && !stated.some(({ local }) => local === name);
+  const resolved: Resolved[] = [];
+  for (const name of [...free].filter((some) => !isBuiltIn(some))) {
+    const found = await lookUp(name);
+    if (!found) return undefined;
+    resolved.push(found);
+  }
+  // The repository's own `round` is meant only where nothing else is the repository's.
+  const [first] = free;
+  const own =
+    first && !resolved.some(({ path }) => path) && names.definitionOf(first) ? await lookUp(first) : undefined;
+  return own ? [own, ...resolved] : resolved;
+}
