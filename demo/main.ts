@@ -26,7 +26,7 @@ async function demonstrate(github: GitHub, home: string, signal: AbortSignal): P
     const [heading = '', ...body] = (await readFile(new URL('issue.md', FIXTURE), 'utf8')).split('\n');
     const title = heading.replace('# ', '');
     const issue = await repository.openIssue({ title, body: body.join('\n') });
-    say(`Issue #${issue.number}, "${title}", quotes two diffs. A maintainer labels it \`patchpilot\`.`);
+    say(`Issue #${issue.number}, "${title}", quotes a test and a wrong fix. A maintainer labels it \`patchpilot\`.`);
     await issue.addLabel('patchpilot');
     await untilIdle(github, app, signal);
     return await showResult(repository, issue);

@@ -11,7 +11,8 @@ export const PAGER = Object.fromEntries(
 export const PAGER_ISSUE = { title: 'The last page is missing', body: '`paginate([1, 2, 3], 2)` returns `[[1, 2]]`.' };
 
 /** Fenced diffs, each with the same new test. The wrong one makes it pass, and breaks the old tests. */
-export const [WRONG_DIFF = '', RIGHT_DIFF = ''] = read('issue.md').match(/^```diff\n[\s\S]*?^```$/gm) ?? [];
+export const WRONG_DIFF = read('issue.md').match(/^```diff\n[\s\S]*?^```$/m)?.[0] ?? '';
+export const RIGHT_DIFF = WRONG_DIFF.replace('Math.floor(total / size) + 1', 'Math.ceil(total / size)');
 
 export const LAST_PAGE_TEST = `import assert from 'node:assert/strict';
 import { test } from 'node:test';

@@ -14,7 +14,9 @@ export async function verifiesFixture(name: string, env: Environment = {}): Prom
   const fixture = fileURLToPath(new URL(`../../fixtures/toolchains/${name}`, import.meta.url));
   const folder = await folderOf({});
   await cp(`${fixture}/repository`, folder, { recursive: true, verbatimSymlinks: true });
-  const session = { env: { ...process.env, PATCHPILOT_HOME: await folderOf({}), ...env } };
+  const session = {
+    env: { ...process.env, PATCHPILOT_SEARCH_BUDGET: '0', PATCHPILOT_HOME: await folderOf({}), ...env },
+  };
   const { json, stderr } = await patchpilotJson(folder, ['run', `${fixture}/issue.md`, '--no-llm-repair'], session);
 
   expect(`${stderr}\n${json.outcome}`).toMatch(/\nverified$/);

@@ -3,7 +3,6 @@ import { hasCode } from '../../core/errors.js';
 import { reportOf } from '../../core/task.js';
 import { searchForFix } from '../../repair/search/index.js';
 import { conversationOf } from '../conversation.js';
-import { rankingOf } from '../ranking.js';
 import type { Run } from '../run.js';
 import { searchBudgetOf } from '../searching.js';
 
@@ -18,7 +17,7 @@ export async function search(run: Run): Promise<undefined> {
     suite: (await lab.prover(prepared.baseline)).suite,
     failure: reproduction,
     report: reportOf(state.started.task),
-    ranked: (await rankingOf(run)).map(({ path }) => path),
+    ranked: state.ranking?.map(({ path }) => path) ?? [],
     budgetMs: searchBudgetOf(state),
   });
   await record({ type: 'searched', ...result });

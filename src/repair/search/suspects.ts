@@ -66,9 +66,14 @@ export function suspicionFrom(
   const isTraced = reached.length > 0;
   const files = new Map(
     sources.map((source, rank) => {
-      const isImported = [words, ...reached.map(({ root }) => importsIn(root))].some((text) => text.split(/[^\w-]+/).includes(posix.parse(source.path).name));
+      const isImported = [words, ...reached.map(({ root }) => importsIn(root))].some((text) =>
+        text.split(/[^\w-]+/).includes(posix.parse(source.path).name),
+      );
       const scores = scoreLines(traces, source.path);
-      return [source, { rank, isReached: reached.includes(source), isImported, scores, inStack: linesNamedIn(output, source.path) }];
+      return [
+        source,
+        { rank, isReached: reached.includes(source), isImported, scores, inStack: linesNamedIn(output, source.path) },
+      ];
     }),
   );
   return (source, node) => {

@@ -36,8 +36,8 @@ function forkingScreen(rig: Rig, traced: readonly Traced[]): Screen {
   const failing = traced.filter(({ hasFailed }) => hasFailed);
   const kept = new Set([...failing, ...traced.slice(0, MAX_TESTS)]);
   // Most edits fall at the first stage. The second keeps the suite's order, on which tests may depend.
-  const stages = [failing.toSorted((a, b) => a.seconds - b.seconds), traced.filter((test) => kept.has(test))].map((stage) =>
-    stage.map(({ id, seconds }) => [id, seconds]),
+  const stages = [failing.toSorted((a, b) => a.seconds - b.seconds), traced.filter((test) => kept.has(test))].map(
+    (stage) => stage.map(({ id, seconds }) => [id, seconds]),
   );
   return {
     batchSize: 1000,

@@ -1,4 +1,0 @@
-import type { Run } from './run.js';
-export async function rankingOf(_: Run): Promise<{ path: string }[]> {
-  return [];
-}
