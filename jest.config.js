@@ -2,7 +2,8 @@
 export const SLOW = [
   '.*\\.real\\.test',
   'stories/(?!issue-to-pull-request)',
-  'engine/(interruptions|resuming|proof|suspicions|verification)',
+  'repair/search/screens',
+  'engine/(interruptions|resuming|proof|search|suspicions|verification)',
   'cli/(audit|bench|receipt|run|serve|verify)',
   'verify/(prover|stages)',
   'toolchains/runners/',
