@@ -23,19 +23,33 @@ export async function sift(
 ): Promise<Sifted> {
   const outcomes = new Map<Edit, Outcome>();
   const withOutcome = (wanted: Outcome) => edits.filter((edit) => outcomes.get(edit) === wanted);
+  const places = new Map(edits.map((edit, index) => [edit, index]));
+
+  /** All of the queue until an edit has passed; then those that are likelier, and the next few if it is one of them. */
+  function stillWanted(queue: readonly Edit[], lookahead: number): readonly Edit[] {
+    const [first] = withOutcome('passed');
+    if (!first) return queue;
+    const likelier = queue.filter((edit) => (places.get(edit) ?? 0) <= (places.get(first) ?? 0));
+    return queue.slice(0, likelier.length + (likelier.includes(first) ? lookahead : 0));
+  }
 
   async function pass(queue: readonly Edit[], [screen, ...slower]: readonly Screen[], patience: number): Promise<void> {
-    for (let start = 0; screen && start < queue.length && hasTime(); start += screen.batchSize) {
-      const [first] = withOutcome('passed');
-      const likelier = first ? queue.filter((edit) => edit.weight >= first.weight).length : queue.length;
-      const batch = await thatParse(
-        queue.slice(start, Math.min(start + screen.batchSize, likelier + screen.lookahead)),
-      );
-      if (start >= likelier + screen.lookahead) return;
+    const done = new Set<Edit>();
+    while (screen && hasTime()) {
+      const next = stillWanted(queue, screen.lookahead)
+        .filter((edit) => !done.has(edit))
+        .slice(0, screen.batchSize);
+      if (next.length === 0) return;
+      const batch = await thatParse(next);
       const found = batch.length > 0 ? await screen.run(batch, patience) : new Map<Edit, Outcome>();
+      // A run that was cut short leaves the rest to the next one.
+      for (const edit of next) if (found.size === 0 || found.has(edit) || !batch.includes(edit)) done.add(edit);
       for (const [edit, outcome] of found) if (outcome !== 'undecided') outcomes.set(edit, outcome);
-      const undecided = batch.filter((edit) => found.get(edit) === 'undecided');
-      await pass(undecided, slower, patience);
+      await pass(
+        batch.filter((edit) => found.get(edit) === 'undecided'),
+        slower,
+        patience,
+      );
     }
   }
 

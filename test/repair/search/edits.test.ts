@@ -39,6 +39,8 @@ it.each<[keyof typeof FRAMES, string]>([
   ['ts', 'for (const item of items) n «=¦+=» item;'],
   ['ts', 'switch (n) {\n  case 1:\n    n = 5;«¦\n    break;»\n  default:\n    n = 0;\n}'],
   ['cpp', 'return std::«min¦max»(n, 0);'],
+  ['cpp', 'n++«¦;»\nreturn n;'],
+  ['cpp', 'while (n > 9) {\n  n--;«¦\n}»\nreturn n;'],
   ['cpp', 'if (n «=¦==» 0) return 1;'],
   ['cpp', 'double half = «¦(double)»n / 2;'],
   ['cpp', 'int low = n - 1, high = n + 1;\nreturn items[«low¦high»];'],

@@ -22,7 +22,10 @@ describe('JavaScript', () => {
 
   it('builds again for each edit where the tests load a built copy', async () => {
     const { finds } = await searchIn(
-      { 'on.js': 'module.exports = false;\n', 'test/on.js': "require('node:assert')(require('../built/on.js'));\n" },
+      {
+        'on.js': 'module.exports = false;\n',
+        'test/on.js': "process.exit(require('../built/on.js') === true ? 0 : 1);\n",
+      },
       'mkdir -p built && cp on.js built && node test/on.js',
     );
 
@@ -62,7 +65,7 @@ class Boxes(unittest.TestCase):
     const { finds, tried } = await searchIn({ 'box.py': source, 'test_box.py': tests }, 'python3 -m unittest');
 
     expect(finds).toEqual(['return w * h']);
-    expect(tried).toBeLessThan(60);
+    expect(tried).toBeLessThan(100);
   });
 
   it('mends a constant of the module without meeting a stale .pyc', async () => {

@@ -5,7 +5,7 @@ import { parseRecords } from '../../../toolchains/runners/runner.js';
 import type { Rig } from './rig.js';
 import { allAre, inBytes, outcomesIn, type Screen, type Survey } from './screen.js';
 
-const LOOKAHEAD = 80;
+const LOOKAHEAD = 50;
 const MAX_TESTS = 200;
 
 const tracedSchema = z.object({

@@ -1,4 +1,5 @@
 import * as omissions from './omissions.js';
+import * as punctuation from './punctuation.js';
 import type { Undo } from './slip.js';
 import * as statements from './statements.js';
 import * as names from './wrong-names.js';
@@ -34,4 +35,6 @@ export const SLIPS: readonly [undo: Undo, subject: string][] = [
   [statements.misplacedStatement, 'Move a misplaced statement'],
   [statements.missingStatement, 'Add a missing statement'],
   [statements.missingEarlyReturn, 'Handle an empty argument'],
+  [punctuation.missingToken, 'Fix a syntax error'],
+  [punctuation.missingBrace, 'Add a missing brace'],
 ];

@@ -108,7 +108,9 @@ export const missingCondition: Undo = (node, { family, names }) => {
 };
 
 /** A value that should be kept within bounds, or a record that is overwritten by a worse one. */
-export const missingLimit: Undo = (node, { family, names }) => {
+export const missingLimit: Undo = (node, { family, text, names }) => {
+  // C itself has no such functions.
+  if (family === 'c' && !/\bstd\b/.test(text)) return [];
   const isValue = node.isNamed && (isAssigned(node) || isReturned(node));
   if (!isValue || !(isRead(node) || ARITHMETICAL.test(operatorOf(node))) || names.sortOf(node) === 'collection')
     return [];

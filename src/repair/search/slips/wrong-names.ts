@@ -188,7 +188,8 @@ export const missingCall: Undo = (node, { family, names }) => {
   const isUsed = isArgument(node) || isAssigned(node) || isReturned(node) || operatorOf(node.parent) || isOwner(node);
   if (!(isRead(node) || /^[-+*/]$/.test(operatorOf(node)) || (isDividend && partsOf(node).length > 0)) || !isUsed)
     return [];
-  const found = names.sortOf(node);
+  if (node.parent && isOwner(node) && isTarget(node.parent)) return [];
+  const found = isOwner(node) ? 'collection' : names.sortOf(node);
   const wrap = (form: string) => form.replace('$', () => (form.includes('($)') ? node.text : tight(node)));
   const mayWait =
     family === 'javascript' && isCall(node) && !isOwner(node) && functionAround(node)?.text.startsWith('async');
