@@ -35,11 +35,17 @@ function tried(candidate: Candidate, code?: Reason['code']): NewEvent[] {
   const verdict = code ? rejected : { ...rejected, verdict: 'verified' as const };
   return [proposed(candidate), { type: 'candidate_judged', number: 1, verdict, confidence: null }];
 }
+const sought: NewEvent = { type: 'free_tests_sought' };
+const find: Candidate = { ...ownFix, source: 'search' };
+const searched = (...finds: Candidate[]): NewEvent => ({ type: 'searched', tried: 9, isCutShort: false, finds });
+const chose = (index: number | null): NewEvent => ({ type: 'edit_chosen', index, reason: '' });
 const withdrawn: NewEvent = { type: 'test_withdrawn', reason: '' };
 const abandoned: NewEvent = { type: 'attempt_abandoned', reason: '' };
 const published: NewEvent = { type: 'published', publication: { kind: 'folder', isWritten: false } };
 const frozen = [understood(), green, explored, reproduced()];
 const [NO_MODEL, CHECK] = [{ model: null }, { givenCheck: 'make' }];
+const SEARCH = { limits: { searchBudgetMs: 1, searchBudgetWithModelMs: 1 } };
+const ONLY_SEARCH = { ...SEARCH, ...NO_MODEL };
 
 it.each<[string, string, NewEvent[], Start?]>([
   ['at the start', 'understand', []],
@@ -73,27 +79,48 @@ it.each<[string, string, NewEvent[], Start?]>([
 
   ['with a quoted test and fix', 'plan', [understood(both), green]],
   ['with a quoted fix that waits for a test', 'explore', [understood(fix), green]],
-  ['with a quoted fix and no model to wait for', 'plan', [understood(fix), green], NO_MODEL],
-  ['with no model and no diff', 'not_reproduced', [understood(), green], NO_MODEL],
+  ['with a quoted fix and no model to wait for', 'plan', [understood(fix), green, sought], NO_MODEL],
+  ['with a quoted fix that waits for a test from the issue', 'reproduce', [understood(fix), green], NO_MODEL],
+  ['with no model and no diff', 'not_reproduced', [understood(), green, sought], NO_MODEL],
   [
     'with no model and a test that passes',
     'not_reproduced',
-    [understood(test), green, ...tried(test, 'no_failing_test')],
+    [understood(test), green, ...tried(test, 'no_failing_test'), sought],
     NO_MODEL,
   ],
   [
     'with no model and an untested fix',
     'unverified',
-    [understood(fix), green, ...tried(fix, 'no_failing_test')],
+    [understood(fix), green, sought, ...tried(fix, 'no_failing_test')],
     NO_MODEL,
   ],
-  ['with no model and a refuted fix', 'unresolved', [understood(fix), green, ...tried(fix, 'regression')], NO_MODEL],
+  [
+    'with no model and a refuted fix',
+    'unresolved',
+    [understood(fix), green, sought, ...tried(fix, 'regression')],
+    NO_MODEL,
+  ],
   [
     'with no model and only a failing check',
     'unresolved',
     [understood(), red, reproduced()],
     { ...NO_MODEL, ...CHECK },
   ],
+
+  ['with a frozen test and time to search', 'search', frozen, SEARCH],
+  ['with a quoted fix, which goes before the search', 'plan', [understood(fix), green, reproduced()], SEARCH],
+  ['after a fruitless search', 'plan', [...frozen, searched()], SEARCH],
+  ['after a fruitless search with no model', 'unresolved', [...frozen, searched()], ONLY_SEARCH],
+  ['with a find', 'plan', [...frozen, searched(find)], ONLY_SEARCH],
+  [
+    'with a find that the proof rejected',
+    'unresolved',
+    [...frozen, searched(find), ...tried(find, 'regression')],
+    ONLY_SEARCH,
+  ],
+  ['with a doubtful find and a model to ask', 'search', [...frozen, searched(find)], SEARCH],
+  ['once the model has chosen', 'plan', [...frozen, searched(find), chose(0)], SEARCH],
+  ['with a new test after a search', 'search', [...frozen, searched(), attempt(1), withdrawn, reproduced()], SEARCH],
 ])('%s: %s', (_, expected, events, start = {}) => {
   const next = decide(stateAfter(events, start));
   expect(typeof next === 'string' ? next : next.outcome).toBe(expected);

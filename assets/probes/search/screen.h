@@ -2,6 +2,8 @@
    A program that holds such source forks before `main`: once as it is, and once for each edit that is built into it.
    No system header is included, since its names could clash with the project's. */
 #pragma GCC system_header
+/* An edit may drop a `return`, and the compiler would not say which. */
+#pragma GCC diagnostic ignored "-Wreturn-type"
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -6,8 +6,8 @@ import type { Job, Rig } from './rig.js';
 import { allAre, type Outcome, outcomesIn, type Screen, type Survey } from './screen.js';
 
 /** A compiler stops after some errors, so it takes a few builds to learn of every edit that it refuses. */
-const MAX_BUILDS = 4;
-const REFUSED_EDIT = /patchpilot-edit-(\d+):\d+:(?:\d+:)? +(?:(?:fatal )?error|required from)/g;
+const MAX_BUILDS = 6;
+const REFUSED_EDIT = /patchpilot-edit-(\d+):\d+:(?:\d+:)? +(?:(?:fatal )?error|required from)(.*)/g;
 
 const isDefinition = ofType('function_definition');
 const runsOnlyAtRunTime = (fn: SyntaxNode) =>
@@ -68,11 +68,22 @@ async function buildAndRun(rig: Rig, edits: readonly Edit[], patience: number) {
   const { output, exitCode, tests } = await rig.with(changes, () => rig.testWith(job, rig.targets.files));
 
   const printed = [output, ...(tests ?? []).map(({ failure }) => failure?.message)].join('\n');
-  const refused = [...printed.matchAll(REFUSED_EDIT)].flatMap(([, index]) => edits[Number(index)] ?? []);
+  const refused = refusedIn(printed, edits);
   if (refused.length > 0) return { found: allAre('failed', refused), isComplete: false };
   const ousted = outcomesIn((await job.read('out.')).join(''), edits);
   const isComplete = exitCode !== null && (await job.read('marks.')).includes('failed\n');
   return { found: new Map<Edit, Outcome>([...allAre('passed', isComplete ? edits : []), ...ousted]), isComplete };
+}
+
+function refusedIn(output: string, edits: readonly Edit[]): Edit[] {
+  const errors = [...output.matchAll(REFUSED_EDIT)];
+  const blamed = new Set(errors.map(([, index]) => Number(index)));
+  // A compiler complains of an unknown name only once.
+  const unknown = errors.flatMap(([, , message = '']) =>
+    /undeclared|implicit declaration/.test(message) ? (/['‘](\w+)['’]/.exec(message)?.[1] ?? []) : [],
+  );
+  const bringsIn = ({ source, to }: Edit, name: string) => to.includes(name) && !source.text.includes(name);
+  return edits.filter((edit, index) => blamed.has(index) || unknown.some((name) => bringsIn(edit, name)));
 }
 
 /** The body that holds the edit, if it can be copied. */

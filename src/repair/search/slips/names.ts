@@ -125,7 +125,7 @@ function isVisible(name: SyntaxNode, offset: number): boolean {
   if (declaration?.parent && !isInside(declaration.parent)) return false;
   const loop = ancestors.slice(0, 3).find(isLoop);
   if (loop && name.start < (field(loop, 'body')?.start ?? 0))
-    return isInside(field(loop, 'body') ?? loop) || Boolean(declaration);
+    return isInside(field(loop, 'body') ?? loop) || (declaration !== undefined && declaration.end <= offset);
   const binding = ancestors.slice(0, 2).find(ofType('assignment', 'variable_declarator', 'init_declarator'));
   return (binding ?? name).end <= offset;
 }
