@@ -77,7 +77,8 @@ export const wrongOperator: Undo = (node, { family, text }) => {
   const isTested = type === '=' && parent.parent?.field === 'condition';
   return [
     ...become(node, 1, isTested ? [family === 'c' ? '==' : '==='] : []),
-    ...weighed(0.8, [...OPERATORS.logic(node, family), ...OPERATORS.arithmetic(node, family)]),
+    ...weighed(0.8, OPERATORS.logic(node, family)),
+    ...weighed(0.7, OPERATORS.arithmetic(node, family)),
     ...become(node, 0.7, usable(CLOSE_OPERATORS(type))),
     ...weighed(0.6, OPERATORS.oppositeComparison(node, family)),
     ...become(node, type === '=' ? 0.1 : 0.3, usable(OTHER_OPERATORS(type))),
