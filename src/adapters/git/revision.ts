@@ -11,13 +11,7 @@ export function revisionSource(folder: string, revision: string): Source {
   return async (signal) => {
     const { root, repository, commit, tree } = await openRevision(folder, revision, signal);
     const { git, prefix } = repository;
-<<<<<<< HEAD
-=======
-    const [{ commit, tree }, branch] = await Promise.all([
-      resolveRevision(repository, revision, root),
-      branchOf(git, revision),
-    ]);
->>>>>>> main
+    const branch = await branchOf(git, revision);
     const name = commit.startsWith(revision) ? 'commit' : `${revision} at`;
     const description = `${prefix && `${prefix} of `}${name} ${commit.slice(0, 7)}`;
 
@@ -25,18 +19,14 @@ export function revisionSource(folder: string, revision: string): Source {
       // Copied, not borrowed: the user's next `git gc` must not reach into a run.
       const pack = git.stream(['pack-objects', '--revs', '--stdout', '--quiet', '--window=0'], `${tree}\n`);
       await scratch.git(signal).run(['index-pack', '--stdin'], pack);
-<<<<<<< HEAD
       return {
         origin: root,
         tree,
         commit: prefix ? null : commit,
-        branch: await branchOf(git, revision),
+        branch,
         description,
         history: () => readHistory(git, commit),
       };
-=======
-      return { origin: root, tree, commit: prefix ? null : commit, branch, description };
->>>>>>> main
     });
     return refuseEmpty(copy, description);
   };
