@@ -7,24 +7,26 @@ import type { CodeMap } from '../map.js';
 import { gatherEvidence } from './gather.js';
 import { neighbours } from './graph.js';
 import { similarCommits } from './history.js';
-import { definitions, namedPaths, pathWords, stackFrames } from './names.js';
+import { definitions, namedPaths, stackFrames } from './names.js';
 import type { IssueText } from './query.js';
 import { quotations } from './quotes.js';
 import { type Evidence, type Finding, type Findings, type Signal, sum } from './signal.js';
 import { textRelevance } from './text.js';
+import { pathWords, symbolWords } from './vocabulary.js';
 
 /** A file's points are the weighted sum of what the signals find. One more point makes it e times as likely. */
 const SIGNALS: readonly [Signal, weight: number][] = [
   [namedPaths, 2.5],
-  [stackFrames, 1.5],
-  [quotations, 1],
+  [stackFrames, 2],
+  [quotations, 0.75],
   [definitions, 3],
-  [pathWords, 1.5],
-  [textRelevance, 7],
+  [pathWords, 1.25],
+  [symbolWords, 1.25],
+  [textRelevance, 6],
   [similarCommits, 1.5],
 ];
 /** For the neighbours of the files that lead after those signals. */
-const NEIGHBOUR_WEIGHT = 5;
+const NEIGHBOUR_WEIGHT = 4;
 /** Tests and examples repeat an issue's words, but are seldom what is wrong. */
 const BYSTANDER_POINTS = -4.5;
 const EXAMPLE = /(^|\/)(_?examples?|samples?|demos?|docs?|bench(es|marks?)?)\//i;

@@ -1,12 +1,11 @@
-import { posix } from 'node:path';
 import { type CodeSymbol, fullName } from '../../core/code-map.js';
 import type { Pace } from '../../syntax/pace.js';
 import { isTestSide } from '../../toolchains/test-side.js';
 import { append } from '../layout.js';
 import type { Mention } from './mentions.js';
 import type { Query } from './query.js';
-import { around, type Evidence, type Findings, isFunction, quoted, rarity, scaled, sum } from './signal.js';
-import { identifiersIn, termsOf } from './words.js';
+import { around, type Evidence, type Findings, isFunction, quoted, sum } from './signal.js';
+import { identifiersIn } from './words.js';
 
 function mentioned({ files }: Evidence, mentions: readonly Mention[], why: string): Findings {
   const findings: Findings = new Map();
@@ -34,36 +33,6 @@ export function stackFrames(evidence: Evidence): Findings {
     evidence.mentions.filter(({ isFrame }) => isFrame),
     'is in the stack trace',
   );
-}
-
-/** These files go by the name of their folder. */
-const FOLDER_ENTRY = /^(index|mod|lib|main|__init__)$/;
-
-/** The issue's words in a file's name and, for less, in its folders. */
-export async function pathWords({ query, files }: Evidence, pace: Pace): Promise<Findings> {
-  const stemsOf = (text: string) => identifiersIn(text).flatMap(termsOf);
-  const holders = new Map<string, { path: string; share: number }[]>();
-  for (const path of files.keys()) {
-    const { dir, name } = posix.parse(path);
-    const own = new Set(stemsOf(FOLDER_ENTRY.test(name) ? posix.basename(dir) : name.replaceAll('-', '_')));
-    for (const stem of new Set([...own, ...stemsOf(dir)])) {
-      if (query.terms.has(stem)) append(holders, stem, { path, share: own.has(stem) ? own.size ** -0.5 : 0.5 });
-    }
-    await pace.breathe();
-  }
-
-  const gains = new Map<string, { word: string; gain: number }[]>();
-  for (const [stem, term] of query.terms) {
-    const all = holders.get(stem) ?? [];
-    const weight = term.emphasis * rarity(all.length, files.size);
-    for (const { path, share } of all) append(gains, path, { word: term.word, gain: weight * share });
-  }
-  const findings: Findings = new Map();
-  for (const [path, found] of gains) {
-    const words = found.sort((a, b) => b.gain - a.gain).map(({ word }) => word);
-    findings.set(path, { strength: sum(found.map(({ gain }) => gain)), why: `its path is like ${quoted(words)}` });
-  }
-  return scaled(findings, 4 * rarity(1, files.size));
 }
 
 /** Functions and classes that the issue names. A name that many files define says little about each. */
