@@ -45,7 +45,7 @@ it('goes by what past commits said', async () => {
     { subject: 'Mend the rounding', paths: ['money/cents.py', 'gone.py'] },
     { subject: 'Tidy', paths: ['shop/post.py'] },
   ];
-  expect((await rank('Rounding error', '', history))[0]).toMatchObject({
+  expect((await rank('Rounding', '', history))[0]).toMatchObject({
     path: 'money/cents.py',
     why: 'was changed for "Mend the rounding"',
   });

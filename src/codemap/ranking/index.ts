@@ -18,15 +18,15 @@ import { pathWords, symbolWords } from './vocabulary.js';
 const SIGNALS: readonly [Signal, weight: number][] = [
   [namedPaths, 2.5],
   [stackFrames, 2],
-  [quotations, 0.75],
-  [definitions, 3],
+  [quotations, 0.5],
+  [definitions, 2.75],
   [pathWords, 1.25],
   [symbolWords, 1.25],
-  [textRelevance, 6],
+  [textRelevance, 7.5],
   [similarCommits, 1.5],
 ];
 /** For the neighbours of the files that lead after those signals. */
-const NEIGHBOUR_WEIGHT = 4;
+const NEIGHBOUR_WEIGHT = 2;
 /** Tests and examples repeat an issue's words, but are seldom what is wrong. */
 const BYSTANDER_POINTS = -4.5;
 const EXAMPLE = /(^|\/)(_?examples?|samples?|demos?|docs?|bench(es|marks?)?)\//i;
@@ -54,12 +54,16 @@ async function weigh(evidence: Evidence, pace: Pace): Promise<RankedFile[]> {
   const add = (findings: Findings, weight: number) => {
     for (const [path, finding] of findings) append(found, path, { ...finding, weight });
   };
-  const standings = () => shares([...found].map(([path, findings]) => [path, priorOf(path) + pointsOf(findings)]));
+  const totals = () => new Map([...found].map(([path, findings]) => [path, priorOf(path) + pointsOf(findings)]));
 
   for (const [signal, weight] of SIGNALS) add(await signal(evidence, pace), weight);
-  const leaders = new Map(standings().slice(0, LEADERS));
-  add(neighbours(evidence, leaders), NEIGHBOUR_WEIGHT);
-  return standings()
+  const own = totals();
+  const leaders = shares([...own]).slice(0, LEADERS);
+  add(neighbours(evidence, new Map(leaders)), NEIGHBOUR_WEIGHT);
+  // No file overtakes the first by being its neighbour.
+  const best = own.get(leaders[0]?.[0] ?? '') ?? 0;
+  const ceilingOf = (path: string) => best - (best - (own.get(path) ?? Math.min(best - 1, 0))) / 10;
+  return shares([...totals()].map(([path, points]) => [path, Math.min(points, ceilingOf(path))]))
     .slice(0, MAX_FILES)
     .map(([path, score]) => {
       const findings = found.get(path) ?? [];
@@ -79,7 +83,9 @@ function rankFunctions(findings: readonly Weighed[]): RankedFile['functions'] {
     .map(([symbol, score]) => ({ ...symbol, score, why: reasonsOf(found.get(symbol) ?? []) }));
 }
 
-const pointsOf = (findings: readonly Weighed[]) => sum(findings.map(({ strength, weight }) => strength * weight));
+/** By the square root, so that several kinds of evidence beat more of one kind. */
+const pointsOf = (findings: readonly Weighed[]) =>
+  sum(findings.map(({ strength, weight }) => Math.sqrt(strength) * weight));
 
 /** Turns points into shares of 1, the greatest first. */
 function shares<Item>(points: [Item, number][]): [Item, number][] {

@@ -18,7 +18,7 @@ const WORD_BYTES = Uint8Array.from({ length: 256 }, (_, byte) => (/\w/.test(Stri
 const SMALL = 2 ** 30 - 1;
 
 /** Tables of this size stand in for maps, which would be asked millions of times. */
-const SLOTS = 2 ** 20;
+const SLOTS = 2 ** 17;
 const NONE: readonly number[] = [];
 
 const mix = (hash: number, next: number) => Math.imul(hash ^ (hash >>> 15) ^ next, 0x2c1b3c6d);

@@ -9,12 +9,15 @@ const STOP_WORDS = new Set(
 );
 
 const PARTS = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g;
+/** Only of a word that is long enough to lose it. */
+const ENDING = /e$(?<=.{4})|ed$(?<=.{5})|(?:ing|er)$(?<=.{6})|ion$(?<=.{7})/;
 
 /** Enough for `parses`, `parsed`, `parser` and `parsing` to meet. The result need not be a word. */
 function stem(word: string): string {
   if (word.length <= 3) return word;
-  const singular = word.replace(/ies$/, 'y').replace(/(?<![su])s$/, '');
-  return singular.replace(/(?<=.{3})(ing|ed|e)$|(?<=.{4})(er|ion)$/, '').replace(/(?<=..)([b-df-hj-np-tv-z])\1$/, '$1');
+  const singular = /[^su]s$/.test(word) ? word.slice(0, -1).replace(/ie$/, 'y') : word;
+  const root = singular.replace(ENDING, '');
+  return root.length > 3 && root.at(-1) === root.at(-2) && !/[aeiou]$/.test(root) ? root.slice(0, -1) : root;
 }
 
 /** What an identifier is found by: its parts, and the whole, so that `maxCount` meets `max_count` and `max-count`. */
