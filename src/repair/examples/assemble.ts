@@ -1,5 +1,5 @@
-import { field, nodesIn, partsOf, type SyntaxNode } from '../../syntax/node.js';
-import { type Reading, readingsOf } from './checks.js';
+import { nodesIn, partsOf } from '../../syntax/node.js';
+import { readingsOf } from './checks.js';
 import {
   argumentsOf,
   type Code,
@@ -7,15 +7,15 @@ import {
   calleeOf,
   isAwait,
   isCall,
-  isDefinition,
-  isMember,
+  isFunction,
   parseExpression,
 } from './code.js';
-import { type Example, isSameOutcome, type Observation, type Statement } from './example.js';
+import { type Example, isSameOutcome, type Observation } from './example.js';
 import { importsOf } from './imports.js';
 import type { Names, Resolved } from './names.js';
 import type { Repository } from './repository.js';
 import { BUILT_INS, reachesOut } from './safety.js';
+import { setupFor } from './setup.js';
 import { traitsOf } from './traits.js';
 import { portable } from './write/layout.js';
 
@@ -38,7 +38,7 @@ export async function assemble(
 
   for (const reading of await readingsOf(observation, dialect, traits.givesText)) {
     const parts = [subject, ...(reading.code ? [reading.code] : [])];
-    const { setup, free } = slice(observation, parts, reading, names);
+    const { setup, free } = setupFor(observation, parts, reading.check, names);
     const all = [...setup, ...parts];
     const resolved = all.some(reachesOut) ? undefined : await resolve(free, all, observation, repository, names);
     const home = resolved?.find(({ path }) => path);
@@ -63,59 +63,9 @@ export async function assemble(
   return undefined;
 }
 
-const isFunction = ({ type }: SyntaxNode) => /function|method_definition|lambda/.test(type);
-
 function standingOf({ actual, expected }: Observation): Example['standing'] {
   if (isSameOutcome(actual, expected)) return 'guard';
   return expected || actual?.kind === 'hangs' ? 'stated' : 'guess';
-}
-
-/** The earlier statements that the parts depend on, and the names that none of those gives. */
-function slice({ before, block }: Observation, parts: Code[], { check }: Reading, names: Names) {
-  const statements = before.filter((some) => importsOf(some.node).length === 0 && !isPastedSource(some, names));
-  const variables = new Set(statements.flatMap(({ binds }) => binds));
-  const free = new Set(parts.flatMap(({ uses }) => uses));
-  const setup: Statement[] = [];
-  for (const statement of statements.toReversed()) {
-    const { binds, uses, isQuery, node } = statement;
-    const isNear = statement.block === block;
-    const changes = touchedBy(node).some((name) => free.has(name) && variables.has(name));
-    const isEffect =
-      binds.length === 0 && !isQuery && nodesIn(node).some((some) => isCall(some) || /assignment/.test(some.type));
-    // Any line of a snippet may be the one that crashes.
-    const mayCrash = check.kind === 'completes' && !isQuery && (binds.length > 0 || isEffect);
-    const isNeeded = binds.some((name) => free.has(name)) || changes || (isNear && (isEffect || mayCrash));
-    if (!isNeeded) continue;
-    setup.unshift(statement);
-    for (const name of binds) free.delete(name);
-    for (const name of uses) free.add(name);
-  }
-  return { setup, free };
-}
-
-/** The variables that a statement may change: those that it calls a method of, hands over, or assigns into. */
-function touchedBy(statement: SyntaxNode): string[] {
-  const targets = nodesIn(isDefinition(statement) ? undefined : statement).flatMap((node) => {
-    if (/assignment|update_expression|delete_statement/.test(node.type)) {
-      const [target] = partsOf(node);
-      return target && (node.type !== 'assignment' || target.type !== 'identifier') ? [target] : [];
-    }
-    const callee = calleeOf(node);
-    return isCall(node)
-      ? [
-          ...(callee && isMember(callee) ? [callee] : []),
-          ...argumentsOf(node).filter(({ type }) => type === 'identifier'),
-        ]
-      : [];
-  });
-  return targets.flatMap(({ text }) => /^[\w$]+/.exec(text)?.[0] ?? []);
-}
-
-/** A test of the copy of a function would never see the fix. */
-function isPastedSource({ node, binds: [name] }: Statement, names: Names): boolean {
-  const value = field(partsOf(node)[0], 'value');
-  const defines = isDefinition(node) || node.type === 'export_statement' || (value !== undefined && isFunction(value));
-  return defines && name !== undefined && names.definitionOf(name) !== undefined;
 }
 
 async function resolve(

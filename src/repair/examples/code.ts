@@ -17,6 +17,10 @@ export const isDefinition = ofType(
   ...['function_definition', 'class_definition', 'decorated_definition'],
   ...['function_declaration', 'generator_function_declaration', 'class_declaration'],
 );
+export const isFunction = ofType(
+  ...['function_definition', 'lambda', 'function_declaration', 'function_expression', 'arrow_function'],
+  ...['generator_function_declaration', 'generator_function', 'method_definition'],
+);
 const isName = ofType('identifier', 'shorthand_property_identifier', 'shorthand_property_identifier_pattern');
 const isScope = ofType(
   ...['function_definition', 'class_definition', 'lambda', 'generator_expression'],

@@ -63,6 +63,8 @@ export interface Example {
   standing: 'stated' | 'guard' | 'guess';
 }
 
+export const isFailure = (outcome: Outcome | undefined) => outcome?.kind === 'raises' || outcome?.kind === 'hangs';
+
 export function isSameOutcome(a: Outcome | undefined, b: Outcome | undefined): boolean {
   if (!a || !b) return false;
   if ('text' in a && 'text' in b) return squeeze(a.text) === squeeze(b.text);

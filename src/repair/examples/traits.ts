@@ -1,6 +1,6 @@
 import { field, nodesIn, ofType, partsOf, type SyntaxNode } from '../../syntax/node.js';
 import { parse } from '../../syntax/parse.js';
-import { calledName, isString } from './code.js';
+import { calledName, isFunction, isString } from './code.js';
 import type { Definition, Repository } from './repository.js';
 
 /** What a function's definition shows of how to call it and of what comes back. */
@@ -11,8 +11,6 @@ interface Traits {
   leastArguments: number;
 }
 
-const isFunction = (node: SyntaxNode) =>
-  node.isNamed && /function|method_definition|lambda/.test(node.type) && node.type !== 'function_type';
 const isYield = ofType('yield', 'yield_expression');
 const TEXT_MAKER =
   /^(str|String|join|format|toFixed|toString|padStart|padEnd|strip|trim|lower|upper|to(Lower|Upper)Case)$/;

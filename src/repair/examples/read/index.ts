@@ -1,4 +1,4 @@
-import { type Claim, type Dialect, isSameOutcome, type Observation, type Outcome, squeeze } from '../example.js';
+import { type Claim, type Dialect, isFailure, isSameOutcome, type Observation, type Outcome, squeeze } from '../example.js';
 import { type Block, blocksOf } from './blocks.js';
 import { claimsIn } from './prose.js';
 import { readSnippet, type Session } from './snippets.js';
@@ -102,12 +102,11 @@ function attach({ actual, expected, block }: Placed, observations: Observation[]
 
 function targetIn(group: Observation[], actual: Outcome | undefined): Observation | undefined {
   const open = group.filter(({ expected }) => !expected);
-  const hasFailed = (outcome?: Outcome) => outcome?.kind === 'raises' || outcome?.kind === 'hangs';
   const choices = [
     open.filter((some) => isSameOutcome(some.actual, actual)),
-    open.filter((some) => hasFailed(some.actual)),
+    open.filter((some) => isFailure(some.actual)),
     // The test runs all that comes before the last call too, so it meets the crash wherever that is.
-    hasFailed(actual) ? group.slice(-1).filter((some) => !some.actual) : [],
+    isFailure(actual) ? group.slice(-1).filter((some) => !some.actual) : [],
     open.filter((some) => some.display === 'printed' || some.actual),
     group.slice(-1).filter(({ display }) => display !== 'told' || group.length === 1),
   ];

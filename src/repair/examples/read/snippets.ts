@@ -1,6 +1,6 @@
 import { field, nodesIn, partsOf, type SyntaxNode } from '../../../syntax/node.js';
 import { argumentsOf, calleeOf, codeOf, isCall, isDefinition, isWellFormed, parseLoosely } from '../code.js';
-import type { Claim, Dialect, Observation, Outcome, Statement } from '../example.js';
+import { type Claim, type Dialect, isFailure, type Observation, type Outcome, type Statement } from '../example.js';
 import { importsOf } from '../imports.js';
 import { assertionIn, isAssertion } from './assertions.js';
 import { straighten } from './atoms.js';
@@ -110,7 +110,7 @@ function readStatement(node: SyntaxNode, context: Context, { block, role }: Plac
   const quiet = context.output === undefined || !shown ? 'none' : 'echoed';
   if (subject) observe({ ...claim, subject: subject.text }, printed ? 'printed' : quiet);
 
-  const hasFailed = [claim.actual, claim.expected].some((some) => some?.kind === 'raises' || some?.kind === 'hangs');
+  const hasFailed = [claim.actual, claim.expected].some(isFailure);
   const isQuery = Boolean(shown && (printed || claim.actual || claim.expected));
   const isBarePrint = !printed && PRINTER.test(calleeOf(shown)?.text ?? '');
   if (!hasFailed && !isBarePrint) session.statements.push({ ...codeOf(printed ?? node), block, isQuery });
