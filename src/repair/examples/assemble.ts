@@ -1,15 +1,6 @@
 import { nodesIn, partsOf } from '../../syntax/node.js';
 import { readingsOf } from './checks.js';
-import {
-  argumentsOf,
-  type Code,
-  calledName,
-  calleeOf,
-  isAwait,
-  isCall,
-  isFunction,
-  parseExpression,
-} from './code.js';
+import { argumentsOf, type Code, calledName, calleeOf, isAwait, isCall, isFunction, parseExpression } from './code.js';
 import { type Example, isSameOutcome, type Observation } from './example.js';
 import { importsOf } from './imports.js';
 import type { Names, Resolved } from './names.js';

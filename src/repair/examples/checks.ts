@@ -57,6 +57,9 @@ export async function readingsOf(observation: Observation, dialect: Dialect, giv
   const isPadded = display === 'printed' && /^(0\d+|\d+\.\d+0)$/.test(text);
   if (code && isLiteral(code) && !isBareText && !isPadded) return asCode;
 
+  // An object that a prompt showed, with nothing to set it against, is more likely today's than a wish.
+  if (display === 'echoed' && !actual) return [];
+
   const isShown = givesText || display === 'printed' || (display === 'echoed' && dialect === 'python');
   const isLikeActual = actual?.kind === 'value' && display !== 'echoed' && !/[([{<]/.test(text + actual.text);
   const isConstruction = code && !givesText && isCall(code.node) && display !== 'printed';

@@ -12,7 +12,7 @@ export type Outcome =
   | { kind: 'truthy' | 'hangs' | 'completes' };
 
 export interface Claim {
-  /** An expression. `null` where the words refer to one that stands elsewhere. */
+  /** An expression. `null` where the words refer to one that stands elsewhere, and empty for one that is not shown. */
   subject: string | null;
   actual?: Outcome;
   expected?: Outcome;

@@ -9,7 +9,9 @@ const fence = (code: string, language = '') => `\n\n\`\`\`${language}\n${code}\n
 async function linesFor(tree: BaseTree, body: string, hint?: string): Promise<string> {
   const [first] = await candidatesFor(tree, body, 'pytest', hint);
   const lines = Object.values(filesOf(first)).join('').split('\n');
-  return lines.flatMap((line) => (/^\s+\S/.test(line) && !line.includes('mean([1, 3])') ? line.trim() : [])).join(' | ');
+  return lines
+    .flatMap((line) => (/^\s+\S/.test(line) && !line.includes('mean([1, 3])') ? line.trim() : []))
+    .join(' | ');
 }
 
 describe('an issue about Python', () => {
@@ -68,7 +70,10 @@ describe('an issue about Python', () => {
       `${fence('values = []\nmean(values)')}${fence('Traceback (most recent call last):\n  File "a.py", line 2\nZeroDivisionError: division by zero')}`,
       'values = [] | mean(values)',
     ],
-    [`${fence('print(double(1))\nprint(double(2))')}Expected:${fence('2\n4')}`, 'assert double(1) == 2 | assert double(2) == 4'],
+    [
+      `${fence('print(double(1))\nprint(double(2))')}Expected:${fence('2\n4')}`,
+      'assert double(1) == 2 | assert double(2) == 4',
+    ],
   ])('tests what %j asks for', async (body, lines) => {
     expect(await linesFor(await tree, body)).toBe(lines);
   });
@@ -80,6 +85,9 @@ describe('an issue about Python', () => {
     '`double(2)` is odd, and the counter should be 4',
     '`double(2)` returns 5, and for 3 it should be 6',
     '`double(n)` should return 4',
+    'With { strict: true }, double(2) returns 5. I expected 4.',
+    `### Expected${fence('>>> Stack()\n<Stack of 0>')}`,
+    `### Expected${fence('an even number')}Here is a session:${fence('>>> double(2)\n5')}`,
     '`double()` should return 4',
     '`triple(2)` returns 5, expected 6',
     '`len([1])` returns 1, expected 2',
@@ -122,7 +130,10 @@ describe('an issue about JavaScript', () => {
     ['`later(-1)` should reject with a RangeError', 'await assert.rejects(async () => await later(-1), RangeError);'],
     ['`mean([])` throws a TypeError instead of returning NaN', 'assert.equal(mean([]), NaN);'],
     ['`mean([0.1, 0.2])` should be 0.15', 'assert.ok(Math.abs(mean([0.1, 0.2]) - 0.15) < 1e-7);'],
-    [fence('const n = 2\nconst got = double(n)\nconsole.log(got) // expected 4'), 'const n = 2; | const got = double(n); | assert.equal(got, 4);'],
+    [
+      fence('const n = 2\nconst got = double(n)\nconsole.log(got) // expected 4'),
+      'const n = 2; | const got = double(n); | assert.equal(got, 4);',
+    ],
   ])('tests what %j asks for', async (body, lines) => {
     expect(await linesFor(await tree, body)).toBe(lines);
   });

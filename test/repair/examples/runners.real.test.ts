@@ -12,7 +12,8 @@ async function statuses(files: Record<string, string>, command: string) {
   const [test] = await candidatesFor(await treeOf(files), ISSUE, command);
   const fixed = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace('2 + 1', '2')]));
   const run = async (sources: Record<string, string>) =>
-    (await execa(command, { shell: true, reject: false, cwd: await folderOf({ ...sources, ...filesOf(test) }) })).exitCode;
+    (await execa(command, { shell: true, reject: false, cwd: await folderOf({ ...sources, ...filesOf(test) }) }))
+      .exitCode;
   return [await run(files), await run(fixed)];
 }
 

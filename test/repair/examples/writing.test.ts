@@ -13,15 +13,19 @@ describe('a test in Python', () => {
   it('joins the nearest test file, or else stands beside it', async () => {
     const test = 'def test_double_2_is_4():\n    assert double(2) == 4\n';
     expect(await written(PYTHON, 'pytest')).toEqual([
-      { 'tests/test_core.py': `${PYTHON['tests/test_core.py'].replace('\n', '\nfrom calc.core import double\n')}\n\n${test}` },
+      {
+        'tests/test_core.py': `${PYTHON['tests/test_core.py'].replace('\n', '\nfrom calc.core import double\n')}\n\n${test}`,
+      },
       { 'tests/test_double.py': `from calc.core import double\n\n\n${test}` },
     ]);
   });
 
   it('keeps to unittest, tabs and CRLF, and goes before the main block', async () => {
-    const head = 'import unittest\nfrom calc.core import double\n\n\nclass T(unittest.TestCase):\n\tdef test_a(self):\n\t\tpass\n\n\n';
+    const head =
+      'import unittest\nfrom calc.core import double\n\n\nclass T(unittest.TestCase):\n\tdef test_a(self):\n\t\tpass\n\n\n';
     const main = 'if __name__ == "__main__":\n\tunittest.main()\n';
-    const added = 'class TestDoubleExamples(unittest.TestCase):\n\tdef test_double_2_is_4(self):\n\t\tself.assertEqual(double(2), 4)\n\n\n';
+    const added =
+      'class TestDoubleExamples(unittest.TestCase):\n\tdef test_double_2_is_4(self):\n\t\tself.assertEqual(double(2), 4)\n\n\n';
     const crlf = (text: string) => text.replaceAll('\n', '\r\n');
     const [first] = await written({ ...PYTHON, 'tests/test_core.py': crlf(head + main) }, 'pytest');
     expect(first).toEqual({ 'tests/test_core.py': crlf(head + added + main) });
@@ -40,7 +44,12 @@ describe('a test in Python', () => {
 
   it('offers each example alone after all together', async () => {
     const candidates = await written(PYTHON, 'pytest', `${ISSUE}. \`double(3)\` should be 6.`);
-    const inputs = candidates.map((files) => Object.values(files).join('').match(/(?<=double\()\d/g)?.join());
+    const inputs = candidates.map((files) =>
+      Object.values(files)
+        .join('')
+        .match(/(?<=double\()\d/g)
+        ?.join(),
+    );
     expect(inputs).toEqual(['2,3', '2,3', '2', '3']);
   });
 });

@@ -5,6 +5,8 @@ export interface Atom {
   outcome: Outcome;
   isCall: boolean;
   lead: string;
+  /** All of its sentence that comes before it. */
+  opening: string;
   rest: string;
 }
 
@@ -34,7 +36,9 @@ export function atomsOf(prose: string): Atom[] {
     const found = /[\w$]/.test(text.charAt(at - 1)) ? undefined : atomAt(text, at);
     if (!found) continue;
     const { end, ...atom } = found;
-    atoms.push({ ...atom, lead: text.slice(last, at), rest: text.slice(end, end + 80) });
+    const before = text.slice(Math.max(0, at - 300), at);
+    const opening = before.split(/[.!?]\s+|\n/).at(-1) ?? '';
+    atoms.push({ ...atom, opening, lead: text.slice(last, at), rest: text.slice(end, end + 80) });
     last = end;
     at = end - 1;
   }

@@ -30,6 +30,8 @@ export function blocksOf(markdown: string): Block[] {
     else if (type === 'fence' || type === 'code_block') {
       blocks.push({ kind: 'code', text: content, role: lead ?? section, language: info.trim().toLowerCase() });
       lead = null;
+      // What follows the wanted output is as often the story of what happens instead.
+      if (section === 'expected') section = null;
     } else if (type === 'inline' && rows) rows.at(-1)?.push(content);
     else if (type === 'inline') {
       const isHeading = tokens[index - 1]?.type === 'heading_open';

@@ -23,6 +23,8 @@ const VALUE_END =
   /^(?:\.\.\.)?[*_]*[ \t]*(?:$|[.,;:!?()\n—–✓✔✅❌✗]|- |(?:but|and|instead|rather|not|as|which|whereas|while|(?:al)?though|because|since|here|too|now|today|again|expected|should|got|actual|correct|ok|wrong|when (?:it|I|we)|like)\b)/i;
 const VERB_NEXT =
   /^\s*(?:=>|->|→|(?:to|should|must|returns?|gives?|is|yields?|raises?|throws?|hangs|also|still|correctly|currently|now)\b)/;
+/** In "With { strict: true }, f(2) fails", the call alone is not the example. A version or an assignment does no harm. */
+const CONDITION = /^(with|given|using|after|once|if|when)\b(?!.*(\d\.\d| = )).*,\s*$/i;
 const PRAISE =
   /^[\s,(]*(?:(?:which|this|that) is |is )?(?:as expected|as it should|correct(?:ly)?|right|fine|ok(?:ay)?|good|[✓✔✅])(?!\w| (?:is|would|answer|result|value))/i;
 
@@ -41,7 +43,7 @@ export function claimsIn(text: string, role: Role, isAboutCode = false): Claim[]
     const usual: Side = role === 'expected' || isWished ? 'expected' : 'actual';
     const side: Side | undefined = isBare ? usual : sideOf(atom, words, previous, usual);
     if (atom.isCall && 'text' in atom.outcome && (!side || VERB_NEXT.test(atom.rest))) {
-      claim = { subject: atom.outcome.text };
+      claim = { subject: CONDITION.test(atom.opening) ? '' : atom.outcome.text };
       claims.push(claim);
       // "I expected f(2) to return 4"
       isWished = words.some((word) => WISH.test(word)) && /^\s*(to|=>)/.test(atom.rest);
@@ -52,7 +54,8 @@ export function claimsIn(text: string, role: Role, isAboutCode = false): Claim[]
     previous = side ?? (atom.outcome.kind === 'raises' ? 'actual' : undefined);
     if (side && !record(claim, side, atom, words, role)) previous = undefined;
     // "f(2) is 5, and with 3 it should be 9": what follows is about another input.
-    if (!side && atom.outcome.kind === 'value' && claim.subject !== null && !claim.expected) claim = { subject: '' };
+    const isInput = !side && atom.outcome.kind === 'value' && !/\ban? $/.test(atom.lead);
+    if (isInput && claim.subject !== null && !claim.expected) claim = { subject: '' };
   }
   return claims.filter(({ subject, actual, expected }) => subject !== null || actual || expected);
 }

@@ -28,7 +28,7 @@ export async function writeTests(examples: Example[], setting: Setting): Promise
   const [first] = examples;
   if (!first) return {};
   const writer = WRITERS[repository.dialect];
-  const { neighbour, isOwn } = await neighbourOf(first.about.path, setting);
+  const { neighbour, isOwn } = await neighbourOf(first.about, setting);
   const source = await repository.text(first.about.path);
   const scripts = /"scripts"\s*:\s*\{[^}]*/.exec(await repository.text('package.json'))?.[0] ?? '';
   const tooling = `${baseline?.command ?? ''}\n${repository.dialect === 'python' ? '' : scripts}\n`;
@@ -44,13 +44,16 @@ export async function writeTests(examples: Example[], setting: Setting): Promise
 }
 
 /** The nearest test file that the test command is known to run. It `isOwn` if it is about the same source. */
-async function neighbourOf(source: string, { repository, baseline }: Setting) {
+async function neighbourOf({ name, path: source }: Example['about'], { repository, baseline }: Setting) {
   const results = baseline ? testsIn(baseline.run) : [];
   const running = new Set(results.filter(({ name, status }) => name && status !== 'skipped').map(({ file }) => file));
   const all = [...repository.tests.keys()];
   const known = baseline?.isPartial ? [] : all.filter((path) => running.has(path));
   const usable = known.length > 0 ? known : all;
-  const own = nearestTests(repository.map, source).find((path) => usable.includes(path));
+  const bare = (text: string) => text.replace(/^test_|\.(test|spec)$|[_-]/g, '').toLowerCase();
+  const namesakes = usable.filter((path) => bare(posix.parse(path).name) === bare(name));
+  const nearest = [...(namesakes.length === 1 ? namesakes : []), ...nearestTests(repository.map, source)];
+  const own = nearest.find((path) => usable.includes(path));
   const path = own ?? usable.sort((a, b) => distance(a, source) - distance(b, source))[0];
   return { neighbour: path ? await repository.testFile(path) : null, isOwn: own !== undefined };
 }
