@@ -4,6 +4,7 @@ import type { Check, Dialect, Observation, Outcome } from './example.js';
 
 /** The places after the point to which two results of arithmetic may be asked to agree. */
 const USUAL_PLACES = 7;
+const WORDS = /^\p{L}+ \p{L}+/u;
 const SPELLINGS: Record<Dialect, Record<string, string>> = {
   python: { true: 'True', false: 'False', null: 'None', inf: 'float("inf")', '-inf': 'float("-inf")' },
   javascript: { True: 'true', False: 'false' },
@@ -60,6 +61,10 @@ export async function readingsOf(observation: Observation, dialect: Dialect, giv
   // An object that a prompt showed, with nothing to set it against, is more likely today's than a wish.
   if (display === 'echoed' && !actual) return [];
 
+  // Words in the place of a value describe it, and a value that is shown on many lines is retyped in its own way.
+  const today = actual?.kind === 'value' ? actual.text : '';
+  if ((WORDS.test(text) && !WORDS.test(today) && !givesText) || today.includes('\n')) return [];
+
   const isShown = givesText || display === 'printed' || (display === 'echoed' && dialect === 'python');
   const isLikeActual = actual?.kind === 'value' && display !== 'echoed' && !/[([{<]/.test(text + actual.text);
   const isConstruction = code && !givesText && isCall(code.node) && display !== 'printed';
@@ -68,7 +73,7 @@ export async function readingsOf(observation: Observation, dialect: Dialect, giv
   const check: Check = { kind: 'equals', value: JSON.stringify(text), isPrimitive: true };
   const asText = (isShown || isLikeActual) && isWhole ? [{ check, through: givesText ? undefined : shownBy }] : [];
   // `==` on arrays and frames gives no single answer, so what a prompt showed is compared as it was shown.
-  return display === 'echoed' && asText.length > 0 ? asText : [...(isConstruction ? asCode : []), ...asText];
+  return display === 'echoed' && dialect === 'python' ? asText : [...(isConstruction ? asCode : []), ...asText];
 }
 
 function isLiteral({ node, uses }: Code): boolean {

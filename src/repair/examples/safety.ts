@@ -40,6 +40,8 @@ const WAY_OUT = /\.\s*(__(globals|builtins|subclasses|import|loader)__|os|sys|su
 
 export const topOf = (module: string) => module.replace(/^node:/, '').match(/^@[^/]+\/[^/]+|^[^./]*/)?.[0] ?? '';
 
+export const isPureModule = (module: string) => Object.values(PURE_MODULES).some((some) => some.has(topOf(module)));
+
 export const isReachingModule = (module: string) => REACHING_MODULES.has(topOf(module));
 
 /** Whether code seems to start programs, use the network or touch files. The sandbox, not this, is what holds it. */

@@ -3,10 +3,16 @@ import { argumentsOf, type Code, calleeOf, isCall, isDefinition, isFunction, isM
 import type { Check, Observation, Statement } from './example.js';
 import { importsOf } from './imports.js';
 import type { Names } from './names.js';
+import { isPureModule } from './safety.js';
 
 /** The earlier statements that the parts depend on, and the names that none of those gives. */
 export function setupFor({ before, block }: Observation, parts: Code[], check: Check, names: Names) {
-  const statements = before.filter((some) => importsOf(some.node).length === 0 && !isPastedSource(some, names));
+  // A snippet that imports more than the standard library uses the repository, so what it defines is its own.
+  const isScript = (at: number) =>
+    before.some((some) => some.block === at && importsOf(some.node).some(({ from }) => !isPureModule(from)));
+  const statements = before.filter(
+    (some) => importsOf(some.node).length === 0 && (isScript(some.block) || !isPastedSource(some, names)),
+  );
   const variables = new Set(statements.flatMap(({ binds }) => binds));
   const free = new Set(parts.flatMap(({ uses }) => uses));
   const setup: Statement[] = [];

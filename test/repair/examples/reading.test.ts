@@ -51,6 +51,10 @@ describe('an issue about Python', () => {
     ['`mean([])` raises ZeroDivisionError; I expected None.', 'assert mean([]) is None'],
     ['`mean([])` should not raise', 'mean([])'],
     ['`double(0)` hangs', 'double(0)'],
+    [
+      fence('from calc.core import double\ndef upto(n):\n    return n\nassert double(upto(2)) == 4'),
+      'def upto(n): | return n | assert double(upto(2)) == 4',
+    ],
     ['`mean([0.1, 0.2])` returns 0.3, expected 0.15', 'assert mean([0.1, 0.2]) == pytest.approx(0.15)'],
     ['`mean([0.1, 0.2])` returns 0.15000000000000002, expected 0.15', 'assert mean([0.1, 0.2]) == 0.15'],
     ['`mean([1, 1, 2])` should be about 1.33', 'assert mean([1, 1, 2]) == pytest.approx(1.33, abs=1e-2)'],
