@@ -55,7 +55,13 @@ describe('a test in Python', () => {
 });
 
 describe('a test in JavaScript', () => {
-  it.each([
+  it.each<{
+    runner: string;
+    source: Record<string, string>;
+    path: string;
+    test: string;
+    apart: Record<string, string>;
+  }>([
     {
       runner: 'vitest',
       source: { 'src/calc.ts': CALC_JS },
