@@ -12,7 +12,7 @@ export type Outcome =
   | { kind: 'truthy' | 'hangs' | 'completes' };
 
 export interface Claim {
-  /** An expression. `null` where the words refer to one that stands elsewhere. */
+  /** An expression. `null` where the words refer to one that stands elsewhere, and empty for one that is not shown. */
   subject: string | null;
   actual?: Outcome;
   expected?: Outcome;
@@ -62,6 +62,8 @@ export interface Example {
   /** A guard holds today. A guess rests only on a crash that the issue shows, and not on a wish that it states. */
   standing: 'stated' | 'guard' | 'guess';
 }
+
+export const isFailure = (outcome: Outcome | undefined) => outcome?.kind === 'raises' || outcome?.kind === 'hangs';
 
 export function isSameOutcome(a: Outcome | undefined, b: Outcome | undefined): boolean {
   if (!a || !b) return false;
