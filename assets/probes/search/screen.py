@@ -67,9 +67,9 @@ class Search(object):
             sys.settrace(None)
             limit(0)
             own = {self.relative(file): sorted(hit) for file, hit in lines.items() if hit}
-            spent = 0 if status == UNDECIDED else cpu_clock() - started
+            timing = {"seconds": cpu_clock() - started, "wasStopped": status == UNDECIDED}
             if status != SKIPPED:
-                self.write(json.dumps({"id": name, "hasFailed": status != PASSED, "seconds": spent, "lines": own}))
+                self.write(json.dumps(dict(timing, id=name, hasFailed=status != PASSED, lines=own)))
             leave(status)
 
         # The handler may be called with the stack nearly full.

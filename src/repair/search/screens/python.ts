@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { TestRun } from '../../../core/test-run.js';
 import { field, type SyntaxNode } from '../../../syntax/node.js';
 import { functionAround } from '../../../syntax/shapes.js';
 import { parseRecords } from '../../../toolchains/runners/runner.js';
@@ -7,11 +8,13 @@ import { allAre, inBytes, outcomesIn, type Screen, type Survey } from './screen.
 
 const LOOKAHEAD = 50;
 const MAX_TESTS = 200;
+const MAX_SLOW_TEST_SECONDS = 5;
 
 const tracedSchema = z.object({
   id: z.string(),
   hasFailed: z.boolean(),
   seconds: z.number(),
+  wasStopped: z.boolean(),
   lines: z.record(z.string(), z.array(z.int())),
 });
 type Traced = z.infer<typeof tracedSchema>;
@@ -37,7 +40,7 @@ function forkingScreen(rig: Rig, traced: readonly Traced[]): Screen {
   const kept = new Set([...failing, ...traced.slice(0, MAX_TESTS)]);
   // Most edits fall at the first stage. The second keeps the suite's order, on which tests may depend.
   const stages = [failing.toSorted((a, b) => a.seconds - b.seconds), traced.filter((test) => kept.has(test))].map(
-    (stage) => stage.map(({ id, seconds }) => [id, seconds]),
+    (stage) => stage.map((test, index) => [test.id, usualSeconds(test, index === 0, rig.suite.baseline.run)]),
   );
   return {
     batchSize: 1000,
@@ -51,6 +54,13 @@ function forkingScreen(rig: Rig, traced: readonly Traced[]): Screen {
       return new Map([...allAre('undecided', others), ...outcomes]);
     },
   };
+}
+
+/** A test that was stopped may hang or be slow. Only an edit that has passed another is given time to show which. */
+function usualSeconds({ seconds, wasStopped }: Traced, isFirst: boolean, { exitCode, durationMs }: TestRun): number {
+  if (!wasStopped) return seconds;
+  if (isFirst) return 0;
+  return exitCode === null ? seconds : Math.min(MAX_SLOW_TEST_SECONDS, durationMs / 1000);
 }
 
 /** Any other code has run by the time that the tests are loaded. */
