@@ -115,7 +115,7 @@ INPUTS = {
     "subsequences": lambda: (between(0, 3), between(3, 8), between(0, 4)),
     "to_base": lambda: (between(1, 10**5), between(2, 36)),
     "topological_ordering": lambda: [graph(True)],
-    "wrap": lambda: (text("abc  ", 40), between(3, 12)),
+    "wrap": lambda: (" ".join("x" + text() for _ in range(between(0, 12))), between(9, 20)),
 }
 
 
