@@ -1,4 +1,5 @@
 import type { SetupCommands } from '../agent/setup-helper.js';
+import { type CodeMap, mapCode } from '../codemap/map.js';
 import { Cancellation, Suspension } from '../core/errors.js';
 import { type Ending, EVENT_VERSION, type Step } from '../core/events.js';
 import type { Store } from '../core/ports/store.js';
@@ -12,6 +13,7 @@ import { execute, explore, reproduce } from './steps/agent-steps.js';
 import { plan, submit, verify } from './steps/harness-steps.js';
 import { prepare } from './steps/prepare.js';
 import { revise } from './steps/revise.js';
+import { search } from './steps/search.js';
 import { understand } from './steps/understand.js';
 
 const attempt: StepFunction = (run) => {
@@ -24,6 +26,7 @@ const STEPS: Record<Step, StepFunction> = {
   prepare,
   explore,
   reproduce,
+  search,
   plan,
   execute: attempt,
   verify,
@@ -54,11 +57,16 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     });
   const usualLab = labWith();
   let foundLab: Lab | undefined;
+  let map: Promise<CodeMap> | undefined;
   const run: Run = {
     setup,
     signal,
     labWith,
     record: journal.record,
+    codeMap() {
+      map ??= mapCode(setup.tree, signal, setup.mapCache);
+      return map;
+    },
     get state() {
       return journal.state;
     },

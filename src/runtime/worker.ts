@@ -26,7 +26,7 @@ export interface Service extends Pick<Queue, 'add'> {
 export async function openService(services: Services, app: WorkerSettings): Promise<Service> {
   const { settings, log } = services;
   const model = await chooseModel(settings.env);
-  if (!model && app.concurrency > 0) log.warn('No model key is set, so only diffs quoted in an issue are tried.');
+  if (!model && app.concurrency > 0) log.warn('No model key is set, so only quoted diffs and small edits are tried.');
   const warning = warningOnPrice(model, settings);
   if (warning) log.warn(warning);
   const database = await openDatabase({ home: settings.home, url: app.databaseUrl });

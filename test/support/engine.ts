@@ -137,6 +137,8 @@ export const LIMITS: Limits = {
   runTimeoutMs: 170_000,
   suiteBudgetMs: 60_000,
   mutationBudgetMs: 0,
+  searchBudgetMs: 0,
+  searchBudgetWithModelMs: 0,
 };
 
 export type TaskParts = Partial<Omit<Task, 'issue'> & Task['issue']>;
@@ -245,8 +247,8 @@ async function inMemory(tree: BaseTree): Promise<BaseTree> {
   return {
     ...tree,
     read: async (path) => files.get(path) ?? null,
-    async *files() {
-      for (const [path, file] of files) yield { path, ...file };
+    async *files(paths) {
+      for (const [path, file] of files) if (paths?.includes(path) ?? true) yield { path, ...file };
     },
   };
 }
