@@ -1,5 +1,5 @@
 import type { SetupCommands } from '../agent/setup-helper.js';
-import { type CodeMap, mapCode } from '../codemap/map.js';
+import type { CodeMap } from '../codemap/map.js';
 import { Cancellation, Suspension } from '../core/errors.js';
 import { type Ending, EVENT_VERSION, type Step } from '../core/events.js';
 import type { Store } from '../core/ports/store.js';
@@ -11,6 +11,7 @@ import { openJournal } from './journal.js';
 import type { Run, RunSetup, StepFunction } from './run.js';
 import { execute, explore, reproduce } from './steps/agent-steps.js';
 import { plan, submit, verify } from './steps/harness-steps.js';
+import { mapBase } from './steps/mapping.js';
 import { prepare } from './steps/prepare.js';
 import { revise } from './steps/revise.js';
 import { understand } from './steps/understand.js';
@@ -62,7 +63,7 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     labWith,
     record: journal.record,
     codeMap() {
-      map ??= mapCode(setup.tree, signal, setup.mapCache);
+      map ??= mapBase(setup, signal);
       return map;
     },
     get state() {

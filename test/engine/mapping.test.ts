@@ -1,4 +1,5 @@
 import { expect, it } from '@jest/globals';
+import { PatchPilotError } from '../../src/core/errors.js';
 import { replay } from '../../src/core/run-state.js';
 import { dependencyMap } from '../../src/report/dependency-map.js';
 import { play, roundsUp, writesTest } from '../support/engine.js';
@@ -22,4 +23,11 @@ it('starts the agent from the ranking, and logs the files that were considered',
   expect(map).toMatch(/## 1\. `lib\/book.py`.*`Book.last_page`, lines 43 to 44.*Imports: `lib\/paper.py`/s);
   expect(map).toMatch(/`test\/last.test.sh`\n\n- Changed by candidate 1/);
   expect(events.filter(({ type }) => type === 'ranked')).toHaveLength(1);
+});
+
+it('fixes the bug even if no map can be made', async () => {
+  const failure = new PatchPilotError('source_failed', 'No map.', '');
+  const mapCache = { load: () => Promise.reject(failure), async save() {} };
+  const { ending, errors } = await play({ turns: [writesTest, roundsUp], mapCache });
+  expect([ending.outcome, errors]).toEqual(['verified', [failure]]);
 });

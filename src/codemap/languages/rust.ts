@@ -5,6 +5,11 @@ import { expandGroups, named, type Reader, shortenings, textOf } from './reader.
 /** To the grammar, the items in `some_macro! { ... }` are mere tokens. */
 const MACRO_AROUND_ITEMS = /^[ \t]*\w+! \{(?=\s{1,200}(pub\b|fn |mod |use |impl\b|struct |enum |#\[|\/\/))/gm;
 
+const STEPS = new Map([
+  ['self', '.'],
+  ['super', '..'],
+]);
+
 const filesOf = (module: string) => [
   `${module}.rs`,
   ...['mod', 'lib', 'main'].map((root) => posix.join(module, `${root}.rs`)),
@@ -39,7 +44,7 @@ export const rust: Reader = {
     const [head = '', ...rest] = imported.split('::').filter(Boolean);
     const own = posix.normalize(path.replace(/(^|\/)(mod|lib|main)\.rs$|\.rs$/, ''));
     const crate = head === 'crate' ? sourcesAbove(path, layout) : crateNamed(head, layout);
-    const steps = (crate ? rest : [head, ...rest]).map((part) => ({ self: '.', super: '..' })[part] ?? part);
+    const steps = (crate ? rest : [head, ...rest]).map((part) => STEPS.get(part) ?? part);
     const modules = shortenings(steps).map((module) => posix.join(crate ?? own, module));
     return layout.first([...modules, ...(crate ? [crate] : [])].flatMap(filesOf));
   },

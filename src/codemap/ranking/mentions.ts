@@ -22,14 +22,15 @@ export function findMentions(text: string, paths: Iterable<string>): Mention[] {
   const byName = new Map<string, string[]>();
   for (const path of paths) append(byName, posix.basename(path), path);
 
-  const mentions = text.split('\n').flatMap((row) =>
-    [...row.matchAll(PATH)].flatMap(([, written = '', line]) => {
+  const mentions = text.split('\n').flatMap((row) => {
+    const looksLikeFrame = FRAME.test(row);
+    return [...row.matchAll(PATH)].flatMap(([, written = '', line]) => {
       const parts = written.split(/[\\/]+/).filter((part) => !/^\.*$/.test(part));
-      const isFrame = FRAME.test(row) && (line !== undefined || row.includes('.py in '));
+      const isFrame = looksLikeFrame && (line !== undefined || row.includes('.py in '));
       const found = closest(parts, byName.get(parts.at(-1) ?? '') ?? []);
       return found.map((path) => ({ path, strength: 1 / found.length, isFrame, line: line ? Number(line) : null }));
-    }),
-  );
+    });
+  });
   return [...mentions.filter(({ isFrame }) => !isFrame), ...byDepth(mentions.filter(({ isFrame }) => isFrame))];
 }
 

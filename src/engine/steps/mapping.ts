@@ -1,9 +1,19 @@
+import { type CodeMap, mapCode } from '../../codemap/map.js';
 import { neighbourhoodOf } from '../../codemap/neighbourhood.js';
 import { rankFiles } from '../../codemap/ranking/index.js';
-import type { Run } from '../run.js';
+import type { Run, RunSetup } from '../run.js';
 
 const RANKED_FILES = 10;
 const CHANGED_FILES = 30;
+
+/** A fix can be found and proved without a map, so a run outlives a failure here. */
+export function mapBase({ tree, mapCache, onError }: RunSetup, signal: AbortSignal): Promise<CodeMap> {
+  return mapCode(tree, signal, mapCache).catch((error) => {
+    signal.throwIfAborted();
+    onError(error);
+    return { files: new Map(), omitted: new Map() };
+  });
+}
 
 /** Puts the ranking for the issue in the log, unless it is there. A patch that is only to be proved has no issue. */
 export async function recordRanking(run: Run): Promise<void> {
