@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { parseCases } from '../bench/cases.js';
-import { type Bench, type CaseResult, measureCase } from '../bench/measure.js';
-import { describeCase, describeScore, isFlawless, scoreOf } from '../bench/score.js';
+import { type Bench, type CaseResult, measureCase } from '../bench/verify/measure.js';
+import { describeCase, describeScore, isFlawless, scoreOf } from '../bench/verify/score.js';
 import { decodeText } from '../core/text.js';
 import { readInput, resolveFolder, usageError } from './input.js';
 import { loadSettings, openServices, type SettingFlags } from './open-services.js';

@@ -13,7 +13,7 @@ export function emptyResult([command, kind]: readonly string[], failure: Failure
     const none = { cases: 0, right: 0, plainGateRight: 0 };
     return { honest: none, bad: none, cases: [] };
   }
-  const shared = { warnings: [], confidence: null, receipt: null, trace: null };
+  const shared = { warnings: [], confidence: null, bugClass: null, receipt: null, trace: null };
   if (command === 'verify') {
     return { verdict: 'inconclusive', reasons: [], failToPass: [], passToFail: [], differences: null, ...shared };
   }

@@ -118,6 +118,7 @@ function resultOf({ state, trace, receipt }: TracedRun) {
     })),
     warnings: proved?.verdict.warnings ?? [],
     confidence: proved?.confidence ?? null,
+    bugClass: proved?.bugClass ?? null,
     usage: state.usage,
     costUsd: costUsd(state),
     receipt,

@@ -69,7 +69,8 @@ function resultOf({ state, receipt, trace }: TracedRun, replayed: Receipt | unde
   const { verdict, reasons, warnings, failToPass, passToFail } = verdictOf(state);
   const confidence = state.candidates[0]?.confidence ?? null;
   const differences = replayed ? compareReceipts(replayed, state) : null;
-  return { verdict, reasons, warnings, failToPass, passToFail, confidence, differences, receipt, trace };
+  const bugClass = state.candidates[0]?.bugClass ?? null;
+  return { verdict, reasons, warnings, failToPass, passToFail, confidence, bugClass, differences, receipt, trace };
 }
 
 function describeResult({ state }: TracedRun, result: ReturnType<typeof resultOf>): string {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { bugClassSchema } from './bug-class.js';
 import { neighbourhoodSchema, rankedFileSchema } from './code-map.js';
 import { PatchPilotError } from './errors.js';
 import { patchSchema } from './patch.js';
@@ -111,7 +112,13 @@ const eventSchema = z.discriminatedUnion('type', [
   event('candidate_proposed', { number: z.int(), candidate: candidateSchema }),
   event('second_opinion_written', { tests: patchSchema }),
   event('candidate_trimmed', { number: z.int(), patch: patchSchema, dropped: z.array(z.string()) }),
-  event('candidate_judged', { number: z.int(), verdict: verdictSchema, confidence: confidenceSchema.nullable() }),
+  event('candidate_judged', {
+    number: z.int(),
+    verdict: verdictSchema,
+    confidence: confidenceSchema.nullable(),
+    /** Of a verified candidate. */
+    bugClass: bugClassSchema.optional(),
+  }),
   event('candidate_chosen', { number: z.int() }),
   event('published', { publication: publicationSchema }),
   event('run_ended', endingSchema.shape),

@@ -1,3 +1,4 @@
+import type { BugClass } from './bug-class.js';
 import type { Neighbourhood, RankedFile } from './code-map.js';
 import { PatchPilotError } from './errors.js';
 import type { Ending, EventOf, RunEvent, Step } from './events.js';
@@ -12,6 +13,7 @@ export interface TriedCandidate extends Candidate {
   dropped: readonly string[];
   verdict: Verdict | null;
   confidence: Confidence | null;
+  bugClass?: BugClass;
 }
 
 /** All that is known about a run, as a pure function of its events. */
@@ -159,7 +161,11 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'candidate_trimmed':
       return withCandidate(state, event.number, { patch: event.patch, dropped: event.dropped });
     case 'candidate_judged':
-      return withCandidate(state, event.number, { verdict: event.verdict, confidence: event.confidence });
+      return withCandidate(state, event.number, {
+        verdict: event.verdict,
+        confidence: event.confidence,
+        bugClass: event.bugClass,
+      });
     case 'candidate_chosen':
       return { chosen: event.number };
     case 'published':

@@ -1,3 +1,4 @@
+import { BUG_CLASS_NAMES } from '../core/bug-class.js';
 import { diffStat } from '../core/diff.js';
 import { allHypotheses, type ProvedCandidate, suspicionsOf } from '../core/findings.js';
 import { pathsOf } from '../core/patch.js';
@@ -70,13 +71,14 @@ function describeCause({ change, summary }: ProvedCandidate): string {
   return `**${change === null ? 'Origin' : 'Cause'}.** ${prose(summary)}`;
 }
 
-function describeChange({ change, patch, dropped, search }: ProvedCandidate): string {
+function describeChange({ change, patch, dropped, search, bugClass }: ProvedCandidate): string {
   const files = diffStat(patch).map(({ path, added, removed }) => `${code(path, 200)} +${added} −${removed}`);
   return blocks(
     `**Change.** ${prose(change?.split('\n').slice(1).join(' ') ?? 'Exactly as quoted.')}`,
     bullets(
       ...files.slice(0, MAX_FILES_SHOWN),
       files.length > MAX_FILES_SHOWN && `and ${count(files.length - MAX_FILES_SHOWN, 'more file')}`,
+      bugClass && `Bug class: ${BUG_CLASS_NAMES[bugClass].toLowerCase()}`,
       dropped.length > 0 && `Left out, since no test needs it: ${prose(listSome(dropped), 600)}`,
       search?.rivals.length
         ? `These pass the same tests, and seemed less likely: ${prose(listSome(search.rivals), 600)}`

@@ -1,3 +1,4 @@
+import { BUG_CLASS_NAMES } from '../core/bug-class.js';
 import { readableDiff } from '../core/diff.js';
 import type { Ending } from '../core/events.js';
 import { failedHypotheses, provedCandidate } from '../core/findings.js';
@@ -41,7 +42,7 @@ function whatNext({ started }: RunState, { outcome, remedy }: Ending): string | 
 
 function verdictComment(state: RunState, ending: Ending): string {
   const { issue, givenCommit } = state.started.task;
-  const { verdict, confidence = null } = state.candidates[0] ?? {};
+  const { verdict, confidence = null, bugClass } = state.candidates[0] ?? {};
   const headline = verdict ? verdictHeadline(verdict).toLowerCase() : 'no verdict';
   const hasRun = verdict && verdict.tests.length > 0;
   return fitted((room) =>
@@ -49,6 +50,7 @@ function verdictComment(state: RunState, ending: Ending): string {
       `### PatchPilot: ${headline}`,
       `${prose(issue.title)}.`,
       verdict ? describeVerdict(state, { verdict, confidence }, room) : describeEnding(ending, null, room),
+      bugClass && `**Bug class.** ${BUG_CLASS_NAMES[bugClass]}.`,
       givenCommit && (hasRun ? describeReplay(state, givenCommit) : `<sub>${HOW_TO_VERIFY_AGAIN}</sub>`),
     ),
   );

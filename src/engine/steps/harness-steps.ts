@@ -1,6 +1,7 @@
 import { hasCode } from '../../core/errors.js';
 import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
 import type { Candidate } from '../../core/task.js';
+import { classifyFix } from '../../repair/bug-class/index.js';
 import { proposalText } from '../../report/pull-request.js';
 import { revisionText } from '../../report/revision.js';
 import { InstallFailure } from '../../setup/install.js';
@@ -38,7 +39,8 @@ export async function verify(run: Run): Promise<undefined> {
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
   }
   const confidence = verdict.verdict === 'verified' ? rateConfidence(patch, verdict, candidate.search) : null;
-  await record({ type: 'candidate_judged', number, verdict, confidence });
+  const bugClass = verdict.verdict === 'verified' ? await classifyFix(splitSides(patch).source) : undefined;
+  await record({ type: 'candidate_judged', number, verdict, confidence, bugClass });
 }
 
 async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {

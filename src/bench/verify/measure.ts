@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { withDir } from 'tmp-promise';
-import { messageOf, PatchPilotError } from '../core/errors.js';
-import { isSuspicion } from '../core/verdict.js';
-import { readAudit } from '../runtime/audit-folder.js';
-import { type Change, diffChange, localBase, revisionChange, withTree } from '../runtime/changes.js';
-import { passesPlainGate } from '../runtime/plain-gate.js';
-import type { Services } from '../runtime/services.js';
-import { verdictOf, verifyPatch } from '../runtime/verify-patch.js';
-import { splitSides } from '../verify/sides.js';
-import { type Case, findRepository } from './cases.js';
+import { messageOf, PatchPilotError } from '../../core/errors.js';
+import { isSuspicion } from '../../core/verdict.js';
+import { readAudit } from '../../runtime/audit-folder.js';
+import { type Change, diffChange, localBase, revisionChange, withTree } from '../../runtime/changes.js';
+import { passesPlainGate } from '../../runtime/plain-gate.js';
+import type { Services } from '../../runtime/services.js';
+import { verdictOf, verifyPatch } from '../../runtime/verify-patch.js';
+import { splitSides } from '../../verify/sides.js';
+import { type Case, findRepository } from '../cases.js';
 
 export interface Bench {
   /** The folder of the file of cases. */
