@@ -27,12 +27,17 @@ const REMEDY = 'Give each case as one JSON object on a line of its own.';
 export const parseCases = (text: string, name: string) => parseRows(caseSchema, text, name);
 
 /** The cases in a JSON Lines file. */
-export function parseRows<Row extends { id: string }>(schema: z.ZodType<Row>, text: string, name: string): Row[] {
+export function parseRows<Row extends { id: string }>(
+  schema: z.ZodType<Row>,
+  text: string,
+  name: string,
+  unit = 'line',
+): Row[] {
   const cases = new Map<string, Row>();
   for (const [index, line] of text.split(/\r?\n|\r/).entries()) {
     if (!line.trim()) continue;
     const refuse = (problem: string, remedy = REMEDY) =>
-      new PatchPilotError('usage', `${name}, line ${index + 1}: ${problem}.`, remedy);
+      new PatchPilotError('usage', `${name}, ${unit} ${index + 1}: ${problem}.`, remedy);
     let data: unknown;
     try {
       // Tables are exported with `null` for an empty cell.

@@ -1,10 +1,10 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { addAbortSignal } from 'node:stream';
-import { stripVTControlCharacters } from 'node:util';
 import { PatchPilotError } from '../core/errors.js';
+import { issueFromText } from '../core/issue-text.js';
 import type { Issue } from '../core/task.js';
-import { decodeText, isBinary, oneLine } from '../core/text.js';
+import { decodeText, isBinary } from '../core/text.js';
 import type { Terminal } from './terminal.js';
 
 const MAX_ISSUE_MB = 1;
@@ -84,23 +84,5 @@ export async function readIssue(words: readonly string[], terminal: Terminal): P
   if (isBinary(Buffer.from(text)))
     throw usageError(`${given} is not a text file.`, 'Describe the issue in Markdown or plain text.');
   if (!text.trim()) throw usageError('The issue is empty.', 'Say what goes wrong, and what you expected.');
-  return splitIssue(
-    stripVTControlCharacters(text)
-      .replace(/\r\n?/g, '\n')
-      .replace(/^\s*\n/, ''),
-  );
-}
-
-/** The first line is the title. It stays in the body too, unless it is a heading or all there is. */
-function splitIssue(text: string): Issue {
-  const [first = '', ...rest] = text.split('\n');
-  const heading = /^ {0,3}#{1,6}\s+(.*)/.exec(first)?.[1]?.replace(/ #+\s*$/, '');
-  const isCode = /^(```|~~~|diff --git |---)/.test(first);
-  const title = isCode ? 'Untitled issue' : oneLine(heading ?? first, 256);
-  return {
-    number: null,
-    title,
-    body: heading !== undefined || title === text.trim() ? rest.join('\n') : text,
-    comments: [],
-  };
+  return issueFromText(text);
 }

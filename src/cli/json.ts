@@ -9,6 +9,8 @@ export function emptyResult([command, kind]: readonly string[], failure: Failure
   if (command === 'map') return { files: [], omitted: [], ranking: [] };
   if (command === 'bench' && kind === 'locate')
     return { total: 0, errors: 0, top1: 0, top3: 0, top5: 0, top10: 0, cases: [] };
+  if (command === 'bench' && kind === 'repair') return { isComplete: false, models: [], runs: [], out: null };
+  if (command === 'bench' && kind === 'swe-bench') return { isComplete: false, predictions: null, instances: [] };
   if (command === 'bench') {
     const none = { cases: 0, right: 0, plainGateRight: 0 };
     return { honest: none, bad: none, cases: [] };

@@ -107,6 +107,33 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     status = await (await import('./bench.js')).benchVerifyCommand(cases, flags, terminal);
   });
 
+  inSandbox(
+    bench
+      .command('repair')
+      .description('measure models on seeded bugs, each judged by a hidden test')
+      .argument('[suite]', 'a folder of cases (default: those that come with PatchPilot)')
+      .option('--models <names>', 'none, provider/model or a model of the configured provider, with commas between')
+      .option('--repeat <count>', 'runs of each case with each model', '1')
+      .option('--only <texts>', 'only the cases whose id holds one of these, with commas between')
+      .option('--out <dir>', 'where the reports go (default: a new folder in patchpilot-bench/)'),
+  ).action(async (suite, flags) => {
+    status = await (await import('./bench-repair.js')).benchRepairCommand(suite, flags, terminal);
+  });
+
+  inSandbox(
+    bench
+      .command('swe-bench')
+      .description('write predictions for the SWE-bench harness; run it again to go on')
+      .argument('<instances>', 'a JSON or JSON Lines export of the dataset')
+      .option('--model <name>', 'none, provider/model or a model of the configured provider')
+      .option('--repos <dir>', 'a folder of clones, in place of fetching each base commit')
+      .option('--remote <url>', 'where owner/name is fetched from', 'https://github.com')
+      .option('--only <texts>', 'only the instances whose id holds one of these, with commas between')
+      .option('--out <dir>', 'where predictions.jsonl goes', 'patchpilot-bench/swe-bench'),
+  ).action(async (instances, flags) => {
+    status = await (await import('./bench-swe.js')).benchSweCommand(instances, flags, terminal);
+  });
+
   addServiceCommands(program, terminal, (result) => {
     status = result;
   });

@@ -13,11 +13,7 @@ const invalid = (message: string, remedy: string) => new PatchPilotError('config
 /** The provider that is named, or else the one whose usual key is set. With neither, there is no model. */
 export async function chooseModel(env: Environment): Promise<Model | null> {
   const baseUrl = env.PATCHPILOT_BASE_URL;
-  const name =
-    choiceSetting(env, 'PATCHPILOT_PROVIDER', NAMES) ??
-    PROVIDERS.find((row) => usualKey(env, row))?.name ??
-    (baseUrl && 'compatible');
-  const provider = PROVIDERS.find((row) => row.name === name);
+  const provider = configuredProvider(env);
   if (!provider) {
     if (env.PATCHPILOT_API_KEY === undefined) return null;
     throw invalid(
@@ -36,6 +32,36 @@ export async function chooseModel(env: Environment): Promise<Model | null> {
   const images = choiceSetting(env, 'PATCHPILOT_MODEL_IMAGES', ['true', 'false']);
   const takesImages = images && images === 'true';
   return createModel({ provider, model, apiKey, baseUrl, takesImages, rates: readRates(env) });
+}
+
+function configuredProvider(env: Environment): Provider | undefined {
+  const name =
+    choiceSetting(env, 'PATCHPILOT_PROVIDER', NAMES) ??
+    PROVIDERS.find((row) => usualKey(env, row))?.name ??
+    (env.PATCHPILOT_BASE_URL && 'compatible');
+  return PROVIDERS.find((row) => row.name === name);
+}
+
+/**
+ * `provider/model`, or a model of the configured provider. The configured key and endpoint never go to another
+ * provider, and the configured price is not taken for that of each of several models.
+ */
+export async function namedModel(env: Environment, name: string, isOneOfSeveral: boolean): Promise<Model> {
+  const configured = configuredProvider(env);
+  const named = PROVIDERS.find((row) => name.toLowerCase().startsWith(`${row.name}/`));
+  const id = name.slice(named ? named.name.length + 1 : 0);
+  // A provider with no address of its own can only mean the configured one.
+  const isForeign = named?.defaultBaseUrl !== undefined && named !== configured;
+  const isPriced = !isForeign && (!isOneOfSeveral || id === env.PATCHPILOT_MODEL);
+  const model = await chooseModel({
+    ...env,
+    ...(named && { PATCHPILOT_PROVIDER: named.name }),
+    ...(isForeign && { PATCHPILOT_API_KEY: undefined, PATCHPILOT_BASE_URL: undefined }),
+    ...(!isPriced && { PATCHPILOT_MODEL_PRICE: undefined }),
+    PATCHPILOT_MODEL: id || undefined,
+  });
+  if (model) return model;
+  throw invalid(`No key is set for the model ${name}.`, 'Set OPENAI_API_KEY or ANTHROPIC_API_KEY, or name `none`.');
 }
 
 /** To be said at start, if a limit in dollars is set that cannot hold. */

@@ -1,8 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PatchPilotError } from '../../core/errors.js';
-import { ImagesRefused, type Message, type Model, type ModelReply, type ModelRequest } from '../../core/ports/model.js';
+import {
+  ImagesRefused,
+  type Message,
+  type Model,
+  type ModelReply,
+  type ModelRequest,
+  ModelUnusable,
+} from '../../core/ports/model.js';
 import { estimateTokens } from '../../core/usage.js';
-import { diagnose, type Fault } from './diagnose.js';
+import { diagnose, type Fault, type FaultKind } from './diagnose.js';
 import { explain } from './explain.js';
 import { EMPTY_TEXT, type Endpoint, type Exchange } from './protocol.js';
 
@@ -10,6 +17,7 @@ const MAX_TRIES = 4;
 const FIRST_WAIT_MS = 500;
 /** A server that asks for a longer wait is not going to help this run. */
 const MAX_WAIT_MS = 60_000;
+const LASTING: readonly FaultKind[] = ['wrong_key', 'forbidden', 'no_credit', 'unknown_model', 'not_found'];
 
 /** Adds to a protocol what the port promises of them all: retries, plain errors, and usage that is never zero. */
 export function modelOver(exchange: Exchange, endpoint: Endpoint, traits: Pick<Model, 'takesImages' | 'price'>): Model {
@@ -30,7 +38,7 @@ export function modelOver(exchange: Exchange, endpoint: Endpoint, traits: Pick<M
           const waitMs = waitBeforeRetry(fault, tries);
           if (waitMs === null) {
             const { message, remedy } = explain(fault, endpoint);
-            const Failure = mayBlameImages(fault, request) ? ImagesRefused : PatchPilotError;
+            const Failure = failureFor(fault, request);
             throw new Failure('model_failed', message, remedy, { cause: error });
           }
           await sleep(waitMs, undefined, { signal }).catch(() => runSignal.throwIfAborted());
@@ -44,6 +52,11 @@ export function modelOver(exchange: Exchange, endpoint: Endpoint, traits: Pick<M
 function waitBeforeRetry({ isTransient, retryAfterMs }: Fault, tries: number): number | null {
   const waitMs = retryAfterMs ?? FIRST_WAIT_MS * 2 ** (tries - 1);
   return isTransient && tries < MAX_TRIES && waitMs <= MAX_WAIT_MS ? waitMs : null;
+}
+
+function failureFor(fault: Fault, request: ModelRequest): typeof PatchPilotError {
+  if (mayBlameImages(fault, request)) return ImagesRefused;
+  return LASTING.includes(fault.kind) ? ModelUnusable : PatchPilotError;
 }
 
 /** Servers that take no image say so with a 400, a 404 or a 500, and in no agreed words. */

@@ -71,3 +71,6 @@ export interface Model {
 
 /** A failure that the request's images may have caused, so that it is worth asking again without them. */
 export class ImagesRefused extends PatchPilotError {}
+
+/** A failure that every call will meet until a setting or the account changes, such as a wrong key. */
+export class ModelUnusable extends PatchPilotError {}

@@ -1,0 +1,1 @@
+hidden_test: g++ -Iinclude tests/hidden_test.cpp -o hidden_test && ./hidden_test

@@ -1,0 +1,1 @@
+hidden_test: node test/hidden.test.js

@@ -1,0 +1,3 @@
+export function fieldsOf(line) {
+  return line.split(',');
+}

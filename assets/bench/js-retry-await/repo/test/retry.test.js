@@ -1,0 +1,8 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { retry } from '../src/retry.js';
+
+test('tries again after a throw', async () => {
+  const task = (attempt) => (attempt < 2 ? assert.fail('busy') : 'done');
+  assert.equal(await retry(task, 2), 'done');
+});

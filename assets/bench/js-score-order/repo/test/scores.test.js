@@ -1,0 +1,11 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { rankOf, topScores } from '../src/scores.js';
+
+test('gives the best first', () => {
+  assert.deepEqual(topScores([20, 50, 30], 2), [50, 30]);
+});
+
+test('ranks ties alike', () => {
+  assert.equal(rankOf(30, [50, 30, 30]), 2);
+});

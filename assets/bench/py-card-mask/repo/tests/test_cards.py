@@ -1,0 +1,11 @@
+import unittest
+
+from cards import digits_of, mask
+
+
+class CardsTest(unittest.TestCase):
+    def test_digits(self):
+        self.assertEqual(digits_of("12 34-5"), "12345")
+
+    def test_mask(self):
+        self.assertEqual(mask("4242 4242 4242 4242"), "************4242")

@@ -1,0 +1,1 @@
+hidden_test: python3 -m unittest tests.test_hidden

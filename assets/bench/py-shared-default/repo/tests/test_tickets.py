@@ -1,0 +1,11 @@
+import unittest
+
+from tickets import Ticket
+
+
+class TicketTest(unittest.TestCase):
+    def test_labels_once(self):
+        ticket = Ticket("Slow", ["bug"])
+        ticket.label("bug")
+        ticket.label("db")
+        self.assertEqual(str(ticket), "Slow [bug] [db]")

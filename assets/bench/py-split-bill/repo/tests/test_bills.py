@@ -1,0 +1,14 @@
+import unittest
+
+from bills import split, with_tip
+
+
+class BillsTest(unittest.TestCase):
+    def test_even(self):
+        self.assertEqual(split(900, 3), [300, 300, 300])
+
+    def test_tip(self):
+        self.assertEqual(with_tip(1000, 15), 1150)
+
+    def test_nobody(self):
+        self.assertRaises(ValueError, split, 100, 0)
