@@ -5,6 +5,7 @@ export const SLOW = [
   'repair/search/screens',
   'engine/(interruptions|resuming|proof|search|suspicions|verification)',
   'cli/(audit|bench|receipt|run|serve|verify)',
+  'bench/repair/seeded',
   'verify/(prover|stages)',
   'toolchains/runners/',
   'contracts/sandbox',

@@ -93,9 +93,13 @@ describe('a verified fix', () => {
 });
 
 describe('--json', () => {
-  const NOTHING = { patch: null, hypotheses: [], confidence: null };
+  const NOTHING = { patch: null, hypotheses: [], confidence: null, bugClass: null };
   const PATCH = expect.stringContaining(`+${FIXED_SUM}`);
-  const PROVED = { patch: PATCH, confidence: { score: expect.any(Number), reasons: expect.any(Array) } };
+  const PROVED = {
+    patch: PATCH,
+    bugClass: 'other',
+    confidence: { score: expect.any(Number), reasons: expect.any(Array) },
+  };
   const REFUTED = {
     hypotheses: [{ summary: expect.any(String), source: 'issue', reason: expect.stringContaining('still_failing') }],
   };

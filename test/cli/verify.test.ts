@@ -27,12 +27,17 @@ describe('verify --patch', () => {
     [
       'verified',
       RIGHT_DIFF,
-      { reasons: [], failToPass: [expect.stringContaining('keeps a last page')], passToFail: [] },
+      {
+        reasons: [],
+        failToPass: [expect.stringContaining('keeps a last page')],
+        passToFail: [],
+        bugClass: 'incorrect_method_called',
+      },
     ],
     [
       'rejected',
       WRONG_DIFF,
-      { reasons: [finding('regression')], passToFail: [expect.any(String), expect.any(String)] },
+      { reasons: [finding('regression')], passToFail: [expect.any(String), expect.any(String)], bugClass: null },
     ],
   ])('names the tests behind a verdict of %s', async (verdict, fenced, fields) => {
     const stdin = fenced.replace(/^```.*\n?/gm, '');

@@ -124,6 +124,7 @@ it('leaves a trace with every command, each candidate and a summary', async () =
     ),
   );
   expect(await read('candidate-1.patch')).toContain('+  return Math.floor(total / size) + 1;');
+  expect(await read('summary.md')).toContain('Bug class: incorrect method called');
   expect(await read('candidate-2.patch')).toContain('+  return Math.ceil(total / size);');
   expect(await read('summary.md')).toMatch(/Fixed, with proof[\s\S]*Failed hypothesis 1/);
 });

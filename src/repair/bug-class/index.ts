@@ -10,7 +10,7 @@ const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_HUNK_TOKENS = 300;
 
 const PROSE = /\.(md|markdown|rst|txt|adoc)$|(^|\/)(CHANGELOG|CHANGES|NEWS|HISTORY|AUTHORS)$/i;
-const IMPORT = /^(import|from \S.* import|# ?include|use|using|require|require_relative) |= require \(/;
+const IMPORT = /^(import|from \S.* import|# ?include|use|using|require|require_relative) (?![(=.])|= require \(/;
 
 /** The class of a fix, by the shape of its source side alone. A fix that mends slips of several classes is `other`. */
 export async function classifyFix(source: Patch): Promise<BugClass> {
