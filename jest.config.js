@@ -8,6 +8,8 @@ export const SLOW = [
   'bench/repair/seeded',
   'verify/(prover|stages)',
   'toolchains/runners/',
+  'runtime/(queue|upkeep)',
+  'adapters/store/(backup|lanes|migrations)',
   'contracts/sandbox',
   'adapters/sandboxes/bubblewrap',
   'adapters/(github/publisher|models/failures|git/round-trip)',
