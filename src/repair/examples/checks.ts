@@ -1,6 +1,7 @@
 import { nodesIn, ofType } from '../../syntax/node.js';
+import type { Dialect } from './code.js';
 import { type Code, isCall, parseExpression } from './code.js';
-import type { Check, Dialect, Observation, Outcome } from './example.js';
+import type { Check, Observation, Outcome } from './example.js';
 
 /** The places after the point to which two results of arithmetic may be asked to agree. */
 const USUAL_PLACES = 7;

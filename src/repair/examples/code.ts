@@ -1,6 +1,7 @@
 import { ancestorsOf, field, nodesIn, ofType, partsOf, type SyntaxNode } from '../../syntax/node.js';
 import { parse } from '../../syntax/parse.js';
-import type { Dialect } from './example.js';
+
+export type Dialect = 'python' | 'javascript';
 
 /** A statement or an expression, with the names that it gives and takes. */
 export interface Code {

@@ -1,7 +1,5 @@
 import type { Code } from './code.js';
 
-export type Dialect = 'python' | 'javascript';
-
 /** What a call does, or is to do, in the issue's words. */
 export type Outcome =
   /** As a person typed it or a terminal showed it. `isRough` marks a number that is said to be rounded. */

@@ -9,7 +9,8 @@ import { languageOf } from '../../syntax/languages.js';
 import { partsOf, type SyntaxNode } from '../../syntax/node.js';
 import { parse } from '../../syntax/parse.js';
 import { holdsTests, isTestSide } from '../../toolchains/index.js';
-import type { Dialect, Import } from './example.js';
+import type { Dialect } from './code.js';
+import type { Import } from './example.js';
 import { importsOf } from './imports.js';
 
 const MAX_TESTS_READ = 1000;

@@ -1,6 +1,6 @@
 import { nodesIn } from '../../syntax/node.js';
+import type { Dialect } from './code.js';
 import { argumentsOf, type Code, calledName, isCall, isMember } from './code.js';
-import type { Dialect } from './example.js';
 
 const setOf = (words: string) => new Set(words.trim().split(/\s+/));
 

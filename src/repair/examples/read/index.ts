@@ -1,12 +1,5 @@
-import {
-  type Claim,
-  type Dialect,
-  isFailure,
-  isSameOutcome,
-  type Observation,
-  type Outcome,
-  squeeze,
-} from '../example.js';
+import type { Dialect } from '../code.js';
+import { type Claim, isFailure, isSameOutcome, type Observation, type Outcome, squeeze } from '../example.js';
 import { type Block, blocksOf } from './blocks.js';
 import { claimsIn } from './prose.js';
 import { readSnippet, type Session } from './snippets.js';

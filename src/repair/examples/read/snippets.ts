@@ -1,6 +1,7 @@
 import { field, nodesIn, partsOf, type SyntaxNode } from '../../../syntax/node.js';
+import type { Dialect } from '../code.js';
 import { argumentsOf, calleeOf, codeOf, isCall, isDefinition, isWellFormed, parseLoosely } from '../code.js';
-import { type Claim, type Dialect, isFailure, type Observation, type Outcome, type Statement } from '../example.js';
+import { type Claim, isFailure, type Observation, type Outcome, type Statement } from '../example.js';
 import { importsOf } from '../imports.js';
 import { assertionIn, isAssertion } from './assertions.js';
 import { straighten } from './atoms.js';
