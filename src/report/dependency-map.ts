@@ -3,7 +3,12 @@ import type { RunState } from '../core/run-state.js';
 import { blocks, bullets, code, prose } from './markdown.js';
 
 /** The files that a run considered, why, and what surrounds each on the base. */
-export function dependencyMap({ ranking, neighbourhoods, candidates }: RunState): string {
+export function dependencyMap({ started, ranking, neighbourhoods, candidates }: RunState): string {
+  const given = started.task.givenPatch?.patch;
+  if (given) {
+    const introduction = 'A given patch is proved without a map. It changes these files:';
+    return `${blocks('# Dependency map', introduction, bullets(...given.map(({ path }) => code(path))))}\n`;
+  }
   const changersOf = (path: string) =>
     candidates.filter(({ patch }) => patch.some((change) => change.path === path)).map(({ number }) => number);
   const sections = neighbourhoods.map((neighbourhood) => {
