@@ -39,3 +39,29 @@ describe('what version 1 stored', () => {
     expect(triggerSchema.parse(stored)).toMatchObject(stored);
   });
 });
+
+describe('what version 2 stored', () => {
+  const linesOf = async (path: string) => (await read(path)).trimEnd().split('\n');
+
+  it('gives back every field of every event, and the same runs', async () => {
+    const lines = await linesOf('v2/events.jsonl');
+    const events = lines.map(parseEvent);
+    expect(events.map((event) => JSON.parse(serializeEvent(event)))).toMatchObject(
+      lines.map((line) => JSON.parse(line)),
+    );
+
+    const starts = events.flatMap(({ seq }, index) => (seq === 1 ? index : []));
+    const runs = starts.map((start, index) => replay(events.slice(start, starts[index + 1])));
+    expect(runs.map(({ started, ending }) => `${started.task.goal}: ${ending?.outcome}`)).toEqual([
+      'reproduce: reproduced',
+      'fix: verified',
+      'revise: verified',
+      'revise: no_change',
+    ]);
+  });
+
+  it('reads each trigger', async () => {
+    const stored = (await linesOf('v2/triggers.jsonl')).map((line) => JSON.parse(line));
+    expect(stored.map((trigger) => triggerSchema.parse(trigger))).toMatchObject(stored);
+  });
+});
