@@ -97,6 +97,8 @@ const eventSchema = z.discriminatedUnion('type', [
     output: z.string(),
     /** Source changes that the agent had made by then; its next attempt starts from them. */
     draft: patchSchema,
+    /** If nobody wrote it: the issue names these tests, gives an example with its result, or shows only a crash. */
+    origin: z.enum(['named', 'example', 'crash']).optional(),
   }),
   event('free_tests_sought', {}),
   event('searched', searchResultSchema.shape),

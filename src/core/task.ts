@@ -36,7 +36,7 @@ export const candidateSchema = z.object({
   /** The diff as it stood in the issue, if it came from there. */
   quoted: z.string().nullable(),
   /** If the search found it: how many edits that tried, and the others that passed the same tests. */
-  search: z.object({ tried: z.int(), rivals: z.array(z.string()) }).optional(),
+  search: z.object({ tried: z.int(), isCutShort: z.boolean().optional(), rivals: z.array(z.string()) }).optional(),
   /** What it does to the pull request that it revises. All else here describes the pull request as a whole. */
   amendment: amendmentSchema.optional(),
 });

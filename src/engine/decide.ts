@@ -108,7 +108,9 @@ export function nextLead(state: RunState): Lead | undefined {
   const untried = understood?.leads.filter((lead) => !isTried(lead)) ?? [];
   if (reproduction) return untried[0];
   const selfContained = untried.find(({ brought }) => brought !== 'fix');
+  // Where tests fail already, the fix may be for those, and a misread example must not sink it.
+  const awaitsFreeTest = mayFindFreeTest(state) && prepared.baseline.run.exitCode === 0;
   const isTestComing =
-    !prepared.problem && (started.model !== null || started.task.givenCheck !== null || mayFindFreeTest(state));
+    !prepared.problem && (started.model !== null || started.task.givenCheck !== null || awaitsFreeTest);
   return selfContained ?? (isTestComing ? undefined : untried[0]);
 }

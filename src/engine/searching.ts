@@ -3,8 +3,9 @@ import type { RunState } from '../core/run-state.js';
 import type { Candidate } from '../core/task.js';
 
 /** 0 where no search is wanted. */
-export function searchBudgetOf({ started: { limits, model, task } }: RunState): number {
-  if (model === null) return limits.searchBudgetMs ?? 0;
+export function searchBudgetOf({ started: { limits, model, task }, reproduction }: RunState): number {
+  // Any edit that hides a crash would pass such a test, and there is nobody to turn it down.
+  if (model === null) return reproduction?.origin === 'crash' ? 0 : (limits.searchBudgetMs ?? 0);
   // A retry that asks a model for another fix must not get the same edit again.
   return task.earlierFix ? 0 : (limits.searchBudgetWithModelMs ?? 0);
 }
@@ -14,7 +15,8 @@ export function isSearchDue(state: RunState): boolean {
   const { reproduction, search, editChoice, started } = state;
   if (!reproduction || searchBudgetOf(state) === 0) return false;
   if (!search) return true;
-  const isInDoubt = search.finds.length > 1 || (search.finds.length === 1 && reproduction.failing.length === 1);
+  const isThin = reproduction.failing.length === 1 || reproduction.origin === 'crash' || search.isCutShort;
+  const isInDoubt = search.finds.length > (isThin ? 0 : 1);
   return isInDoubt && started.model !== null && !editChoice;
 }
 

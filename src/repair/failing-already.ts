@@ -18,18 +18,26 @@ export function failuresNamedIn(report: string, baseline: TestRun): string[] {
   const words = wordsIn(report);
   const isNamed = (name: string) => name.length >= MIN_NAME_LENGTH && words.includes(wordsIn(name));
   const failures = failuresIn(baseline);
-  const byTitle = failures.filter((test) => isNamed(titleOf(test)));
+  // A title such as `empty string` is also plain prose, unless it is quoted or its file is named too.
+  const isMeant = (title: string, file: string) =>
+    /_|[a-z][A-Z]|\s\S+\s+\S+\s/.test(title) ||
+    [...'`"\'“'].some((quote) => report.includes(quote + title)) ||
+    isNamed(posix.basename(file));
+  const byTitle = failures.filter((test) => isNamed(titleOf(test)) && isMeant(titleOf(test), test.file));
   return (byTitle.length > 0 ? byTitle : failures.filter(({ file }) => isNamed(posix.basename(file)))).map(
     ({ id }) => id,
   );
 }
 
-/** The repository's failing tests that are named after one of these things, such as a module or a function. */
-export function failuresAbout(subjects: readonly string[], baseline: TestRun): string[] {
+/** The repository's failing tests that are named after one of these modules or functions, if the report names it too. */
+export function failuresAbout(subjects: readonly string[], report: string, baseline: TestRun): string[] {
   const split = (text: string) => wordsIn(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' '));
   const isAbout = (subject: string) => (test: TestResult) =>
     split(`${posix.basename(test.file)} ${test.name}`).includes(split(subject));
   const failures = failuresIn(baseline);
-  const found = subjects.map((subject) => failures.filter(isAbout(subject))).find((tests) => tests.length > 0);
+  const found = subjects
+    .filter((subject) => wordsIn(report).includes(wordsIn(subject)))
+    .map((subject) => failures.filter(isAbout(subject)))
+    .find((tests) => tests.length > 0);
   return found?.map(({ id }) => id) ?? [];
 }

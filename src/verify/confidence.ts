@@ -61,13 +61,14 @@ function challengeFactors({ mutants, audit, secondOpinion }: Verdict): (Factor |
 
 /** Among many blind edits, one may fit a few examples by chance. */
 function searchFactors(
-  { tried, rivals }: NonNullable<Candidate['search']>,
+  { tried, isCutShort, rivals }: NonNullable<Candidate['search']>,
   { failToPass }: Verdict,
 ): (Factor | null)[] {
   return [
     rivals.length > 0
       ? [-0.2, `${count(rivals.length, 'different edit passes', 'different edits pass')} the same tests`]
       : [0, `it is the only one that passes, of ${count(tried, 'edit')} tried`],
+    isCutShort ? [-0.05, 'the search ran out of time, so other edits may pass too'] : null,
     failToPass.length === 1 ? [-0.15, 'one failing example is all the evidence for it'] : null,
   ];
 }

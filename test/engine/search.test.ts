@@ -90,3 +90,29 @@ it.each<[string, Scene, string]>([
 
   expect(state).toMatchObject({ search: null, candidates: [], ending: { outcome } });
 });
+
+it('does not search, with no model, for whatever would hide a crash', async () => {
+  const half = "exports.half = (n) => {\n  if (n < 0) throw new RangeError('negative');\n  return n / 2;\n};\n";
+  const task = { title: 'half crashes', body: '`half(-1)` throws a RangeError.' };
+
+  const { state } = await play({ ...SCENE, files: { ...SCENE.files, 'src/half.js': half }, task });
+
+  expect(state).toMatchObject({ reproduction: { origin: 'crash' }, search: null, ending: { outcome: 'unresolved' } });
+});
+
+it('rejects a fix that mends another failing test than the one that the issue names', async () => {
+  const more = "test('rounds_up', () => assert.equal(half(3), 2));\ntest('other', () => assert.equal(half(), 0));\n";
+  const files = { ...SCENE.files, 'test/half.test.js': SCENE.files?.['test/half.test.js'] + more };
+  const content = 'exports.half = (n = 0) => Math.floor(n / 2);\n';
+  const turns = [
+    uses('write_file', { path: 'src/half.js', content }),
+    uses('submit_fix', { cause: 'No default.', title: 'Default to 0', change: 'It has one.' }),
+  ];
+
+  const task = { title: '`rounds_up` fails', body: '' };
+  const { state } = await play({ ...SCENE, files, task, turns, limits: { attempts: 1 } });
+
+  expect(failedHypotheses(state)).toMatchObject([
+    { reasons: [{ code: 'still_failing', message: expect.stringContaining('rounds_up') }] },
+  ]);
+});

@@ -17,6 +17,7 @@ import { conversationOf } from '../conversation.js';
 import { mayFindFreeTest } from '../decide.js';
 import { gaveUp, stopped, unverified } from '../endings.js';
 import type { Run, StepFunction } from '../run.js';
+import { unlessBroken } from '../unless-broken.js';
 import { withWorkspace } from '../workspace.js';
 import { findFreeTest } from './free-tests.js';
 import { recordRanking } from './mapping.js';
@@ -26,7 +27,7 @@ export async function explore(run: Run): Promise<undefined> {
   await recordRanking(run);
   const { state, setup, record } = run;
   const repository = await describeRepository(setup.tree, state.prepared?.baseline ?? null);
-  const startingPoints = await describeStartingPoints(setup.tree, await run.codeMap(), state);
+  const startingPoints = await unlessBroken(run, describeStartingPoints(setup.tree, await run.codeMap(), state), []);
   await record({ type: 'explored', overview: [repository, ...startingPoints].join('\n\n') });
 }
 
@@ -46,9 +47,11 @@ async function findTest(run: Run): Promise<Ending | undefined> {
   const { prepared, started, messages } = run.state;
   // A model that is at work on a test goes on with it.
   if (mayFindFreeTest(run.state) && !messages.some(({ conversation }) => conversation === 'fixer')) {
-    const found = prepared?.baseline ? await findFreeTest(run, prepared.baseline) : undefined;
-    if (found) return conclude(run, { ...found, kind: 'test', draft: [] });
-    await run.record({ type: 'free_tests_sought' });
+    const found = prepared?.baseline
+      ? await unlessBroken(run, findFreeTest(run, prepared.baseline), undefined)
+      : undefined;
+    await run.record(found ? { type: 'reproduced', ...found, draft: [] } : { type: 'free_tests_sought' });
+    if (found) return undefined;
   }
   return started.model === null ? undefined : conclude(run, await letAgentWork(run, [], reproducePrompt));
 }

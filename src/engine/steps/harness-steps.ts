@@ -1,6 +1,9 @@
 import { hasCode } from '../../core/errors.js';
 import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
+import type { RunState } from '../../core/run-state.js';
 import type { Candidate } from '../../core/task.js';
+import { listSome } from '../../core/text.js';
+import type { Verdict } from '../../core/verdict.js';
 import { classifyFix } from '../../repair/bug-class/index.js';
 import { proposalText } from '../../report/pull-request.js';
 import { revisionText } from '../../report/revision.js';
@@ -8,10 +11,11 @@ import { InstallFailure } from '../../setup/install.js';
 import { rateConfidence } from '../../verify/confidence.js';
 import type { Proof } from '../../verify/prover.js';
 import { joinSides, splitSides } from '../../verify/sides.js';
-import { certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.js';
+import { amend, certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.js';
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
 import { nextFind } from '../searching.js';
+import { unlessBroken } from '../unless-broken.js';
 import { askSecondOpinion } from './agent-steps.js';
 import { recordSurroundings } from './mapping.js';
 
@@ -31,15 +35,19 @@ export async function verify(run: Run): Promise<undefined> {
 
   await recordSurroundings(run, candidate.patch);
   const { number } = candidate;
-  const { verdict, trimmed } = await proofOf(run, candidate).catch((error) => proofCutShortBy(error, candidate));
+  const { trimmed, ...proof } = await proofOf(run, candidate).catch((error) => proofCutShortBy(error, candidate));
   const patch = trimmed?.patch ?? candidate.patch;
+  const verdict = heldToNamedTests(proof.verdict, state);
   if (trimmed) await record({ type: 'candidate_trimmed', number, ...trimmed });
   if (!state.reproduction && verdict.reproduces.length > 0) {
     const { test } = splitSides(patch);
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
   }
   const confidence = verdict.verdict === 'verified' ? rateConfidence(patch, verdict, candidate.search) : null;
-  const bugClass = verdict.verdict === 'verified' ? await classifyFix(splitSides(patch).source) : undefined;
+  const bugClass =
+    verdict.verdict === 'verified'
+      ? await unlessBroken(run, classifyFix(splitSides(patch).source), undefined)
+      : undefined;
   await record({ type: 'candidate_judged', number, verdict, confidence, bugClass });
 }
 
@@ -61,6 +69,15 @@ async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
     skipsMutants: candidate.search !== undefined,
     secondOpinion: async () => secondOpinionOn(candidate, run.state) ?? (isOwn ? askSecondOpinion(run) : []),
   });
+}
+
+/** The proof takes any old failure that is mended. Where the issue names its tests, it must be those. */
+function heldToNamedTests(verdict: Verdict, { reproduction }: RunState): Verdict {
+  const named = reproduction?.origin === 'named' ? reproduction.failing : [];
+  const left = named.filter((test) => !verdict.failToPass.includes(test));
+  if (verdict.verdict !== 'verified' || left.length === 0) return verdict;
+  const message = `The issue is about tests that still fail with the patch: ${listSome(left)}.`;
+  return amend(verdict, { reasons: [{ code: 'still_failing', message }] });
 }
 
 /** These are the candidate's faults, and must not end the run. */

@@ -2,6 +2,7 @@ import { type CodeMap, mapCode } from '../../codemap/map.js';
 import { neighbourhoodOf } from '../../codemap/neighbourhood.js';
 import { rankFiles } from '../../codemap/ranking/index.js';
 import type { Run, RunSetup } from '../run.js';
+import { unlessBroken } from '../unless-broken.js';
 
 const RANKED_FILES = 10;
 const CHANGED_FILES = 30;
@@ -20,7 +21,11 @@ export async function recordRanking(run: Run): Promise<void> {
   const { goal, issue } = run.state.started.task;
   if (run.state.ranking || goal === 'verify') return;
   const body = [issue.body, ...issue.comments.map((comment) => comment.body), run.state.started.task.hint].join('\n');
-  const ranking = await rankFiles(run.setup.tree, await run.codeMap(), { title: issue.title, body }, run.signal);
+  const ranking = await unlessBroken(
+    run,
+    rankFiles(run.setup.tree, await run.codeMap(), { title: issue.title, body }, run.signal),
+    [],
+  );
   const files = ranking.slice(0, RANKED_FILES);
   await recordSurroundings(run, files);
   await run.record({ type: 'ranked', files });

@@ -5,6 +5,7 @@ import { searchForFix } from '../../repair/search/index.js';
 import { conversationOf } from '../conversation.js';
 import type { Run } from '../run.js';
 import { searchBudgetOf } from '../searching.js';
+import { unlessBroken } from '../unless-broken.js';
 
 /** Looks for a small edit that mends the frozen test. Once that is done, lets the model pick among doubtful finds. */
 export async function search(run: Run): Promise<undefined> {
@@ -13,13 +14,15 @@ export async function search(run: Run): Promise<undefined> {
   if (state.search) return letModelChoose(run);
   if (!reproduction || !prepared?.baseline) throw new Error('A search needs a failing test.');
 
-  const result = await searchForFix({
+  const searching = searchForFix({
     suite: (await lab.prover(prepared.baseline)).suite,
     failure: reproduction,
     report: reportOf(state.started.task),
     ranked: state.ranking?.map(({ path }) => path) ?? [],
     budgetMs: searchBudgetOf(state),
+    signal: run.signal,
   });
+  const result = await unlessBroken(run, searching, { tried: 0, isCutShort: false, finds: [] });
   await record({ type: 'searched', ...result });
 }
 

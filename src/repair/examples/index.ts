@@ -27,16 +27,28 @@ export interface ExampleRequest {
   baseline: Baseline | null;
   /** The tree's map, if the caller has it at hand. */
   map?: CodeMap;
+  /** Leaves out the examples that show only a crash, of which a test can ask no more than that it stop. */
+  statedOnly?: boolean;
 }
 
 /** Test sides made of the issue's own examples, likeliest first. None has been run. */
-export async function testsFromIssue({ issue, hint, tree, baseline, map }: ExampleRequest): Promise<Patch[]> {
+export async function testsFromIssue({
+  issue,
+  hint,
+  tree,
+  baseline,
+  map,
+  statedOnly,
+}: ExampleRequest): Promise<Patch[]> {
   const texts = [issue.title, issue.body, ...issue.comments.map(({ body }) => body), hint ?? ''];
   if (!texts.some((text) => /[\w$]\(|\|/.test(text))) return [];
   for (const dialect of dialectsOf(tree, baseline)) {
     map ??= await mapCode(tree, new AbortController().signal);
     const repository = await Repository.open(tree, map, dialect);
-    const candidates = await candidatesOf(await examplesIn(texts, repository), { repository, tree, baseline });
+    const examples = (await examplesIn(texts, repository)).filter(
+      ({ standing }) => !statedOnly || standing !== 'guess',
+    );
+    const candidates = await candidatesOf(examples, { repository, tree, baseline });
     if (candidates.length > 0) return candidates;
   }
   return [];

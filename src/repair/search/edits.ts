@@ -2,8 +2,9 @@ import type { FileChange, FileState } from '../../core/patch.js';
 import { isNotBehaviour, withoutRepeats } from '../../syntax/mutants.js';
 import { nodesIn, type SyntaxNode } from '../../syntax/node.js';
 import { familyOf } from '../../syntax/operators.js';
+import type { Pace } from '../../syntax/pace.js';
 import { applyEdit, type ParsedFile } from '../../syntax/parse.js';
-import { isDocstring } from '../../syntax/shapes.js';
+import { calledName, isCall, isDocstring } from '../../syntax/shapes.js';
 import { SLIPS } from './slips/index.js';
 import { Names } from './slips/names.js';
 import type { Guess } from './slips/slip.js';
@@ -28,34 +29,46 @@ export interface Edit extends Guess {
 /** No budget gets past the edits of this many nodes, and making them costs time too. */
 const MAX_NODES = 6000;
 
-/** Every small edit to the suspect places of these files, likeliest first. */
-export function editsOf(sources: readonly Source[], suspicion: Suspicion): Edit[] {
+/** A blind edit to what these are given could do harm, where the sandbox is the user's own machine. */
+const DESTROYS =
+  /^(rm|rmSync|rmtree|rmdir\w*|removedirs|remove_all|unlink\w*|system|[pP]open|exec(File)?Sync|spawn\w*)$/;
+
+/** Every small edit to the suspect places of these files, likeliest first. If time runs out, the least suspect are left out. */
+export async function editsOf(
+  sources: readonly Source[],
+  suspicion: Suspicion,
+  pace: Pace,
+  hasTime: () => boolean,
+): Promise<Edit[]> {
   const places = sources
     .flatMap((source) => behaviourIn(source).map((node) => ({ source, node, share: suspicion(source, node) })))
     .filter(({ share }) => share > 0)
     .sort((a, b) => b.share - a.share)
     .slice(0, MAX_NODES);
-  const byWeight = (a: Edit, b: Edit) => b.weight - a.weight;
   const namesIn = Names.amongFiles(sources.map(({ root }) => root));
-  return sources
-    .flatMap((source) => {
-      const family = familyOf(source.language);
-      const own = places.filter((place) => place.source === source);
-      if (!family || own.length === 0) return [];
-      const context = { family, text: source.text, names: namesIn(source.root) };
-      const edits = own.flatMap(({ node, share }) =>
-        SLIPS.flatMap(([undo, subject]) =>
-          undo(node, context).map((guess) => ({ ...guess, weight: guess.weight * share, source, node, subject })),
-        ),
+  const files = new Map(sources.map((source) => [source, { names: namesIn(source.root), edits: [] as Edit[] }]));
+  for (const { source, node, share } of places) {
+    await pace.breathe();
+    if (!hasTime()) break;
+    const [family, file] = [familyOf(source.language), files.get(source)];
+    if (!family || !file) continue;
+    const context = { family, text: source.text, names: file.names };
+    for (const [undo, subject] of SLIPS) {
+      file.edits.push(
+        ...undo(node, context).map((guess) => ({ ...guess, weight: guess.weight * share, source, node, subject })),
       );
-      return withoutRepeats(source.text, edits.sort(byWeight));
-    })
-    .sort(byWeight);
+    }
+  }
+  const byWeight = (a: Edit, b: Edit) => b.weight - a.weight;
+  return [...files].flatMap(([{ text }, { edits }]) => withoutRepeats(text, edits.sort(byWeight))).sort(byWeight);
 }
 
 function behaviourIn({ root }: Source): SyntaxNode[] {
   const isSkipped = (node: SyntaxNode) =>
-    isNotBehaviour(node) || isDocstring(node) || /^(comment|preproc_include|decorator)$/.test(node.type);
+    isNotBehaviour(node) ||
+    isDocstring(node) ||
+    (isCall(node) && DESTROYS.test(calledName(node))) ||
+    /^(comment|preproc_include|decorator)$/.test(node.type);
   return nodesIn(root, isSkipped).filter((node) => !isSkipped(node));
 }
 

@@ -1,6 +1,7 @@
 import type { SearchResult } from '../../core/search.js';
 import { languageOf } from '../../syntax/languages.js';
 import { type Family, familyOf } from '../../syntax/operators.js';
+import { Pace } from '../../syntax/pace.js';
 import { withBaseCommands } from '../../toolchains/index.js';
 import { joinSides } from '../../verify/sides.js';
 import type { Suite } from '../../verify/suite.js';
@@ -28,10 +29,12 @@ export interface SearchRequest {
   /** Files, likeliest first. */
   ranked: readonly string[];
   budgetMs: number;
+  signal: AbortSignal;
 }
 
 /** Looks for one small edit that makes the failing tests pass and breaks no related one. It proves nothing. */
-export async function searchForFix({ suite, failure, report, ranked, budgetMs }: SearchRequest): Promise<SearchResult> {
+export async function searchForFix(request: SearchRequest): Promise<SearchResult> {
+  const { suite, failure, report, ranked, budgetMs, signal } = request;
   const deadline = Date.now() + budgetMs;
   const tests = failure.test.map(({ after }) => after?.bytes.toString());
   const clues = { ranked, output: failure.output, words: [report, ...failure.failing, ...tests].join('\n') };
@@ -42,17 +45,18 @@ export async function searchForFix({ suite, failure, report, ranked, budgetMs }:
   if (!family || paths.length === 0) return { tried: 0, isCutShort: false, finds: [] };
 
   const { survivors, tried } = await suite.bench.installation.lend(withBaseCommands(failure.test), (sandbox) =>
-    searchIn(new Rig(sandbox, suite, targets, deadline), SURVEYS[family], paths, clues),
+    searchIn(new Rig(sandbox, suite, targets, deadline), SURVEYS[family], paths, clues, new Pace(signal)),
   );
+  const isCutShort = Date.now() >= deadline;
   const finds = survivors.slice(0, MAX_FINDS).map((edit) => ({
     ...describeEdit(edit, tried),
     source: 'search' as const,
     patch: joinSides({ test: failure.test, source: [changeBy(edit)] }),
     brought: 'both' as const,
     quoted: null,
-    search: { tried, rivals: survivors.filter((other) => other !== edit).map(describeRival) },
+    search: { tried, isCutShort, rivals: survivors.filter((other) => other !== edit).map(describeRival) },
   }));
-  return { tried, isCutShort: Date.now() >= deadline, finds };
+  return { tried, isCutShort, finds };
 }
 
 function familyOfFile(path: string): Family | undefined {
@@ -60,13 +64,15 @@ function familyOfFile(path: string): Family | undefined {
   return language && familyOf(language);
 }
 
-async function searchIn(rig: Rig, survey: Survey, paths: readonly string[], clues: Clues): Promise<Sifted> {
+async function searchIn(rig: Rig, survey: Survey, paths: readonly string[], clues: Clues, pace: Pace): Promise<Sifted> {
   const { bench } = rig.suite;
   const likeliest = await readSources(paths.slice(0, MAX_FILES), bench);
   const { traces, screen } = await survey(rig, likeliest);
   const isReached = (path: string) => traces.some(({ hasFailed, lines }) => hasFailed && lines.has(path));
   const others = await readSources(paths.slice(MAX_FILES).filter(isReached).slice(0, MAX_FILES), bench);
   const sources = [...likeliest, ...others];
-  const edits = editsOf(sources, suspicionFrom(traces, sources, clues));
+  // Half of what is left stays for trying them.
+  const reserveMs = rig.msLeft / 2;
+  const edits = await editsOf(sources, suspicionFrom(traces, sources, clues), pace, () => rig.msLeft > reserveMs);
   return sift(edits, [...(screen ? [screen] : []), commandScreen(rig)], () => rig.msLeft > 0);
 }

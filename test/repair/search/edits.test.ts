@@ -1,12 +1,18 @@
 import { expect, it } from '@jest/globals';
 import { describeEdit } from '../../../src/repair/search/describe.js';
 import { changeBy, editsOf } from '../../../src/repair/search/edits.js';
+import { Pace } from '../../../src/syntax/pace.js';
 import { parse } from '../../../src/syntax/parse.js';
 
 async function editsIn(path: string, text: string | Buffer) {
   const bytes = Buffer.from(text);
   const file = await parse(path, bytes);
-  return editsOf(file ? [{ ...file, state: { mode: '100644', bytes } }] : [], () => 1);
+  return editsOf(
+    file ? [{ ...file, state: { mode: '100644', bytes } }] : [],
+    () => 1,
+    new Pace(new AbortController().signal),
+    () => true,
+  );
 }
 const textsOf = async (path: string, text: string) =>
   (await editsIn(path, text)).map((edit) => String(changeBy(edit).after?.bytes));
@@ -71,6 +77,13 @@ it('keeps line ends, tabs and bytes that are not UTF-8', async () => {
 
 it('leaves imports, types and log lines alone', async () => {
   expect(await textsOf('a.ts', "import a from 'a';\ntype Two = 2;\nconsole.log(1 + 1);\n")).toEqual([]);
+});
+
+it('never changes what is deleted or run', async () => {
+  const texts = await textsOf('a.py', FRAMES.py("shutil.rmtree(items + '/tmp')\nreturn n + 1"));
+
+  expect(texts.length).toBeGreaterThan(0);
+  expect(texts.filter((text) => text.includes('rmtree') && !text.includes("rmtree(items + '/tmp')"))).toEqual([]);
 });
 
 it('says what an edit changes, and where', async () => {

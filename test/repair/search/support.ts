@@ -31,6 +31,7 @@ export async function searchIn(files: Record<string, string>, testCommand: strin
     failure: { test: [], failing, output: baseline.run.output },
     report: '',
     ranked: [],
+    signal: new AbortController().signal,
     budgetMs: 150_000,
   });
   const added = finds.flatMap(({ patch }) =>

@@ -6,7 +6,7 @@ import { parseRecords } from '../../../toolchains/runners/runner.js';
 import type { Rig } from './rig.js';
 import { allAre, inBytes, outcomesIn, type Screen, type Survey } from './screen.js';
 
-const LOOKAHEAD = 50;
+const LOOKAHEAD = 30;
 const MAX_TESTS = 200;
 const MAX_SLOW_TEST_SECONDS = 5;
 

@@ -24,7 +24,6 @@ export const SLIPS: readonly [undo: Undo, subject: string][] = [
   [names.wrongFlag, 'Fix the flags of a pattern'],
   [omissions.missingGuard, 'Add a missing guard'],
   [omissions.missingOptionalChain, 'Allow for a missing value'],
-  [omissions.missingCondition, 'Add a missing condition'],
   [omissions.missingLimit, 'Keep a value within bounds'],
   [omissions.missingOperand, 'Add a missing operand'],
   [omissions.missingSlice, 'Use the right part of a sequence'],

@@ -1,11 +1,11 @@
-import { field, nodesIn, ofType, partsOf } from '../../../syntax/node.js';
+import { field, nodesIn, partsOf } from '../../../syntax/node.js';
 import type { Family } from '../../../syntax/operators.js';
 import {
+  calledName,
   functionAround,
   isList,
   isMember,
   isSubscript,
-  isTable,
   operationOf,
   ownerOf,
 } from '../../../syntax/shapes.js';
@@ -100,48 +100,25 @@ export const missingOptionalChain: Undo = (node) => {
   return dot?.type === '.' && !/^(this|[A-Z]\w*)$/.test(ownerOf(node)?.text ?? '') ? become(dot, 0.12, ['?.']) : [];
 };
 
-/** `true` or `false` where the answer depends on something. */
-export const missingCondition: Undo = (node, { family, names }) => {
-  const isAnswer = isReturned(node) || node.field === 'condition' || node.parent?.field === 'condition';
-  if (!node.isNamed || !ofType('true', 'false')(node) || !isAnswer) return [];
-  return names.variablesAt(node).flatMap((variable) => become(node, 0.25, emptinessOf(variable, family)));
-};
-
-/** A value that should be kept within bounds, or a record that is overwritten by a worse one. */
+/** A value that must not fall below zero. */
 export const missingLimit: Undo = (node, { family, text, names }) => {
   // C itself has no such functions.
   if (family === 'c' && !/\bstd\b/.test(text)) return [];
   const isValue = node.isNamed && (isAssigned(node) || isReturned(node));
   if (!isValue || !(isRead(node) || ARITHMETICAL.test(operatorOf(node))) || names.sortOf(node) === 'collection')
     return [];
-  const { extremum } = SPELLINGS[family];
-  const target = field(node.parent, 'left');
-  const isKnown =
-    target && (target.type !== 'identifier' || names.variablesAt(node).some(({ name }) => name === target.text));
-  const records = isKnown ? ['max', 'min'].map((which) => `${extremum}${which}(${target.text}, ${node.text})`) : [];
-  return [...become(node, 0.2, records), ...become(node, 0.16, [`${extremum}max(0, ${node.text})`])];
+  return become(node, 0.16, [`${SPELLINGS[family].extremum}max(0, ${node.text})`]);
 };
 
-/** An operand that was left out, in an expression or as the only element of a list. */
+/** An operand that was left out. */
 export const missingOperand: Undo = (node, { names }) => {
-  const isEmptyList = node.isNamed && ofType('list', 'array')(node) && partsOf(node).length === 0;
-  if (isEmptyList) {
-    const elements = names.variablesAt(node).map(({ name }) => name);
-    return become(
-      node,
-      isReturned(node) ? 0.25 : 0.12,
-      [...elements, '[]', '0'].map((element) => `[${element}]`),
-    );
-  }
   const sort = names.sortOf(node);
-  const isExpression =
-    isRead(node) || ARITHMETICAL.test(operatorOf(node)) || (sort === 'collection' && node.isNamed && !isTable(node));
+  const isExpression = isRead(node) || ARITHMETICAL.test(operatorOf(node));
   if (!isExpression || !(isArgument(node) || isReturned(node) || isAssigned(node))) return [];
   return names.variablesAt(node).flatMap((variable) => {
     const weight = 0.08 * fit(sort, variable.sort);
     const sums = [`${asTerm(node)} + ${variable.name}`];
-    if (sort === 'collection') sums.push(`${variable.name} + ${asTerm(node)}`);
-    else if (variable.sort !== 'collection') sums.push(`${asTerm(node)} - ${variable.name}`);
+    if (sort !== 'collection' && variable.sort !== 'collection') sums.push(`${asTerm(node)} - ${variable.name}`);
     if (sort === 'number' && variable.sort === 'number')
       sums.push(...(operatorOf(node) ? [] : ['*', '/']).map((sign) => `${node.text} ${sign} ${variable.name}`));
     return variable.name === node.text || weight < 0.02
@@ -167,20 +144,17 @@ export const needlessOperand: Undo = (node) => {
   );
 };
 
-/** All of a sequence, where a part was meant. */
+/** All of a sequence, where its first or last element was to be left out. */
 export const missingSlice: Undo = (node, { family, names }) => {
   const isUsed = isIterated(node) || isArgument(node) || isReturned(node);
   if (family === 'c' || node.type !== 'identifier' || !isUsed || isOwner(node) || !functionAround(node)) return [];
   if (names.sortOf(node) !== 'collection') return [];
-  const from = (start: string) => node.text + (family === 'python' ? `[${start}:]` : `.slice(${start})`);
-  const upTo = (end: string) => node.text + (family === 'python' ? `[:${end}]` : `.slice(0, ${end})`);
-  const counts = names.variablesAt(node).filter(({ sort }) => sort === 'number');
-  return [
-    ...become(node, 0.22, [from('1'), upTo('-1')]),
-    ...become(
-      node,
-      0.12,
-      counts.flatMap(({ name }) => [from(name), upTo(name)]),
-    ),
-  ];
+  // One less in a length is an off-by-one error, and is mended as that.
+  if (node.parent?.parent && calledName(node.parent.parent) === 'len') return [];
+  const parts = family === 'python' ? ['[1:]', '[:-1]'] : ['.slice(1)', '.slice(0, -1)'];
+  return become(
+    node,
+    0.22,
+    parts.map((part) => node.text + part),
+  );
 };

@@ -113,7 +113,7 @@ function movedInto(
   return breakBefore(next, text) === inner ? [{ start, end: next.end, to, weight: 1 }] : [];
 }
 
-/** An update that was forgotten: of a collection, of a counter, or of the variable that trails another. */
+/** An update that was forgotten: of a collection, a counter or another variable. */
 export const missingStatement: Undo = (node, context) => {
   const { family, text, names } = context;
   const lineBreak = breakBefore(node, text);
@@ -148,9 +148,7 @@ function updatesOf(variables: readonly Variable[], scope: SyntaxNode, family: Fa
     const used = nodes.filter((node) => isCall(node) && ownerOf(calleeOf(node))?.text === name).map(calledName);
     const adder = used.find((method) => ADDS.test(method)) ?? adderOf(first, family);
     const others = variables.filter((other) => other.name !== name);
-    // One that starts out empty and never changes has surely been forgotten.
-    const isBlank = /^(None|null|nullptr|NULL|0|\[\]|(new )?\w+\(\))$/.test(first.text);
-    const weight = isBlank && values.length === 1 && !used.some((method) => ADDS.test(method)) ? 0.1 : 0.04;
+    const weight = 0.05;
     if (adder) return others.map((other) => ({ statement: `${name}.${adder}(${other.name})`, weight }));
     return [
       ...others.map((other) => ({ statement: `${name} = ${other.name}`, weight: weight * fit(sort, other.sort) })),

@@ -111,7 +111,7 @@ export const wrongValue: Undo = (node, { names }) => {
   const isConstant = node.isNamed && (isNumber(node) || ofType('true', 'false', 'none', 'null')(node));
   const isCompound = node.type !== 'identifier' && isRead(node) && !isOwner(node);
   const isElement = (some: SyntaxNode) => isSubscript(some) || (isMember(some) && some.field !== 'function');
-  if (!isConstant && !isCompound && !(isElement(node) && isTarget(node))) return [];
+  if (!isConstant && !isCompound) return [];
   const wanted = names.sortOf(node);
   const variables = names.variablesAt(node);
   const others = isElement(node)
