@@ -4,8 +4,7 @@ import type { Response, Revision } from '../core/revision.js';
 import type { RunState } from '../core/run-state.js';
 import type { Candidate } from '../core/task.js';
 import { listSome, oneLine } from '../core/text.js';
-import { editFiles, installDependencies, runCommand, writeFile } from './tools/change.js';
-import { listFiles, readFile, search } from './tools/look.js';
+import { WORKSPACE_TOOLS } from './tools/index.js';
 import { defineTool, Refusal, type Tool, type ToolResult } from './tools/tool.js';
 import type { Workspace } from './workspace.js';
 
@@ -71,17 +70,7 @@ const answer = defineTool(
   },
 );
 
-export const REVISER_TOOLS: readonly Tool<Context, RevisionConclusion>[] = [
-  listFiles,
-  readFile,
-  search,
-  editFiles,
-  writeFile,
-  runCommand,
-  installDependencies,
-  submitRevision,
-  answer,
-];
+export const REVISER_TOOLS: readonly Tool<Context, RevisionConclusion>[] = [...WORKSPACE_TOOLS, submitRevision, answer];
 
 /** The model knows the threads by their place, counted from 1, and GitHub by their ids. */
 function responseTo({ threads }: Revision, { answers, reply }: Response): Response {

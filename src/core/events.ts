@@ -27,18 +27,20 @@ export const STEPS = [
 ] as const;
 export type Step = (typeof STEPS)[number];
 
+export const OUTCOMES = [
+  'verified',
+  'reproduced',
+  'no_change',
+  'not_reproduced',
+  'unverified',
+  'unresolved',
+  'setup_failed',
+  'cancelled',
+  'error',
+] as const;
+
 const endingSchema = z.object({
-  outcome: z.enum([
-    'verified',
-    'reproduced',
-    'no_change',
-    'not_reproduced',
-    'unverified',
-    'unresolved',
-    'setup_failed',
-    'cancelled',
-    'error',
-  ]),
+  outcome: z.enum(OUTCOMES),
   /** Why the run ended so. */
   reason: z.string(),
   /** What would help. */

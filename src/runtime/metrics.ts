@@ -2,21 +2,9 @@ import { AggregatorRegistry, Counter, collectDefaultMetrics, Histogram, Registry
 import type { Database } from '../adapters/store/database.js';
 import { type QueueStatus, queueStatus } from '../adapters/store/queue-status.js';
 import { type RunTotals, readRunTotals, readTotals, type Totals } from '../adapters/store/totals.js';
-import type { Ending } from '../core/events.js';
+import { OUTCOMES } from '../core/events.js';
 import { promptly } from './health.js';
 
-/** A series that first appears at 1 shows no increase, so these start at 0. */
-const OUTCOMES: readonly Ending['outcome'][] = [
-  'verified',
-  'reproduced',
-  'no_change',
-  'not_reproduced',
-  'unverified',
-  'unresolved',
-  'setup_failed',
-  'cancelled',
-  'error',
-];
 const RUN_SECONDS = [10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200];
 const WEBHOOK_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10];
 /** Half of Prometheus's usual time limit. */
@@ -110,6 +98,7 @@ const ofTotals = (totals: Totals) => [
 ];
 
 function ofRuns(known: RunTotals[]) {
+  // A series that first appears at 1 shows no increase, so each starts at 0.
   const unseen = OUTCOMES.filter((outcome) => !known.some((it) => it.outcome === outcome));
   const runs = [...known, ...unseen.map((outcome): RunTotals => ({ outcome, count: 0, seconds: 0, within: [] }))];
   const durations = runs.flatMap(({ outcome, count, seconds, within }) => {

@@ -9,10 +9,10 @@ import { afterEach, expect, it } from '@jest/globals';
 import Docker from 'dockerode';
 import { connectionOptions } from '../../src/adapters/sandboxes/docker/connection.js';
 import { repositoryOf, stateOfDisk, writeFiles } from '../adapters/git/real-git.js';
-import { until } from '../adapters/sandboxes/processes.js';
 import { describeNeeding, TEST_IMAGE } from '../support/needs.js';
 import { call, calls, type Turn } from '../support/scripted-model.js';
 import { folderOf } from '../support/trees.js';
+import { until } from '../support/until.js';
 import { modelPlaying } from './command-line.js';
 import { fixesSum, SUM, writesTest } from './sum.js';
 

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import type { Database } from '../../src/adapters/store/database.js';
 import { countUnfinishedJobs } from '../../src/adapters/store/jobs.js';
@@ -9,6 +8,7 @@ import type { Trigger } from '../../src/core/trigger.js';
 import type { HeldJob, JobHandlers } from '../../src/runtime/job.js';
 import { Queue, type QueueSettings } from '../../src/runtime/queue.js';
 import { whenTestEnds } from '../support/cleanup.js';
+import { until } from '../support/until.js';
 
 export interface Where {
   issue?: number;
@@ -41,10 +41,6 @@ export const progress = (seq: number, overview = ''): RunEvent => ({
   type: 'explored',
   overview,
 });
-
-export async function until(condition: () => unknown): Promise<void> {
-  while (!(await condition())) await sleep(20);
-}
 
 export async function fired(...signals: AbortSignal[]): Promise<void> {
   if (!signals.some(({ aborted }) => aborted)) await Promise.race(signals.map((signal) => once(signal, 'abort')));

@@ -6,7 +6,8 @@ import type { RunningJob } from '../../src/runtime/job.js';
 import { whenFileEnds, whenTestEnds } from '../support/cleanup.js';
 import { describeNeeding } from '../support/needs.js';
 import { POSTGRES_PASSWORD, type Postgres, startPostgres } from '../support/postgres.js';
-import { progress, startWorker, until, untilIdle } from './queue-bench.js';
+import { until } from '../support/until.js';
+import { progress, startWorker, untilIdle } from './queue-bench.js';
 
 describeNeeding('postgres', 'on a PostgreSQL server', () => {
   let postgres: Postgres;

@@ -8,7 +8,8 @@ import type { RunEvent } from '../../src/core/events.js';
 import type { ArrivingJob, JobHandlers, RunningJob } from '../../src/runtime/job.js';
 import { whenFileEnds } from '../support/cleanup.js';
 import { newHome } from '../support/home.js';
-import { fired, nameOf, progress, startWorker, triggerOf, until, untilIdle, untilReceived } from './queue-bench.js';
+import { until } from '../support/until.js';
+import { fired, nameOf, progress, startWorker, triggerOf, untilIdle, untilReceived } from './queue-bench.js';
 
 let database: Database;
 beforeAll(async () => {

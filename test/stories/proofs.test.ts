@@ -88,14 +88,15 @@ describe('/patchpilot verify', () => {
     expect(world.botComments(pull)).toEqual([expect.stringMatching(/could not start.*tset.*`\/patchpilot verify`/s)]);
   });
 
-  it('does nothing for a person without write access, or on an issue', async () => {
+  it('does nothing for a person without write access, and on an issue says where it works', async () => {
     const pull = await openFromFork(world.repo, FIX);
     const issue = await world.repo.openIssue({ title: 'The sum is wrong', body: issueQuoting(RIGHT) });
 
     await ask(pull, '/patchpilot verify', 'reporter');
     await ask(issue, '/patchpilot verify');
 
-    expect([...world.botComments(pull), ...world.botComments(issue), ...world.repo.checkRuns()]).toEqual([]);
+    expect([...world.botComments(pull), ...world.repo.checkRuns()]).toEqual([]);
+    expect(world.botComments(issue)).toEqual([expect.stringContaining('works only on a pull request')]);
   });
 });
 

@@ -49,10 +49,11 @@ export async function baseOfOpenPullRequest(
 
 /** Those whose names begin like ours, with their heads. */
 async function listBranches({ at, call }: RepositoryClient): Promise<Map<string, string>> {
-  const { data } = await call('list branches', ({ rest }) =>
-    rest.git.listMatchingRefs({ ...at, ref: 'heads/patchpilot' }),
+  // An empty repository answers 409.
+  const reply = await call('list branches', ({ rest }) =>
+    rest.git.listMatchingRefs({ ...at, ref: 'heads/patchpilot' }).catch(nullOn(409)),
   );
-  return new Map(data.map(({ ref, object }) => [ref.replace('refs/heads/', ''), object.sha]));
+  return new Map(reply?.data.map(({ ref, object }) => [ref.replace('refs/heads/', ''), object.sha]));
 }
 
 async function findPullRequestAmong({ at, call }: RepositoryClient, heads: Map<string, string>, issueNumber: number) {

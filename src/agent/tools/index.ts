@@ -11,15 +11,11 @@ import {
 } from './submit.js';
 import type { Tool } from './tool.js';
 
+export const WORKSPACE_TOOLS = [listFiles, readFile, search, editFiles, writeFile, runCommand, installDependencies];
+
 /** One list for the whole conversation: providers refuse a history whose tools have changed, and lose their cache. */
 export const AGENT_TOOLS: readonly Tool<AgentContext, Conclusion>[] = [
-  listFiles,
-  readFile,
-  search,
-  editFiles,
-  writeFile,
-  runCommand,
-  installDependencies,
+  ...WORKSPACE_TOOLS,
   submitTest,
   submitFix,
   withdrawTest,

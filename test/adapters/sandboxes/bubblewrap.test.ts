@@ -9,7 +9,8 @@ import { blueprintOf } from '../../support/blueprint.js';
 import { describeNeeding } from '../../support/needs.js';
 import { testSandboxOptions } from '../../support/sandboxes.js';
 import { folderOf, type TestFile, treeOf } from '../../support/trees.js';
-import { startWorker, until } from './processes.js';
+import { until } from '../../support/until.js';
+import { startWorker } from './processes.js';
 
 type Options = Partial<Parameters<typeof bubblewrapSandboxes>[0]>;
 

@@ -7,7 +7,8 @@ import type { Snapshot } from '../../../src/core/ports/sandbox.js';
 import { blueprintOf } from '../../support/blueprint.js';
 import { localProvider } from '../../support/sandboxes.js';
 import { folderOf, treeOf } from '../../support/trees.js';
-import { startWorker, until } from './processes.js';
+import { until } from '../../support/until.js';
+import { startWorker } from './processes.js';
 
 const LIMIT = { timeoutMs: 120_000 };
 const { PATH } = process.env;

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmod } from 'node:fs/promises';
-import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { folderOf } from '../../support/trees.js';
 import type { Kind } from './worker.js';
@@ -23,13 +22,4 @@ export async function startWorker(kind: Kind, command: string, { isUnprivileged 
   const failed = exited.then(() => Promise.reject(new Error('The worker ended without a sandbox.')));
   const [workspace] = await Promise.race([once(child.stdout, 'data'), failed]);
   return { child, exited, temporary, workspace: String(workspace) };
-}
-
-/** Throws if the condition has not come true within a minute. */
-export async function until(condition: () => boolean | Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + 60_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`This never came true: ${condition}`);
-    await setTimeout(50);
-  }
 }

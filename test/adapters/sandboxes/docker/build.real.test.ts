@@ -7,7 +7,7 @@ import type { Engine } from '../../../../src/adapters/sandboxes/docker/engine.js
 import { obtainImage } from '../../../../src/adapters/sandboxes/docker/image.js';
 import { describeNeeding, TEST_IMAGE } from '../../../support/needs.js';
 import { type TestFile, treeOf } from '../../../support/trees.js';
-import { until } from '../processes.js';
+import { until } from '../../../support/until.js';
 import { cleanups, failureOf, NEVER, realEngine } from './real-engine.js';
 
 const FROM = `FROM ${TEST_IMAGE}\n`;

@@ -7,7 +7,7 @@ import { obtainImage } from '../../../../src/adapters/sandboxes/docker/image.js'
 import { followProgress } from '../../../../src/adapters/sandboxes/docker/progress.js';
 import { describeNeeding, SERVICES_IMAGE } from '../../../support/needs.js';
 import { treeOf } from '../../../support/trees.js';
-import { until } from '../processes.js';
+import { until } from '../../../support/until.js';
 import { cleanups, failureOf, NEVER, realEngine } from './real-engine.js';
 
 const REGISTRY_SETTINGS = '{ version: 0.1, storage: { inmemory: {} }, http: { addr: "127.0.0.1:0" } }';

@@ -12,7 +12,8 @@ import { blueprintOf } from '../../../support/blueprint.js';
 import { describeNeeding, TEST_IMAGE } from '../../../support/needs.js';
 import { testSandboxOptions } from '../../../support/sandboxes.js';
 import { treeOf } from '../../../support/trees.js';
-import { startWorker, until } from '../processes.js';
+import { until } from '../../../support/until.js';
+import { startWorker } from '../processes.js';
 
 const LIMIT = { timeoutMs: 120_000 };
 const CANARY = 'canary-of-the-worker';

@@ -6,7 +6,7 @@ import { prepareServices } from '../../../../src/adapters/sandboxes/docker/servi
 import { ownerLabels } from '../../../../src/adapters/sandboxes/owner.js';
 import type { Service } from '../../../../src/core/ports/sandbox.js';
 import { describeNeeding, SERVICES_IMAGE, TEST_IMAGE } from '../../../support/needs.js';
-import { until } from '../processes.js';
+import { until } from '../../../support/until.js';
 import { cleanups, failureOf, NEVER, realEngine } from './real-engine.js';
 
 const POSTGRES: Service = { name: 'db', image: SERVICES_IMAGE, env: { POSTGRES_PASSWORD: 'pw' }, ready: 'pg_isready' };
