@@ -54,7 +54,9 @@ const NEXT_RUN = `
     SELECT DISTINCT ON (repository, coalesce(line, number))
       id, installation, repository, asked_at, position, due_at, lease, crashes, accepted_at,
       coalesce(cancel_reason, set_aside_reason) AS end_reason,
-      bool_or(line IS NULL) OVER (PARTITION BY repository, number ORDER BY asked_at, position) AS awaits_intake
+      bool_or(line IS NULL) OVER (PARTITION BY repository, number ORDER BY asked_at, position)
+        -- A later one may be about to cancel it.
+        OR bool_or(line IS NULL AND due_at <= now()) OVER (PARTITION BY repository, number) AS awaits_intake
     FROM patchpilot.jobs WHERE finished_at IS NULL
     ORDER BY repository, coalesce(line, number), lease IS NULL OR line IS NULL, accepted_at IS NULL, asked_at, position
   ), ready AS (

@@ -16,6 +16,8 @@ const { env } = process;
 const image = env.PATCHPILOT_TEST_IMAGE ?? '';
 
 env.TMPDIR = folder;
+const becomeUser = () => uid && process.setuid?.(Number(uid));
+if (kind !== 'docker') becomeUser();
 
 const provider = PROVIDERS[kind as Kind]({
   env,
@@ -26,8 +28,7 @@ const provider = PROVIDERS[kind as Kind]({
   onError: () => {},
 });
 // This loads Docker's client, which another user may not be allowed to read.
-if (kind === 'docker') await provider.check();
-if (uid) process.setuid?.(Number(uid));
+if (kind === 'docker') await provider.check().then(becomeUser);
 
 const emptyTree = { entries: new Map(), async *files() {} } as unknown as BaseTree;
 const snapshot = await provider.snapshot(blueprintOf(emptyTree, image), new AbortController().signal);

@@ -98,6 +98,16 @@ it.each([
   expect(await (await worker()).takeAll()).toEqual([]);
 });
 
+it.each([
+  ['now()', []],
+  [`now() + interval '1 hour'`, ['run']],
+])('lets a later job that may cancel a run be received first, if it is due at %s', async (due, names) => {
+  await given({ run: { issue: 1 }, stop: { issue: 1, second: 1 } });
+  await change(`line = NULL, due_at = ${due}`, `delivery = 'stop'`);
+
+  expect(await (await worker()).takeAll()).toEqual(names);
+});
+
 it('resumes a run before it starts any other, even one of its line that was asked for earlier', async () => {
   await given({ elsewhere: {}, late: { issue: 1 }, begun: { issue: 1, second: 9 } });
   await change('accepted_at = now()', `delivery = 'begun'`);

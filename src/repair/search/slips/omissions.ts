@@ -90,7 +90,8 @@ export const missingGuard: Undo = (node, { family, names }) => {
     ...names.variablesAt(condition).flatMap((variable) => {
       const [isEmpty, isFilled] = emptinessOf(variable, family);
       const after = [`${asClause(condition, or)} ${or} ${isEmpty}`, `${asClause(condition, and)} ${and} ${isFilled}`];
-      return become(condition, 0.12, after);
+      // `true and x` is only `x`.
+      return become(condition, 0.12, /^true$/i.test(condition.text) ? [isFilled] : after);
     }),
   ];
 };
