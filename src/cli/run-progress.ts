@@ -36,8 +36,7 @@ export function progressLines(event: RunEvent, state: RunState): string {
       return lines(`  reproduced by ${listSome(event.failing)}`);
     case 'searched':
     case 'edit_chosen': {
-      const found =
-        event.type === 'searched' && `Tried ${count(event.tried, 'small edit')}; ${event.finds.length} passed`;
+      const found = event.type === 'searched' && describeFinds(event);
       const line = describeFruitlessSearch(state) ?? (event.type === 'edit_chosen' ? event.reason : found);
       return lines(line && indent(oneLine(line, 300)));
     }
@@ -53,6 +52,11 @@ export function progressLines(event: RunEvent, state: RunState): string {
     default:
       return '';
   }
+}
+
+/** More edits may pass than are kept as finds. */
+function describeFinds({ tried, finds: [first] }: EventOf<'searched'>): string {
+  return `Tried ${count(tried, 'small edit')}; ${first?.search ? first.search.rivals.length + 1 : 0} passed`;
 }
 
 export function setupLines(prepared: EventOf<'prepared'>): string {
