@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { hashPatch, type Patch, pathsOf } from '../core/patch.js';
+import { hashPatch, pathsOf } from '../core/patch.js';
 import type { Response, Revision } from '../core/revision.js';
 import type { RunState } from '../core/run-state.js';
 import type { Candidate } from '../core/task.js';
 import { listSome, oneLine } from '../core/text.js';
 import { WORKSPACE_TOOLS } from './tools/index.js';
+import { noteOn, refuseRepeat } from './tools/submit.js';
 import { defineTool, Refusal, type Tool, type ToolResult } from './tools/tool.js';
 import type { Workspace } from './workspace.js';
 
@@ -39,11 +40,10 @@ const submitRevision = defineTool(
   async (input, { workspace, state, revision }: Context): Result => {
     const response = responseTo(revision, input);
     const { patch, leftOut } = await workspace.changes();
-    const note = leftOut.length > 0 ? ` Left out as ignored or generated: ${listSome(leftOut, 10)}.` : '';
+    const note = noteOn(leftOut);
     if (hashPatch(patch) === hashPatch(revision.patch))
       throw new Refusal(`No file has changed. Make the change, or call answer.${note}`);
-    if (wasRejected(patch, state))
-      throw new Refusal('This very patch has been tried, and failed. Change something else.');
+    refuseRepeat(patch, state);
 
     const candidate: Candidate = {
       source: 'model',
@@ -87,10 +87,4 @@ function responseTo({ threads }: Revision, { answers, reply }: Response): Respon
     reply: reply.trim(),
     answers: threads.map(({ id }, index) => ({ thread: id, text: byPlace[index]?.text ?? '' })),
   };
-}
-
-function wasRejected(patch: Patch, { candidates }: RunState): boolean {
-  return candidates.some(
-    (tried) => tried.verdict?.verdict === 'rejected' && hashPatch(tried.patch) === hashPatch(patch),
-  );
 }

@@ -32,12 +32,18 @@ const include = z
   .optional()
   .describe('Binary files that your commands made, and that belong in the patch.');
 
-function noteOn(leftOut: readonly string[], droppedTests: readonly string[] = []): string {
+export function noteOn(leftOut: readonly string[], droppedTests: readonly string[] = []): string {
   const notes = [
     leftOut.length > 0 && `Left out as ignored or generated: ${listSome(leftOut, 10)}.`,
     droppedTests.length > 0 && `Dropped, since the test side is frozen: your changes to ${listSome(droppedTests, 10)}.`,
   ];
   return notes.flatMap((note) => (note ? ` ${note}` : [])).join('');
+}
+
+export function refuseRepeat(patch: Patch, { candidates }: RunState): void {
+  const hash = hashPatch(patch);
+  if (candidates.some((tried) => tried.verdict?.verdict === 'rejected' && hashPatch(tried.patch) === hash))
+    throw new Refusal('This very patch has been tried, and failed. Change something else.');
 }
 
 export const submitTest = defineTool(
@@ -90,13 +96,7 @@ export const submitFix = defineTool(
     if (source.length === 0) throw new Refusal(`No source file has changed, so there is no fix to try.${note}`);
 
     const patch = joinSides({ test: kept, source });
-    if (
-      state.candidates.some(
-        (tried) => tried.verdict?.verdict === 'rejected' && hashPatch(tried.patch) === hashPatch(patch),
-      )
-    ) {
-      throw new Refusal('This very patch has been tried, and failed. Change something else.');
-    }
+    refuseRepeat(patch, state);
     const change = `${input.title.replace(/\s+/g, ' ')}\n${input.change}`;
     const candidate: Candidate = {
       source: 'model',
