@@ -1,5 +1,5 @@
-const FRONT_ENDS = 'app|bench|cli';
-const CAPABILITIES = 'agent|codemap|repair|report|setup|syntax|toolchains|verify';
+const FRONT_ENDS = 'app|bench|cli|library|web';
+const CAPABILITIES = 'agent|codemap|repair|report|research|setup|syntax|toolchains|verify';
 
 const forbid = (name, from, to) => ({
   name,

@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'sandbox_lost'
   | 'model_failed'
   | 'github_failed'
+  | 'research_failed'
   | 'store_failed'
   | 'files_changed';
 

@@ -4,7 +4,7 @@ import type { Ending, NewEvent, RunEvent } from '../core/events.js';
 import type { Budget } from '../core/ports/budget.js';
 import type { MapCache } from '../core/ports/map-cache.js';
 import type { Model } from '../core/ports/model.js';
-import type { Publisher } from '../core/ports/publisher.js';
+import type { EditApprover, Publisher } from '../core/ports/publisher.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { Store } from '../core/ports/store.js';
@@ -30,6 +30,8 @@ export interface RunSetup {
   mapCache?: MapCache;
   /** A `verify` task publishes nothing. */
   publisher?: Publisher;
+  /** Without one, the agent edits its copy unasked. */
+  approveEdit?: EditApprover;
   redact: Redact;
   /** Cancels the run, unless its reason is a `Suspension`. */
   signal: AbortSignal;
@@ -39,7 +41,10 @@ export interface RunSetup {
 }
 
 /** The part of a run's set-up that says what is to be done, rather than where. */
-export type Work = Pick<RunSetup, 'task' | 'tree' | 'settings' | 'limits' | 'model' | 'audit' | 'publisher'>;
+export type Work = Pick<
+  RunSetup,
+  'task' | 'tree' | 'settings' | 'limits' | 'model' | 'audit' | 'publisher' | 'approveEdit'
+>;
 
 /** What a step works with. Steps keep nothing between them: all they know is in `state`. */
 export interface Run {

@@ -65,6 +65,12 @@ export interface Model {
   readonly takesImages: boolean;
   /** `null` where it is not known. */
   readonly price: Price | null;
+  /** How many tokens a request and its reply may hold together, where that is known. */
+  readonly contextTokens?: number;
+  /** The operator says that it cannot call tools. */
+  readonly lacksTools?: boolean;
+  /** Takes over when this one is unavailable. */
+  readonly fallback?: Model;
   /** Throws `model_failed`, or the signal's reason. */
   complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
 }
@@ -74,3 +80,12 @@ export class ImagesRefused extends PatchPilotError {}
 
 /** A failure that every call will meet until a setting or the account changes, such as a wrong key. */
 export class ModelUnusable extends PatchPilotError {}
+
+/** Overload, a rate limit or silence that has outlasted the retries. Another model may still answer. */
+export class ModelUnavailable extends PatchPilotError {}
+
+/** The request does not fit the model's context. A shorter one may. */
+export class ContextOverflow extends PatchPilotError {}
+
+/** The server takes no tools for this model, so it is worth asking again without them. */
+export class ToolsRefused extends PatchPilotError {}

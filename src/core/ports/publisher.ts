@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Patch } from '../patch.js';
 import type { VerifiedPatch } from '../verdict.js';
 
 export const publicationSchema = z.discriminatedUnion('kind', [
@@ -39,3 +40,9 @@ export type Publisher = (proposal: Proposal, signal: AbortSignal) => Promise<Pub
 
 /** Asks a person whether a proved fix may be written to their files. */
 export type Approver = (patch: VerifiedPatch, signal: AbortSignal) => Promise<boolean>;
+
+/** Asks a person whether the agent may make an edit in its own copy. The words of a refusal go to the model. */
+export type EditApprover = (
+  edit: Patch,
+  signal: AbortSignal,
+) => Promise<{ kind: 'approved' } | { kind: 'refused'; words: string }>;
