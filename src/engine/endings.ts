@@ -1,18 +1,15 @@
-import type { Stop } from '../agent/conversation.js';
 import { hasCode, PatchPilotError } from '../core/errors.js';
 import type { Ending } from '../core/events.js';
 import { failedHypotheses, isUntested, provedCandidate } from '../core/findings.js';
 import type { Patch } from '../core/patch.js';
-import type { Shortfall } from '../core/ports/budget.js';
 import type { RunState } from '../core/run-state.js';
 import type { Limits } from '../core/task.js';
 import { count, lastLines } from '../core/text.js';
-import { dollars } from '../core/usage.js';
 import { isSuspicion, type SetupProblem, type Verdict, type Warning } from '../core/verdict.js';
 import type { Baseline } from '../verify/baseline.js';
 
 const SET_A_KEY = 'set OPENAI_API_KEY or ANTHROPIC_API_KEY where PatchPilot runs, so that a model can';
-const GIVE_A_HINT = 'A hint on where to look, or on what the rejected ideas missed.';
+export const GIVE_A_HINT = 'A hint on where to look, or on what the rejected ideas missed.';
 
 const USUAL_QUESTIONS = [
   'What exactly did you run or call, and with which input?',
@@ -106,47 +103,6 @@ export function gaveUp({ reproduction }: RunState, reason: string, questions: st
   if (reproduction)
     return { outcome: 'unresolved', reason, questions, ...(questions.length === 0 && { remedy: GIVE_A_HINT }) };
   return { outcome: 'not_reproduced', reason, questions: questions.length > 0 ? questions : USUAL_QUESTIONS };
-}
-
-export function stopped(state: RunState, stop: Stop): Ending {
-  const { steps, tokens, usd = 0 } = state.started.limits;
-  switch (stop.by) {
-    case 'idleness':
-      return gaveUp(
-        state,
-        `The model stopped without handing anything in.${stop.words && ` It said: “${stop.words}”`}`,
-        [],
-      );
-    case 'steps':
-      return {
-        outcome: 'unresolved',
-        reason: `The model used its ${count(steps, 'step')} without writing a test that fails.`,
-        remedy: 'A short example that shows the bug would help. The operator can raise PATCHPILOT_MAX_STEPS.',
-      };
-    case 'tokens':
-      return {
-        outcome: 'unresolved',
-        reason: `Another model call would have passed the run's limit of ${count(tokens, 'token')}.`,
-        remedy: `${GIVE_A_HINT} The operator can raise PATCHPILOT_MAX_TOKENS.`,
-      };
-    case 'usd':
-      return {
-        outcome: 'unresolved',
-        reason: `Another model call could have passed the run's limit of ${dollars(usd)}.`,
-        remedy: `${GIVE_A_HINT} The operator can raise PATCHPILOT_MAX_USD.`,
-      };
-    case 'budget':
-      return overBudget(stop.shortfall);
-  }
-}
-
-function overBudget({ period, unit, limit, setting, renewsAt }: Shortfall): Ending {
-  const budget = period === 'day' ? "this repository's daily budget" : "the service's monthly budget";
-  return {
-    outcome: 'unresolved',
-    reason: `Another model call could have passed ${budget} of ${unit === 'usd' ? dollars(limit) : count(limit, 'token')}.`,
-    remedy: `Try again once it renews, on ${renewsAt.toISOString().slice(0, 10)} at 00:00 UTC. The operator can raise ${setting}.`,
-  };
 }
 
 export function outOfTime({ runTimeoutMs }: Limits): Ending {

@@ -34,14 +34,20 @@ export async function openJournal(setup: RunSetup): Promise<Journal> {
     );
   }
   let state = replay(events);
+  let previous: Promise<unknown> = Promise.resolve();
   return {
     get state() {
       return state;
     },
-    async record(event) {
-      const stored = await append(event);
-      state = applyEvent(state, stored);
-      await onEvent(stored, state);
+    record(event) {
+      // Tool calls that run together must not give their events the same number.
+      const recording = previous.then(async () => {
+        const stored = await append(event);
+        state = applyEvent(state, stored);
+        await onEvent(stored, state);
+      });
+      previous = recording.catch(() => {});
+      return recording;
     },
   };
 }

@@ -6,9 +6,9 @@ import { sentBackCandidate } from '../../core/findings.js';
 import type { Revision } from '../../core/revision.js';
 import { count } from '../../core/text.js';
 import { conversationOf } from '../conversation.js';
-import { stopped } from '../endings.js';
 import { answered, leftUnanswered } from '../revision-endings.js';
 import type { Run } from '../run.js';
+import { stopped } from '../stops.js';
 import { withWorkspace } from '../workspace.js';
 
 /** One attempt by the model at what the reviewers ask, from the pull request as it stands. */
