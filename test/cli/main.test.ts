@@ -13,7 +13,7 @@ beforeAll(async () => {
 
 it.each([
   [['--version'], /^\d+\.\d+\.\d+\n$/],
-  [['--help'], /run .*verify .*serve /s],
+  [['--help'], /run, fix .*verify .*serve /s],
   [['run', '--help'], /--no-llm-repair/],
 ])('answers %j on standard output', async (args, text) => {
   expect(await patchpilot(folder, args)).toEqual({ status: 0, stdout: expect.stringMatching(text), stderr: '' });

@@ -1,0 +1,19 @@
+import { BENCH } from './bench.js';
+import type { CommandDefinition, Example } from './definition.js';
+import { MAP } from './map.js';
+import { RUN_COMMANDS } from './run.js';
+import { SERVICE_COMMANDS } from './service.js';
+import { VERIFY } from './verify.js';
+
+/** Every command, as the help and the reference list them. */
+export const COMMAND_GROUPS: readonly { title: string; commands: readonly CommandDefinition[] }[] = [
+  { title: 'Fix', commands: [...RUN_COMMANDS] },
+  { title: 'Review and understand', commands: [VERIFY, MAP] },
+  { title: 'Set up and measure', commands: [BENCH] },
+  { title: 'Run the service', commands: SERVICE_COMMANDS },
+];
+
+export const FIRST_EXAMPLES: readonly Example[] = [
+  { command: 'patchpilot run "the last page is missing"', description: 'Fix a bug in this folder' },
+  { command: 'patchpilot verify --base main --head HEAD', description: 'Prove your own branch; no key is needed' },
+];
