@@ -22,6 +22,7 @@ type PromptName =
   | 'suspicion'
   | 'chooser'
   | 'auditor'
+  | 'migrator'
   | 'reviser'
   | 'revise';
 

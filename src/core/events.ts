@@ -2,23 +2,26 @@ import { z } from 'zod';
 import { bugClassSchema } from './bug-class.js';
 import { neighbourhoodSchema, rankedFileSchema } from './code-map.js';
 import { PatchPilotError } from './errors.js';
+import { upgradeSchema } from './migration.js';
 import { patchSchema } from './patch.js';
 import { messageSchema } from './ports/model.js';
 import { publicationSchema } from './ports/publisher.js';
+import { researchSchema, subjectSchema } from './research.js';
 import { responseSchema } from './revision.js';
 import { searchResultSchema } from './search.js';
 import { BUILD_CHOICES, candidateSchema, leadSchema, limitsSchema, taskSchema } from './task.js';
 import { baselineSchema, commandResultSchema } from './test-run.js';
 import { confidenceSchema, setupProblemSchema, verdictSchema } from './verdict.js';
 
-/** Raise it with any change that an older reader could not take, and keep reading the older forms. 2 only adds to 1. */
-export const EVENT_VERSION = 2;
+/** Raise it with any change that an older reader could not take, and keep reading the older forms. So far, each only adds. */
+export const EVENT_VERSION = 3;
 
 export const STEPS = [
   'understand',
   'prepare',
   'explore',
   'reproduce',
+  'research',
   'search',
   'plan',
   'execute',
@@ -56,7 +59,13 @@ const endingSchema = z.object({
 export type Ending = z.infer<typeof endingSchema>;
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ version: z.literal([1, EVENT_VERSION]), seq: z.int(), at: z.string(), type: z.literal(type), ...shape });
+  z.object({
+    version: z.literal([1, 2, EVENT_VERSION]),
+    seq: z.int(),
+    at: z.string(),
+    type: z.literal(type),
+    ...shape,
+  });
 
 const eventSchema = z.discriminatedUnion('type', [
   event('run_started', {
@@ -68,6 +77,7 @@ const eventSchema = z.discriminatedUnion('type', [
   }),
   event('step_started', { step: z.enum(STEPS) }),
   event('understood', { kind: z.enum(['testable', 'untestable']), leads: z.array(leadSchema) }),
+  event('upgraded', { upgrade: upgradeSchema }),
   event('prepared', {
     image: z.object({ name: z.string(), id: z.string() }).nullable(),
     baseline: baselineSchema.nullable(),
@@ -89,7 +99,7 @@ const eventSchema = z.discriminatedUnion('type', [
   event('explored', { overview: z.string() }),
   event('command_ran', { purpose: z.string(), command: z.string(), ...commandResultSchema.shape }),
   event('message_added', {
-    conversation: z.enum(['triage', 'setup', 'fixer', 'reviser', 'auditor', 'chooser']),
+    conversation: z.enum(['triage', 'setup', 'fixer', 'reviser', 'auditor', 'chooser', 'migrator']),
     model: z.string(),
     message: messageSchema,
   }),
@@ -103,6 +113,11 @@ const eventSchema = z.discriminatedUnion('type', [
     origin: z.enum(['named', 'example', 'crash']).optional(),
   }),
   event('free_tests_sought', {}),
+  /** The agent holds that the issue comes from a vendor's change. */
+  event('migration_found', { subject: subjectSchema }),
+  event('researched', { research: researchSchema }),
+  /** Of the code as it stands, where nothing more was asked for. */
+  event('audited', verdictSchema.pick({ reasons: true, audit: true, cases: true, outputAfter: true }).shape),
   event('searched', searchResultSchema.shape),
   event('edit_chosen', {
     /** Among the search's finds; `null` if the model rejects them all. */
@@ -126,6 +141,8 @@ const eventSchema = z.discriminatedUnion('type', [
   event('candidate_chosen', { number: z.int() }),
   event('published', { publication: publicationSchema }),
   event('run_ended', endingSchema.shape),
+  /** A person takes the run up again, whether or not it had ended. */
+  event('run_resumed', {}),
 ]);
 
 export type RunEvent = z.infer<typeof eventSchema>;

@@ -2,8 +2,10 @@ import type { BugClass } from './bug-class.js';
 import type { Neighbourhood, RankedFile } from './code-map.js';
 import { PatchPilotError } from './errors.js';
 import type { Ending, EventOf, RunEvent, Step } from './events.js';
+import type { Upgrade } from './migration.js';
 import type { Patch } from './patch.js';
 import type { Publication } from './ports/publisher.js';
+import type { Research, Subject } from './research.js';
 import type { Candidate } from './task.js';
 import type { Confidence, Verdict } from './verdict.js';
 
@@ -14,6 +16,8 @@ export interface TriedCandidate extends Candidate {
   verdict: Verdict | null;
   confidence: Confidence | null;
   bugClass?: BugClass;
+  /** Its verdict is from before the run was resumed, so it is proved again before it is handed over. */
+  isProofStale?: boolean;
 }
 
 /** All that is known about a run, as a pure function of its events. */
@@ -22,6 +26,11 @@ export interface RunState {
   step: Step | null;
   understood: EventOf<'understood'> | null;
   prepared: EventOf<'prepared'> | null;
+  /** What the code is migrated to: the task says so, or the agent found it. */
+  subject: Subject | null;
+  upgrade: Upgrade | null;
+  research: Research | null;
+  audited: EventOf<'audited'> | null;
   /** The files that the issue points at, the likeliest first. */
   ranking: readonly RankedFile[] | null;
   /** Of those files, and of the ones that candidates change. */
@@ -66,6 +75,10 @@ function initialState(started: EventOf<'run_started'>): RunState {
     step: null,
     understood: null,
     prepared: null,
+    subject: started.task.migration?.subject ?? null,
+    upgrade: started.task.migration?.upgrade ?? null,
+    research: null,
+    audited: null,
     ranking: null,
     neighbourhoods: [],
     overview: null,
@@ -117,6 +130,14 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
       return { understood: event };
     case 'prepared':
       return { prepared: event };
+    case 'upgraded':
+      return { upgrade: event.upgrade };
+    case 'migration_found':
+      return { subject: event.subject };
+    case 'researched':
+      return { research: event.research };
+    case 'audited':
+      return { audited: event };
     case 'ranked':
       return { ranking: event.files };
     case 'mapped':
@@ -158,18 +179,27 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'candidate_trimmed':
       return withCandidate(state, event.number, { patch: event.patch, dropped: event.dropped });
     case 'candidate_judged':
-      return withCandidate(state, event.number, {
-        verdict: event.verdict,
-        confidence: event.confidence,
-        bugClass: event.bugClass,
-      });
+      return withVerdict(state, event);
     case 'candidate_chosen':
       return { chosen: event.number };
     case 'published':
       return { publication: event.publication };
     case 'run_ended':
       return { ending: event };
+    case 'run_resumed': {
+      const candidates = state.candidates.map((candidate) => ({ ...candidate, isProofStale: true }));
+      return { ending: null, publication: null, candidates };
+    }
   }
+}
+
+function withVerdict(state: RunState, event: EventOf<'candidate_judged'>): Partial<RunState> {
+  const { number, verdict, confidence, bugClass } = event;
+  const hasFallen = state.chosen === number && verdict.verdict !== 'verified';
+  return {
+    ...withCandidate(state, number, { verdict, confidence, bugClass, isProofStale: undefined }),
+    chosen: hasFallen ? null : state.chosen,
+  };
 }
 
 function withCandidate({ candidates }: RunState, number: number, changes: Partial<TriedCandidate>): Partial<RunState> {

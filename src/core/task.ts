@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { migrationSchema } from './migration.js';
 import { patchSchema } from './patch.js';
 import { baseSchema } from './ports/source.js';
+import { citationSchema, sourceSchema } from './research.js';
 import { amendmentSchema, revisionSchema } from './revision.js';
 import { verdictSchema } from './verdict.js';
 
@@ -25,7 +27,7 @@ const issueSchema = z.object({
 export type Issue = z.infer<typeof issueSchema>;
 
 export const candidateSchema = z.object({
-  source: z.enum(['issue', 'earlier_run', 'given', 'search', 'model']),
+  source: z.enum(['issue', 'earlier_run', 'given', 'search', 'model', 'bundled']),
   /** The hypothesis: what is wrong, and why. */
   summary: z.string(),
   /** What the patch does about it, where its author says. The first line serves as the commit's subject. */
@@ -39,6 +41,8 @@ export const candidateSchema = z.object({
   search: z.object({ tried: z.int(), isCutShort: z.boolean().optional(), rivals: z.array(z.string()) }).optional(),
   /** What it does to the pull request that it revises. All else here describes the pull request as a whole. */
   amendment: amendmentSchema.optional(),
+  /** In a migration: the words of the vendor that it rests on. */
+  citations: z.array(citationSchema).optional(),
 });
 export type Candidate = z.infer<typeof candidateSchema>;
 
@@ -67,8 +71,16 @@ const conventionsSchema = z.object({
 });
 export type Conventions = z.infer<typeof conventionsSchema>;
 
+const askedMigrationSchema = migrationSchema.extend({
+  /** These take the places of the research and the model. */
+  example: z
+    .object({ name: z.string(), sources: z.array(sourceSchema), proposals: z.array(candidateSchema) })
+    .optional(),
+});
+export type Migration = z.infer<typeof askedMigrationSchema>;
+
 export const taskSchema = z.object({
-  goal: z.enum(['fix', 'reproduce', 'verify', 'revise']),
+  goal: z.enum(['fix', 'reproduce', 'verify', 'revise', 'migrate']),
   issue: issueSchema,
   /** Words from the person who started the run. */
   hint: z.string().nullable(),
@@ -79,10 +91,12 @@ export const taskSchema = z.object({
   givenPatch: leadSchema.nullable(),
   /** The head of the pull request that it comes from. */
   givenCommit: z.string().nullable(),
-  /** `hashPatch` of the user's hidden tests. Their files are not stored. */
+  /** Of the user's hidden tests or cases, which are not stored. */
   auditHash: z.string().nullable(),
   /** What a `revise` task is about. Its base is the commit that the pull request branched from. */
   revision: revisionSchema.optional(),
+  /** What a `migrate` task is about, or the migration whose patch another task proves again. */
+  migration: askedMigrationSchema.optional(),
   conventions: conventionsSchema.optional(),
   parentRun: z.string().nullable(),
   /** From every earlier run on this issue. */

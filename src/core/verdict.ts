@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { caseResultSchema } from './cases.js';
 import type { Patch } from './patch.js';
 
 const reasonSchema = z.object({
@@ -14,6 +15,7 @@ const reasonSchema = z.object({
     'flaky',
     'lint_failed',
     'audit_failed',
+    'citation_failed',
     'setup_failed',
     'no_test_command',
     'timeout',
@@ -80,6 +82,8 @@ export const verdictSchema = z.object({
   /** Tests that the patch's author never saw: the user's, and those of a second conversation. */
   audit: tallySchema.nullable(),
   secondOpinion: tallySchema.nullable(),
+  /** What each of a migration's cases gave with the patch. */
+  cases: z.array(caseResultSchema).optional(),
   /** `tried` falls short of `made` when the time ran out. */
   mutants: z.object({ made: z.int(), tried: z.int(), survived: z.int() }).nullable(),
 });

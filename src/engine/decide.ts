@@ -13,6 +13,7 @@ export function decide(state: RunState): Step | Ending {
   if (!understood) return 'understand';
   switch (started.task.goal) {
     case 'fix':
+    case 'migrate':
       return decideFix(state);
     case 'reproduce':
       if (understood.kind === 'untestable') return NO_TEST_CAN_SHOW_IT;

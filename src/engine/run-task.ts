@@ -5,6 +5,7 @@ import { type Ending, EVENT_VERSION, type Step } from '../core/events.js';
 import type { Store } from '../core/ports/store.js';
 import type { EndedRun, RunState } from '../core/run-state.js';
 import { Lab } from '../verify/lab.js';
+import { startDeadline } from './deadline.js';
 import { decide, fallsBackOnSuspect } from './decide.js';
 import { failed, outOfTime } from './endings.js';
 import { openJournal } from './journal.js';
@@ -13,6 +14,7 @@ import { execute, explore, reproduce } from './steps/agent-steps.js';
 import { plan, submit, verify } from './steps/harness-steps.js';
 import { mapBase } from './steps/mapping.js';
 import { prepare } from './steps/prepare.js';
+import { research } from './steps/research.js';
 import { revise } from './steps/revise.js';
 import { search } from './steps/search.js';
 import { understand } from './steps/understand.js';
@@ -27,6 +29,7 @@ const STEPS: Record<Step, StepFunction> = {
   prepare,
   explore,
   reproduce,
+  research,
   search,
   plan,
   execute: attempt,
@@ -34,17 +37,13 @@ const STEPS: Record<Step, StepFunction> = {
   submit,
 };
 
-/** A timer set for longer fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
 /** Runs a task to its end, from wherever its log stands. Throws only a `Suspension`, or when the store fails. */
 export async function runTask(setup: RunSetup): Promise<EndedRun> {
   const journal = await openJournal(setup);
   if (journal.state.ending) return { ...journal.state, ending: journal.state.ending };
 
   const { task, limits } = journal.state.started;
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), Math.min(limits.runTimeoutMs, MAX_TIMER_MS));
+  const deadline = startDeadline(limits.runTimeoutMs);
   const signal = AbortSignal.any([setup.signal, deadline.signal]);
   const labWith = (found?: SetupCommands) =>
     new Lab({
@@ -59,8 +58,9 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
   const usualLab = labWith();
   let foundLab: Lab | undefined;
   let map: Promise<CodeMap> | undefined;
+  const { approveEdit: ask } = setup;
   const run: Run = {
-    setup,
+    setup: { ...setup, approveEdit: ask && ((edit, stop) => deadline.pausedFor(() => ask(edit, stop))) },
     signal,
     labWith,
     record: journal.record,
@@ -85,7 +85,7 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     await run.record({ type: 'run_ended', ...ending });
     return { ...run.state, ending: run.state.ending ?? ending };
   } finally {
-    clearTimeout(timer);
+    deadline.clear();
     await Promise.all([usualLab.dispose(), foundLab?.dispose()]);
   }
 }

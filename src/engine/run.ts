@@ -2,6 +2,7 @@ import type { SetupCommands } from '../agent/setup-helper.js';
 import type { CodeMap } from '../codemap/map.js';
 import type { Ending, NewEvent, RunEvent } from '../core/events.js';
 import type { Budget } from '../core/ports/budget.js';
+import type { Docs } from '../core/ports/docs.js';
 import type { MapCache } from '../core/ports/map-cache.js';
 import type { Model } from '../core/ports/model.js';
 import type { EditApprover, Publisher } from '../core/ports/publisher.js';
@@ -28,6 +29,8 @@ export interface RunSetup {
   sandboxes: SandboxProvider;
   store: Store;
   mapCache?: MapCache;
+  /** Without them, the agent cannot turn an issue into a migration. */
+  docs?: Docs;
   /** A `verify` task publishes nothing. */
   publisher?: Publisher;
   /** Without one, the agent edits its copy unasked. */
@@ -43,7 +46,7 @@ export interface RunSetup {
 /** The part of a run's set-up that says what is to be done, rather than where. */
 export type Work = Pick<
   RunSetup,
-  'task' | 'tree' | 'settings' | 'limits' | 'model' | 'audit' | 'publisher' | 'approveEdit'
+  'task' | 'tree' | 'settings' | 'limits' | 'model' | 'audit' | 'publisher' | 'approveEdit' | 'docs'
 >;
 
 /** What a step works with. Steps keep nothing between them: all they know is in `state`. */

@@ -11,6 +11,7 @@ const ACTIVITIES: Record<Step, string> = {
   prepare: 'Running the existing tests',
   explore: 'Looking over the repository',
   reproduce: 'Looking for a test that fails',
+  research: "Reading the vendor's documentation",
   search: 'Trying small edits',
   plan: 'Choosing what to try',
   execute: 'Working on a fix',

@@ -1,6 +1,6 @@
 import { hasCode } from '../../core/errors.js';
 import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
-import type { RunState } from '../../core/run-state.js';
+import type { RunState, TriedCandidate } from '../../core/run-state.js';
 import type { Candidate } from '../../core/task.js';
 import { listSome } from '../../core/text.js';
 import type { Verdict } from '../../core/verdict.js';
@@ -29,10 +29,13 @@ export async function plan({ state, record }: Run): Promise<undefined> {
 }
 
 export async function verify(run: Run): Promise<undefined> {
-  const { state, record } = run;
-  const candidate = state.candidates.at(-1);
+  const candidate = run.state.candidates.at(-1);
   if (!candidate) throw new Error('There is nothing to verify.');
+  await judge(run, candidate);
+}
 
+async function judge(run: Run, candidate: TriedCandidate): Promise<void> {
+  const { state, record } = run;
   await recordSurroundings(run, candidate.patch);
   const { number } = candidate;
   const { trimmed, ...proof } = await proofOf(run, candidate).catch((error) => proofCutShortBy(error, candidate));
@@ -89,9 +92,15 @@ function proofCutShortBy(error: unknown, { patch }: Candidate): Proof {
   return { verdict: inconclusive(patch, { code: 'setup_failed', message, remedy: '' }, error.output) };
 }
 
-export async function submit({ state, setup, record }: Run): Promise<undefined> {
+export async function submit(run: Run): Promise<undefined> {
+  const { state, setup, record } = run;
   const proved = provedCandidate(state);
   if (!proved || !setup.publisher) throw new Error('There is nothing to submit, or nobody to submit it to.');
+  if (proved.isProofStale) {
+    await judge(run, proved);
+    const stands = provedCandidate(run.state)?.number === proved.number;
+    return stands ? submit(run) : undefined;
+  }
   if (state.chosen === null) await record({ type: 'candidate_chosen', number: proved.number });
   const { revision } = state.started.task;
   const text = revision ? revisionText(state, revision, proved) : proposalText(state, proved);
