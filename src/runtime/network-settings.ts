@@ -15,9 +15,9 @@ export interface NetworkSettings extends InstallProxyOptions {
   secrets: string[];
 }
 
-const entriesOf = (text: string | undefined) => text?.split(/[\s,]+/).filter(Boolean);
+export const entriesOf = (text: string | undefined) => text?.split(/[\s,]+/).filter(Boolean);
 
-function hostsSetting(env: Environment, name: string): HostPattern[] | undefined {
+export function hostsSetting(env: Environment, name: string): HostPattern[] | undefined {
   return entriesOf(env[name])?.map((entry, index) => {
     const pattern = parseHostPattern(entry);
     if (pattern) return pattern;
