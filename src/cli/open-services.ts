@@ -4,10 +4,11 @@ import { isTreePath } from '../core/paths.js';
 import type { ImageSource } from '../core/ports/sandbox.js';
 import { BUILD_CHOICES } from '../core/task.js';
 import { choiceOf } from '../runtime/choice.js';
-import { loadEnvironment } from '../runtime/environment.js';
+import { type Environment, loadEnvironment } from '../runtime/environment.js';
 import { createLogger, redactorFor } from '../runtime/logger.js';
 import { openSandboxes, type Services } from '../runtime/services.js';
 import { readSettings, SANDBOX_NAMES, type Settings } from '../runtime/settings.js';
+import { lines } from './plain.js';
 import type { Terminal } from './terminal.js';
 
 export interface SettingFlags {
@@ -21,20 +22,24 @@ export interface SettingFlags {
   model?: string;
 }
 
-export const tellOn = (terminal: Terminal) => (message: string) => void terminal.stderr.write(`${message}\n`);
+export const tellOn = (terminal: Terminal) => (message: string) => void terminal.stderr.write(lines(message));
 
-/** Flags over the environment, over `.env`. */
-export async function loadSettings(flags: SettingFlags, terminal: Terminal): Promise<Settings> {
-  const fromFlags = {
-    PATCHPILOT_SANDBOX: choiceFlag('sandbox', flags.sandbox, SANDBOX_NAMES),
-    PATCHPILOT_PROVIDER: flags.provider,
-    PATCHPILOT_MODEL: flags.model,
+/** The variables that these flags stand for. */
+export function variablesOf({ sandbox, provider, model }: SettingFlags): Environment {
+  return {
+    PATCHPILOT_SANDBOX: choiceFlag('sandbox', sandbox, SANDBOX_NAMES),
+    PATCHPILOT_PROVIDER: provider,
+    PATCHPILOT_MODEL: model,
   };
-  const given = Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined));
-  const settings = readSettings(
-    await loadEnvironment({ ...terminal.env, ...given }, terminal.cwd, tellOn(terminal)),
-    terminal.cwd,
-  );
+}
+
+export async function loadSettings(flags: SettingFlags, terminal: Terminal): Promise<Settings> {
+  const env = await loadEnvironment(terminal.env, terminal.cwd, tellOn(terminal), variablesOf(flags));
+  return settingsWith(flags, env, terminal);
+}
+
+export function settingsWith(flags: SettingFlags, env: Environment, terminal: Terminal): Settings {
+  const settings = readSettings(env, terminal.cwd);
   const chosen = {
     image: imageFlag(flags, terminal) ?? settings.chosen.image,
     setupCommands: flags.setupCommand,

@@ -17,7 +17,7 @@ export async function settingsFor(
   const { limits, chosen } = operator;
   return {
     settings: {
-      image: chosen.image ?? imageOf(config, operator),
+      image: chosen.image ?? imageOf(config, operator) ?? operator.defaultImage,
       setupCommands: chosen.setupCommands ?? config.setup ?? null,
       testCommand: testCommand ?? config.test ?? null,
       lintCommand: config.lint ?? null,

@@ -27,6 +27,8 @@ export interface Settings {
   sandbox: (typeof SANDBOX_NAMES)[number];
   /** What the user has chosen over the repository's own configuration. */
   chosen: { image?: ImageSource; setupCommands?: readonly string[]; build?: BuildChoice };
+  /** For a repository that names no image. */
+  defaultImage: ImageSource | null;
   /** Whether a repository may have its Dockerfile built. */
   allowsBuilds: boolean;
   relayImage: string;
@@ -52,6 +54,7 @@ export function readSettings(env: Environment, folder: string): Settings {
     env,
     sandbox: choiceSetting(env, 'PATCHPILOT_SANDBOX', SANDBOX_NAMES) ?? 'docker',
     chosen: env.PATCHPILOT_IMAGE ? { image: { name: env.PATCHPILOT_IMAGE } } : {},
+    defaultImage: env.PATCHPILOT_DEFAULT_IMAGE ? { name: env.PATCHPILOT_DEFAULT_IMAGE } : null,
     allowsBuilds: choiceSetting(env, 'PATCHPILOT_ALLOW_BUILDS', ['true', 'false']) === 'true',
     relayImage: env.PATCHPILOT_RELAY_IMAGE ?? 'node:22-bookworm-slim',
     cacheBytes: 2 ** 20 * numberSetting(env, 'PATCHPILOT_CACHE_MB', 20_480, { least: 0 }),

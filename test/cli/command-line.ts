@@ -33,6 +33,7 @@ export async function patchpilot(cwd: string, args: string[], session: Session =
       PATCHPILOT_MUTATION_BUDGET: '0',
       PATCHPILOT_SEARCH_BUDGET: '0',
       PATCHPILOT_HOME: await home,
+      XDG_CONFIG_HOME: await home,
       PATCHPILOT_INSTALL_HOSTS: 'nowhere.invalid',
       DOCKER_HOST: `unix://${join(cwd, 'none.sock')}`,
       ...env,
