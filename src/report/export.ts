@@ -1,8 +1,10 @@
 import { zipSync } from 'fflate';
+import { casesOf } from '../core/case-results.js';
 import { renderDiff } from '../core/diff.js';
 import { provedCandidate } from '../core/findings.js';
 import type { Patch } from '../core/patch.js';
 import { isTreePath } from '../core/paths.js';
+import { sourcesOf } from '../core/research.js';
 import type { EndedRun } from '../core/run-state.js';
 import { receiptOf, serializeReceipt } from './receipt.js';
 import { runSummary } from './summary.js';
@@ -46,6 +48,24 @@ function results({ candidates }: EndedRun) {
   }));
 }
 
+function migrationEntries(state: EndedRun): Entry[] {
+  const { subject, research, candidates, started } = state;
+  if (!subject) return [];
+  const sources = sourcesOf(research).map((source, index) => ({
+    ...source,
+    file: `sources/${index + 1}-${source.origin}.txt`,
+  }));
+  const citations = candidates.flatMap(({ number, citations = [], verdict }) =>
+    citations.map((citation) => ({ candidate: number, verdict: verdict?.verdict ?? null, ...citation })),
+  );
+  return [
+    ['research.json', json({ subject, ...research, sources: sources.map(({ text, ...listed }) => listed) })],
+    ...sources.map(({ file, text }): Entry => [file, text]),
+    ['citations.json', json(citations)],
+    ['cases.json', json({ contract: started.task.migration?.contract ?? null, ...casesOf(state) })],
+  ];
+}
+
 /** A zip of what a run found. The same run always gives the same bytes. */
 export function exportRun(state: EndedRun): Buffer {
   const { started, ending, candidates } = state;
@@ -66,6 +86,7 @@ export function exportRun(state: EndedRun): Buffer {
     receipt && ['receipt.json', serializeReceipt(receipt)],
     patch.length > 0 && ['patch.diff', renderDiff(patch)],
     ...codeEntries(patch),
+    ...migrationEntries(state),
     ...candidates.map(
       ({ number, patch, quoted }): Entry => [
         `candidate-${number}.patch`,

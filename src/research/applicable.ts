@@ -1,9 +1,12 @@
 import type { Subject } from '../core/research.js';
 import { releaseNotes } from './changelog.js';
-import { isComparable, isVersion, parseVersion, versionsIn } from './versions.js';
+import { isComparable, isPlainDate, isVersion, parseVersion, versionsIn } from './versions.js';
 
 /** The part of a text that is evidence, or the end of "It was passed over, because ...". */
 export type Applicable = { text: string } | { reason: string };
+
+/** What these stand before is not the vendor's version. */
+const OTHERS_NAME = /\b(oauth|http|tls|saml|openapi|python|node(\.?js)?|php|ruby|java|go|ios|android)\W?$/;
 
 /** Stripe's addresses spell `2025-03-31.basil` as `/basil/2025-03-31/`. */
 const respelled = (path: string) => path.replace(/\/([a-z]+)\/(\d{4}-\d\d-\d\d)(?=\/|$)/, '/$1/$2/$2.$1');
@@ -25,15 +28,19 @@ export function applicablePart(page: { url: string; title: string; text: string 
 
   /** "Upgrading from 4.0" is not about 4.0. */
   const stance = (place: string) => {
-    const named = versionsIn(place, vendor).filter(({ before }) => !/from\W$/.test(before));
+    const named = versionsIn(place, vendor).filter(({ before }) => !/from\W(version\W)?$/.test(before));
     if (named.some((mention) => isVersion(mention.version, wanted))) return { isAbout: true };
-    const other = named.find((mention) => isComparable(mention.version, wanted));
+    const other = named.find(
+      ({ version, before }) =>
+        isComparable(version, wanted) &&
+        (isPlainDate(version) ? /version\W+$/.test(before) : !OTHERS_NAME.test(before)),
+    );
     return other && { isAbout: false, other: other.text };
   };
   const heading = stance(title) ?? stance(/^# .*/m.exec(text)?.[0] ?? '');
   if (heading?.isAbout) return { text };
   const notes = releaseNotes(text, subject);
-  if (notes?.includes('\n')) return { text: notes };
+  if (notes) return { text: notes };
   const inPath = stance(path);
   const other = heading?.other ?? inPath?.other;
   if (other) return { reason: `it is about version ${other}, not ${version}` };

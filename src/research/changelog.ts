@@ -30,7 +30,10 @@ function headingPattern(vendor: string, { isDated }: Version): RegExp {
 
 function headingsOf(lines: readonly string[], vendor: string, wanted: Version): Heading[] {
   const pattern = headingPattern(vendor, wanted);
-  const endsHeading = new RegExp(String.raw`^[\]*_:]*(?:\s*$|\s*[(\[]|\s+[-–—/]\s|[\s,:]+${DATE}|:)`, 'i');
+  const endsHeading = new RegExp(
+    String.raw`^[\]*_:]*(?:\s*$|\s*[(\[]|\s+[-–—/]\s|[\s,:]+(?:released )?${DATE}|:)`,
+    'i',
+  );
   let isFenced = false;
   return lines.flatMap((text, line) => {
     if (/^\s*```[^`]*$/.test(text)) isFenced = !isFenced;
@@ -66,10 +69,12 @@ export function releaseNotes(changelog: string, { vendor, version, fromVersion }
     some.some((heading) => isVersion(heading.version, to)),
   );
   if (!headings) return null;
-  return headings
+  const notes = headings
     .flatMap(({ line, version }, index) =>
       isCrossed(version, from, to) ? lines.slice(line, headings[index + 1]?.line) : [],
     )
     .join('\n')
     .trim();
+  // One line may be only an entry in a list of versions.
+  return notes.includes('\n') || /\p{L}+ \p{L}+ \p{L}+/u.test(notes) ? notes : null;
 }

@@ -27,7 +27,8 @@ const LOCATORS = {
     { cat; python3 -I -c 'import site; print(*site.getsitepackages(), sep="\\n")'; } |
     while IFS= read -r site; do
       module=$(printf %s "$name" | tr './-' '___')
-      find "$site" -maxdepth 1 \\( -iname "$module-[0-9]*.dist-info" -o -iname "$name-[0-9]*.dist-info" -o -iname "$module" \\)
+      find "$site" -maxdepth 1 \\( -iname "$module-[0-9]*.dist-info" -o -iname "$name-[0-9]*.dist-info" -o -iname "$module" \\) |
+        grep . && break
     done`,
   composer: 'ls -d vendor/"$name"',
   ruby: 'ls -d "$HOME"/.gems/gems/"$name"-[0-9]* "$GEM_HOME"/gems/"$name"-[0-9]* vendor/bundle/ruby/*/gems/"$name"-[0-9]*',
@@ -58,6 +59,11 @@ done`;
   return titled(`find the changelog of ${name}`, script);
 }
 
+/** A wheel's METADATA opens with fields, and its `Version:` would pass for the heading of a release. */
+function documentOf(path: string, text: string): PackageDocument {
+  return { path, text: path.endsWith('/METADATA') ? text.replace(/^.*?(\n\r?\n|$)/s, '') : text };
+}
+
 /** The files of an installed package in which its changes may be described. None if it is not installed. */
 export async function installedDocuments(sandbox: Sandbox, name: string): Promise<PackageDocument[]> {
   if (name.split('/').includes('..')) return [];
@@ -65,7 +71,7 @@ export async function installedDocuments(sandbox: Sandbox, name: string): Promis
   const skipFile = (path: string) => !path.startsWith(`${FOLDER}/`) || !PROSE.test(path);
   const documents: PackageDocument[] = [];
   for await (const { path, bytes } of sandbox.scratch.scan({ maxBytes: MAX_BYTES, skipFile })) {
-    if (bytes && !isBinary(bytes)) documents.push({ path: path.slice(FOLDER.length + 1), text: decodeText(bytes) });
+    if (bytes && !isBinary(bytes)) documents.push(documentOf(path.slice(FOLDER.length + 1), decodeText(bytes)));
     if (documents.length === MAX_FILES) break;
   }
   return documents.sort((a, b) => (a.path < b.path ? -1 : 1));
