@@ -56,6 +56,7 @@ export function uncheckedSandboxes(settings: Settings, { folder, log, tell }: Sa
         cache,
         relayImage,
         onPull: (image) => tell(`Pulling the image ${image}.`),
+        onWarning: (message) => tell(`Warning: ${message}`),
         onError: (err) => log.warn({ err }, 'A container or image could not be removed.'),
       });
   }

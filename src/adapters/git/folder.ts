@@ -1,11 +1,13 @@
 import { PatchPilotError } from '../../core/errors.js';
 import type { FileChange } from '../../core/patch.js';
 import type { Base, Source } from '../../core/ports/source.js';
+import { isBinary } from '../../core/text.js';
 import { buildTree, noteOn, noteOnUnusable, refuseEmpty } from './base-tree.js';
 import { readHistory } from './history.js';
+import { committedWithLf, hasCrlf, toLf } from './line-ends.js';
 import { importTree } from './objects.js';
 import { branchOf, findRepository, requireFolder, resolveName, type UserRepository } from './user-repository.js';
-import { type Listing, listWorkingFiles, readWorkingFile } from './working-files.js';
+import { type Listing, listWorkingFiles, readWorkingFile, type WorkingFile } from './working-files.js';
 
 export { patchBetween } from './patch-between.js';
 export { revisionSource } from './revision.js';
@@ -20,7 +22,7 @@ export function folderSource(folder: string, overlay: Overlay = []): Source {
     const { root, repository } = await openFolder(folder, signal);
     const copy = await buildTree(signal, async (scratch) => {
       const listing = await listWorkingFiles(root, repository, { scratchPath: scratch.path, signal });
-      const tree = await importTree(scratch.git(signal), readAll(root, listing, overlay), listing.gitlinks);
+      const tree = await importTree(scratch.git(signal), readAll(root, listing, overlay, signal), listing.gitlinks);
       return {
         origin: root,
         tree,
@@ -29,6 +31,7 @@ export function folderSource(folder: string, overlay: Overlay = []): Source {
         includedSubmodules: listing.nested,
         notes: [
           ...noteOn('Left out, because they are untracked and may hold secrets', listing.secrets),
+          ...noteOn('These differ only in case, and the folder holds one file for them', listing.namesakes),
           ...noteOnUnusable(listing.unusable),
         ],
       };
@@ -46,9 +49,24 @@ export async function openFolder(folder: string, signal: AbortSignal) {
   return { root, repository };
 }
 
-function* readAll(root: string, { files }: Listing, overlay: Overlay) {
+/** The files with the line ends that git would commit: a script that was checked out with CRLF does not run on Linux. */
+async function* readAll(root: string, { files }: Listing, overlay: Overlay, signal: AbortSignal) {
   const replaced = new Set(overlay.map(({ path }) => path));
-  for (const file of files) if (!replaced.has(file.path)) yield { ...file, bytes: readWorkingFile(root, file) };
+  const withCrlf: WorkingFile[] = [];
+  for (const file of files.filter(({ path }) => !replaced.has(path))) {
+    const bytes = readWorkingFile(root, file);
+    if (file.mode !== '120000' && hasCrlf(bytes) && !isBinary(bytes)) withCrlf.push(file);
+    else yield { ...file, bytes };
+  }
+  const converted = await committedWithLf(
+    root,
+    withCrlf.map(({ path }) => path),
+    signal,
+  );
+  for (const file of withCrlf) {
+    const bytes = readWorkingFile(root, file);
+    yield { ...file, bytes: converted.has(file.path) ? toLf(bytes) : bytes };
+  }
   for (const { path, after } of overlay) if (after) yield { path, ...after };
 }
 

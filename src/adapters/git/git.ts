@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
+import { dirname, resolve } from 'node:path';
 import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { PatchPilotError } from '../../core/errors.js';
 import { oneLine, printable } from '../../core/text.js';
+import { killTree } from '../process-tree.js';
 
 type Environment = Record<string, string | undefined>;
 type Input = string | Buffer | Iterable<Buffer> | AsyncIterable<Buffer>;
@@ -102,11 +104,14 @@ interface Call {
 function start({ folder, env, signal, args, input }: Call, { keepsOutput }: { keepsOutput: boolean }) {
   signal?.throwIfAborted();
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
-  // Git's HTTP helper outlives a killed git and keeps its pipes open, so a whole process group has to be ended.
-  const hasOwnGroup = signal !== undefined && process.platform !== 'win32';
+  // Git's HTTP helper outlives a killed git and keeps its pipes open, so its whole tree has to be ended.
+  const isWindows = process.platform === 'win32';
+  const hasOwnGroup = signal !== undefined && !isWindows;
   // A run starts git dozens of times, and a wrapper such as execa costs more each time than git itself does.
-  const child = spawn('git', ['-C', folder, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+  const child = spawn('git', ['-C', resolve(folder), ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
     env: { ...inherited, ...FIXED, ...env },
+    // Windows looks for a program in the working directory first, where a repository may have a git.exe of its own.
+    cwd: isWindows ? dirname(process.execPath) : undefined,
     detached: hasOwnGroup,
     windowsHide: true,
   });
@@ -115,11 +120,8 @@ function start({ folder, env, signal, args, input }: Call, { keepsOutput }: { ke
   let failure: NodeJS.ErrnoException | undefined;
   const stop = () => {
     if (!isRunning || child.pid === undefined) return;
-    try {
-      process.kill(hasOwnGroup ? -child.pid : child.pid, 'SIGKILL');
-    } catch {
-      // It has just ended by itself.
-    }
+    if (hasOwnGroup || isWindows) killTree(child.pid);
+    else child.kill('SIGKILL');
   };
   const fail = (error: Error) => {
     failure ??= error;
@@ -130,7 +132,7 @@ function start({ folder, env, signal, args, input }: Call, { keepsOutput }: { ke
 
   const stdout = keepsOutput ? collect(child.stdout, fail) : [];
   const stderr = collect(child.stderr, fail);
-  const closed = new Promise<number | null>((resolve) => child.on('close', resolve)).finally(() => {
+  const closed = new Promise<number | null>((onClose) => child.on('close', onClose)).finally(() => {
     isRunning = false;
   });
   const result = Promise.all([closed, feed(child.stdin, input, fail)]).then(([status]): GitResult => {

@@ -74,12 +74,12 @@ function sizeIn(header: string): number {
 /** Stores the files through one process, taking one at a time, and returns the hash of a tree of them. */
 export async function importTree(
   git: Git,
-  files: Iterable<FileState & { path: string }>,
+  files: AsyncIterable<FileState & { path: string }>,
   gitlinks: readonly IndexEntry[] = [],
 ): Promise<string> {
   const entries = [...gitlinks];
-  function* commands() {
-    for (const { path, mode, bytes } of files) {
+  async function* commands() {
+    for await (const { path, mode, bytes } of files) {
       entries.push({ path, mode, id: blobId(bytes) });
       yield Buffer.concat([Buffer.from(`blob\ndata ${bytes.length}\n`), bytes, NEWLINE]);
     }

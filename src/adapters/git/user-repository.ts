@@ -54,7 +54,7 @@ export async function branchOf(git: Git, revision: string): Promise<string | nul
   return /^refs\/heads\/(.+)/.exec((await git.attempt(args)).stdout.toString())?.[1] ?? null;
 }
 
-async function readFlag(git: Git, key: string, byDefault: boolean): Promise<boolean> {
+export async function readFlag(git: Git, key: string, byDefault: boolean): Promise<boolean> {
   return lineOf(await git.run(['config', '--type=bool', `--default=${byDefault}`, '--get', key])) === 'true';
 }
 

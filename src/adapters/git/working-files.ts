@@ -1,13 +1,14 @@
 import { closeSync, constants, existsSync, lstatSync, openSync, readFileSync, readlinkSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { messageOf, PatchPilotError } from '../../core/errors.js';
 import type { FileMode } from '../../core/patch.js';
 import { GENERATED_FOLDERS, parentFolders } from '../../core/paths.js';
 import { isUsablePath } from './base-tree.js';
 import { type Git, recordsOf } from './git.js';
+import { namesakesAmong } from './namesakes.js';
 import { GITLINK, type IndexEntry } from './objects.js';
 import { checkSize } from './size-limits.js';
-import { findRepository, trustsExecutableBit, type UserRepository, userGit } from './user-repository.js';
+import { findRepository, readFlag, trustsExecutableBit, type UserRepository, userGit } from './user-repository.js';
 
 // File system calls here are synchronous: for tens of thousands of small files that is several times quicker.
 
@@ -25,6 +26,8 @@ export interface Listing {
   nested: string[];
   secrets: string[];
   unusable: string[];
+  /** Tracked names that a file system which ignores case cannot tell apart. */
+  namesakes: string[];
 }
 
 interface Walk {
@@ -41,6 +44,7 @@ interface Names {
   /** A nested repository is one name, with a final slash. */
   untracked: string[];
   hasModes: boolean;
+  hasLinks: boolean;
 }
 
 const ENV_FILE = /^\.env(\..+)?$/;
@@ -54,15 +58,15 @@ export async function listWorkingFiles(
   repository: UserRepository | null,
   context: Pick<Walk, 'scratchPath' | 'signal'>,
 ): Promise<Listing> {
-  const listing: Listing = { files: [], gitlinks: [], nested: [], secrets: [], unusable: [] };
+  const listing: Listing = { files: [], gitlinks: [], nested: [], secrets: [], unusable: [], namesakes: [] };
   await addFolder({ ...context, root, listing }, '', repository);
   return listing;
 }
 
-/** A link's bytes are its target. */
+/** A link's bytes are its target. Where git cannot make links, it writes that into a plain file. */
 export function readWorkingFile(root: string, { path, mode }: Pick<WorkingFile, 'path' | 'mode'>): Buffer {
   return reading(path, () => {
-    if (mode === '120000') return readlinkSync(join(root, path), 'buffer');
+    if (mode === '120000' && lstatSync(join(root, path)).isSymbolicLink()) return targetOf(join(root, path));
     const descriptor = openSync(join(root, path), constants.O_RDONLY | constants.O_NOFOLLOW);
     try {
       return readFileSync(descriptor);
@@ -70,6 +74,10 @@ export function readWorkingFile(root: string, { path, mode }: Pick<WorkingFile, 
       closeSync(descriptor);
     }
   });
+}
+
+function targetOf(link: string): Buffer {
+  return Buffer.from(readlinkSync(link, 'latin1').replaceAll(sep, '/'), 'latin1');
 }
 
 function reading<T>(path: string, read: () => T): T {
@@ -87,7 +95,7 @@ function statOf(root: string, path: string) {
 
 async function addFolder(walk: Walk, folder: string, repository: UserRepository | null): Promise<void> {
   const { root, listing } = walk;
-  const { tracked, untracked, hasModes } = await listNames(walk, folder, repository);
+  const { tracked, untracked, hasModes, hasLinks } = await listNames(walk, folder, repository);
   // An index can name `a/b` when `a` has since become a link, which must not be followed.
   const isRealFolder = remembered((path) => statOf(root, path)?.isDirectory() ?? false);
   const isVirtualenv = remembered((path) =>
@@ -106,6 +114,8 @@ async function addFolder(walk: Walk, folder: string, repository: UserRepository 
     if (stats?.isSymbolicLink()) {
       if (entry || !GENERATED_FOLDERS.has(posix.basename(path)))
         addFile(walk, { path, mode: '120000', size: 0 }, entry);
+    } else if (stats?.isFile() && entry?.mode === '120000' && !hasLinks) {
+      addFile(walk, { path, mode: '120000', size: 0 }, entry);
     } else if (stats?.isFile()) {
       const isExecutable = hasModes ? (stats.mode & 0o100) !== 0 : entry?.mode === '100755';
       addFile(walk, { path, mode: isExecutable ? '100755' : '100644', size: stats.size }, entry);
@@ -114,6 +124,7 @@ async function addFolder(walk: Walk, folder: string, repository: UserRepository 
       if (!hasFiles && entry?.mode === GITLINK) listing.gitlinks.push(entry);
     }
   }
+  listing.namesakes.push(...namesakesAmong(root, [...tracked.keys()]));
   checkSize(root, listing.files);
 }
 
@@ -167,7 +178,9 @@ async function askGit(git: Git, folder: string): Promise<Names> {
     // From inside a submodule that is not checked out, git lists the submodule itself.
     if (name !== './') tracked.set(path, { path, mode: mode as IndexEntry['mode'], id });
   }
-  return { tracked, untracked: others.map(fromRoot), hasModes: await trustsExecutableBit(git) };
+  const tracksLinks = [...tracked.values()].some(({ mode }) => mode === '120000');
+  const hasLinks = !tracksLinks || (await readFlag(git, 'core.symlinks', true));
+  return { tracked, untracked: others.map(fromRoot), hasModes: await trustsExecutableBit(git), hasLinks };
 }
 
 function remembered(test: (path: string) => boolean): (path: string) => boolean {

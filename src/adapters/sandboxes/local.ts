@@ -5,10 +5,11 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { PatchPilotError } from '../../core/errors.js';
 import type { Sandbox, SandboxProvider } from '../../core/ports/sandbox.js';
+import { killTree } from '../process-tree.js';
 import { COMMAND_ENV } from './command.js';
 import { listenFor } from './host/doorway.js';
 import { modulesOf, toolEnv } from './host/env.js';
-import { killProcess, runProcess, type Started } from './host/process.js';
+import { runProcess, type Started } from './host/process.js';
 import type { Root } from './host/root.js';
 import type { Commands, Host, HostOptions } from './host/sandbox.js';
 import { hostSnapshot } from './host/snapshot.js';
@@ -20,7 +21,7 @@ exec 3<&0 </dev/null
 exec /bin/sh -c -- "$1" 3<&-`;
 
 /** Runs commands on this machine, each sandbox in a temporary folder. It keeps accidents out, not attacks. */
-export function localSandboxes(options: HostOptions): SandboxProvider {
+export function localSandboxes(options: HostOptions, platform = process.platform): SandboxProvider {
   const host: Host = {
     name: 'local',
     fixedPaths: null,
@@ -30,11 +31,11 @@ export function localSandboxes(options: HostOptions): SandboxProvider {
   return {
     name: host.name,
     async check() {
-      if (!existsSync('/bin/sh')) {
+      if (platform === 'win32' || !existsSync('/bin/sh')) {
         throw new PatchPilotError(
           'sandbox_unavailable',
-          'The local sandbox needs /bin/sh, and this machine has none.',
-          'Use the docker sandbox, or run PatchPilot under WSL.',
+          `The local sandbox needs /bin/sh and process groups, which ${platform === 'win32' ? 'Windows' : 'this machine'} lacks.`,
+          'Use the docker sandbox (Docker Desktop with Linux containers), or run PatchPilot under WSL.',
         );
       }
       return [
@@ -53,7 +54,7 @@ function startInGroup(command: string, cwd: string, env: NodeJS.ProcessEnv, outp
     detached: true,
     stdio: ['pipe', outputFd, outputFd],
   });
-  return { child, kill: () => child.pid && killProcess(-child.pid) };
+  return { child, kill: () => child.pid && killTree(child.pid) };
 }
 
 async function enter(root: Root, options: HostOptions, signal: AbortSignal): Promise<Commands> {

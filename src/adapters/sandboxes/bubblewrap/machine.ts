@@ -35,17 +35,24 @@ export function commandOwner(): number | null {
 }
 
 /** Throws `sandbox_unavailable`. */
-export async function inspectMachine(env: NodeJS.ProcessEnv): Promise<Machine> {
+export async function inspectMachine(env: NodeJS.ProcessEnv, platform = process.platform): Promise<Machine> {
+  if (platform !== 'linux') {
+    throw new PatchPilotError(
+      'sandbox_unavailable',
+      'The bubblewrap sandbox works only on Linux.',
+      `Use the docker sandbox, or ${platform === 'win32' ? 'run PatchPilot under WSL' : '`--sandbox local` for code that you trust'}.`,
+    );
+  }
   const onPath = env.PATH?.split(delimiter).filter(isAbsolute) ?? SYSTEM_PATH;
   const find = (name: string, folders: string[]) =>
     folders.map((folder) => join(folder, name)).find(existsSync) ?? null;
   const utility = (name: string) => find(name, [...SYSTEM_PATH, ...onPath]);
 
-  const bwrap = process.platform === 'linux' ? find('bwrap', onPath) : null;
+  const bwrap = find('bwrap', onPath);
   if (!bwrap) {
     throw new PatchPilotError(
       'sandbox_unavailable',
-      'The bubblewrap sandbox needs Linux and the program bwrap, which is not on PATH.',
+      'The bubblewrap sandbox needs the program bwrap, which is not on PATH.',
       'Install the bubblewrap package, or use the docker sandbox.',
     );
   }

@@ -19,9 +19,9 @@ net.createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
   worker.on('error', () => client.destroy()).pipe(client);
 }).listen(${RELAY_PORT}, '127.0.0.1', () => require('fs').writeSync(1, 'listening\\n'));`;
 
-/** Starts the relay with the worker's own Node, and waits until it listens. */
+/** Starts the relay with the worker's own Node, and waits until it listens. The variable is for the single executable. */
 export const START_RELAY = `
-( /usr/bin/env -i ${shellQuote(process.execPath)} -e ${shellQuote(RELAY)} ${READY_FD}>&- & ) | read -r _ || exit 1`;
+( /usr/bin/env -i PATCHPILOT_AS_NODE=1 ${shellQuote(process.execPath)} -e ${shellQuote(RELAY)} ${READY_FD}>&- & ) | read -r _ || exit 1`;
 
 /** The worker's end: a socket file, which only the command that gets `mounts` can see. */
 export async function openRelay(root: Root, accept: Passage['accept']) {

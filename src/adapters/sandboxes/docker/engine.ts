@@ -6,6 +6,7 @@ import type { InstallProxy } from '../../network/passage.js';
 import type { SnapshotCache } from '../cache.js';
 import { endsWithin } from '../command.js';
 import { connectionOptions } from './connection.js';
+import { endpointOf } from './context.js';
 
 /** These only have to catch an engine that hangs. */
 export const REQUEST_TIMEOUT_MS = 2 * 60_000;
@@ -22,12 +23,14 @@ export interface DockerSandboxOptions {
   /** An image with Node, for the sidecar that carries an install's connections to the proxy. */
   relayImage: string;
   onPull?: (image: string) => void;
+  onWarning?: (message: string) => void;
   /** Told of what could not be removed, so that a failed clean-up never hides how a run ended. */
   onError: (error: PatchPilotError) => void;
 }
 
 const infoSchema = z.object({
   OSType: z.string(),
+  Architecture: z.string().default(''),
   NCPU: z.number(),
   SystemTime: z.coerce.date(),
   MemoryLimit: z.boolean().default(false),
@@ -72,28 +75,29 @@ export async function bounded<T>(
   }
 }
 
-async function greet(env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Pick<Engine, 'docker' | 'info'>> {
+async function greet(env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Pick<Engine, 'docker' | 'address' | 'info'>> {
   try {
     const { default: Client } = await import('dockerode');
-    const docker = new Client(connectionOptions(env));
+    const endpoint = endpointOf(env);
+    const docker = new Client(connectionOptions(endpoint, env));
     // The published types leave out the options that `info` takes.
     const askInfo: (options: object) => Promise<unknown> = docker.info.bind(docker);
     const info = await bounded((abortSignal) => askInfo({ abortSignal }), { timeoutMs: GREETING_TIMEOUT_MS, signal });
-    return { docker, info: infoSchema.parse(info) };
+    return { docker, address: endpoint.address, info: infoSchema.parse(info) };
   } catch (cause) {
     signal?.throwIfAborted();
     throw new PatchPilotError(
       'sandbox_unavailable',
       `Docker could not be reached, so there is no sandbox: ${engineWords(cause)}`,
-      'Start Docker and check that `docker info` works for this user. Docker contexts are not read: ' +
-        'for rootless Docker, Colima or a remote engine, set DOCKER_HOST.',
+      'Start Docker and check that `docker info` works for this user. The engine is the one that DOCKER_HOST ' +
+        'names, or else the current one in `docker context ls`.',
       { cause },
     );
   }
 }
 
 export async function connect({ env, ...options }: DockerSandboxOptions, signal?: AbortSignal): Promise<Engine> {
-  const { docker, info } = await greet(env, signal);
+  const { docker, address, info } = await greet(env, signal);
   if (info.OSType !== 'linux') {
     throw new PatchPilotError(
       'sandbox_unavailable',
@@ -101,7 +105,7 @@ export async function connect({ env, ...options }: DockerSandboxOptions, signal?
       'Switch Docker to Linux containers.',
     );
   }
-  return { ...options, docker, address: env.DOCKER_HOST ?? '', info };
+  return { ...options, docker, address, info };
 }
 
 /** The engine drops a limit that its kernel lacks, and carries on. */

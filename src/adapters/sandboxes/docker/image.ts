@@ -14,6 +14,9 @@ import { followProgress } from './progress.js';
 /** A repository chooses the name, and it becomes part of a request's path. */
 const IMAGE_NAME = /^(?!.*(\.\.|\/\/|\/\.))[a-z\d][\w.:/@-]{0,400}$/i;
 
+/** An engine names its processor as the kernel does, and an image as Go does. */
+const PROCESSORS: Record<string, string> = { x86_64: 'amd64', aarch64: 'arm64' };
+
 export function imageUnusable(name: string, problem: string, remedy: string, cause?: unknown): PatchPilotError {
   return new PatchPilotError('image_unusable', `The image "${oneLine(name, 200)}" ${problem}`, remedy, { cause });
 }
@@ -33,8 +36,9 @@ async function inspectOrPull(engine: Engine, name: string, signal: AbortSignal):
   } catch (cause) {
     signal.throwIfAborted();
     await assertAnswering(engine, signal);
-    const remedy =
-      'Check its name. If it is private, fetch it first with `docker pull` on the machine that runs Docker.';
+    const remedy = /no match(ing manifest)? for/.test(engineWords(cause))
+      ? `It is not made for this processor. Name one that is, or, where Docker can emulate, first run \`docker pull --platform linux/amd64 ${name}\`.`
+      : 'Check its name. If it is private, fetch it first with `docker pull` on the machine that runs Docker.';
     throw imageUnusable(name, `could not be pulled: ${engineWords(cause)}`, remedy, cause);
   }
 }
@@ -84,9 +88,15 @@ export async function obtainImage(
   signal: AbortSignal,
 ): Promise<{ name: string; id: string }> {
   const name = imageNameOf(source);
-  const { Id, Config } = await ('name' in source
+  const { Id, Config, Architecture } = await ('name' in source
     ? imageNamed(engine, name, signal)
     : imageBuilt(engine, source.dockerfile, tree, signal));
+  const processor = PROCESSORS[engine.info.Architecture];
+  if (processor && Architecture && Architecture !== processor) {
+    engine.onWarning?.(
+      `The image ${name} is for ${Architecture}, and Docker runs on ${processor}. It will be slow, or not start without emulation.`,
+    );
+  }
 
   const overlaps = (a: string, b: string) => isWithin(a, b) || isWithin(b, a);
   const volume = Object.keys(Config?.Volumes ?? {}).find((path) =>
