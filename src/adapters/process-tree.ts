@@ -20,7 +20,12 @@ const THIS_SYSTEM: System = {
 export function killTree(pid: number, { platform, kill, run }: System = THIS_SYSTEM): void {
   if (platform === 'win32') {
     // By its whole path, since Windows looks for a program in the working directory first.
-    run(win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe'), ['/pid', `${pid}`, '/t', '/f']);
+    run(win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe'), [
+      '/pid',
+      `${pid}`,
+      '/t',
+      '/f',
+    ]);
     return;
   }
   try {

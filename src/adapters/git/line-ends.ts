@@ -89,7 +89,8 @@ async function chooseByRepository(
   const chosen = new Set<string>();
   for (const [prefix, names] of namesByPrefix) {
     const repository = await findRepository(join(root, prefix), signal);
-    if (repository && !repository.isBare) for (const name of await choose(repository.git, names)) chosen.add(prefix + name);
+    if (repository && !repository.isBare)
+      for (const name of await choose(repository.git, names)) chosen.add(prefix + name);
   }
   return chosen;
 }

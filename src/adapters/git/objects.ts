@@ -13,6 +13,8 @@ export interface IndexEntry {
   id: string;
 }
 
+type NamedFile = FileState & { path: string };
+
 const NEWLINE = Buffer.from('\n');
 
 export async function listTree(git: Git, tree: string): Promise<(IndexEntry & { size: number })[]> {
@@ -74,7 +76,7 @@ function sizeIn(header: string): number {
 /** Stores the files through one process, taking one at a time, and returns the hash of a tree of them. */
 export async function importTree(
   git: Git,
-  files: AsyncIterable<FileState & { path: string }>,
+  files: Iterable<NamedFile> | AsyncIterable<NamedFile>,
   gitlinks: readonly IndexEntry[] = [],
 ): Promise<string> {
   const entries = [...gitlinks];

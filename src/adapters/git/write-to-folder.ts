@@ -7,6 +7,7 @@ import { isTreePath, parentFolders } from '../../core/paths.js';
 import { listSome } from '../../core/text.js';
 import { requireFolder, trustsExecutableBit, userGit } from './user-repository.js';
 import { readWorkingFile } from './working-files.js';
+import { inWorkingForm } from './working-form.js';
 
 // From the check to the last rename all is synchronous, so that no signal handler can end the process half way.
 
@@ -18,10 +19,11 @@ interface Target {
 }
 
 /** Applies the whole patch to the user's files, or none of it. Throws `files_changed` if they are not as it expects. */
-export async function writeToFolder(folder: string, patch: Patch): Promise<void> {
-  const forbidden = patch.find(({ path }) => !isTreePath(path));
+export async function writeToFolder(folder: string, fix: Patch): Promise<void> {
+  const forbidden = fix.find(({ path }) => !isTreePath(path));
   if (forbidden) throw new ForbiddenPathError(forbidden.path);
   const root = await requireFolder(folder);
+  const patch = await inWorkingForm(root, fix);
   const deleted = new Set(patch.filter(({ after }) => !after).map(({ path }) => path));
   const target = { root, deleted, hasModes: await trustsExecutableBit(userGit(root)) };
 

@@ -1,16 +1,40 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdir, readdir, rm, symlink } from 'node:fs/promises';
+import { mkdir, readdir, realpath, rm, symlink } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { withDir } from 'tmp-promise';
 import { PatchPilotError } from '../../core/errors.js';
 
-/**
- * Takes a lock that ends exactly when this process does, and holds while it is merely paused: a listening socket.
- * Each contender listens under a name of its own before it tries the others, so two can never both win.
- */
-export async function lockFolder(folder: string): Promise<() => Promise<void>> {
+type Release = () => Promise<void>;
+
+/** Takes a lock that ends exactly when this process does, and holds while it is merely paused: a listening socket. */
+export async function lockFolder(folder: string, platform = process.platform): Promise<Release> {
+  const release = await (platform === 'win32' ? lockByPipe(folder) : lockBySocket(folder));
+  if (release) return release;
+  throw new PatchPilotError(
+    'store_failed',
+    `Another PatchPilot process is using the database in ${folder}. Two would lose each other's jobs.`,
+    'Stop that process, or give this one a PATCHPILOT_HOME of its own.',
+  );
+}
+
+/** On Windows, Node listens on named pipes. They lie in no folder, and only one process can hold a name. */
+async function lockByPipe(folder: string): Promise<Release | null> {
+  await mkdir(folder, { recursive: true });
+  const name = createHash('sha256')
+    .update((await realpath(folder)).toLowerCase())
+    .digest('hex')
+    .slice(0, 32);
+  const server = createServer((socket) => socket.destroy()).unref();
+  return once(server.listen(`\\\\.\\pipe\\patchpilot-${name}`), 'listening').then(
+    () => async () => void server.close(),
+    (error: NodeJS.ErrnoException) => (error.code === 'EADDRINUSE' ? null : Promise.reject(error)),
+  );
+}
+
+/** Each contender listens under a name of its own before it tries the others, so two can never both win. */
+async function lockBySocket(folder: string): Promise<Release | null> {
   const locks = join(folder, 'locks');
   const own = `${randomBytes(6).toString('hex')}.sock`;
   const server = createServer((socket) => socket.destroy()).unref();
@@ -30,11 +54,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
   });
   if (!isTaken) return release;
   await release();
-  throw new PatchPilotError(
-    'store_failed',
-    `Another PatchPilot process is using the database in ${folder}. Two would lose each other's jobs.`,
-    'Stop that process, or give this one a PATCHPILOT_HOME of its own.',
-  );
+  return null;
 }
 
 /** A socket's path may be only about 100 bytes long. */

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, linkSync, mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { folderSource, isTracked } from '../../../src/adapters/git/folder.js';
@@ -72,7 +72,7 @@ describe('a checkout', () => {
     expect(await textsOf(await open(folder))).toEqual({ broken: 'nowhere', lib: outside, up: join(outside, 'a.js') });
   });
 
-  it("converts no byte and runs no program, whatever git's configuration and variables say", async () => {
+  it("converts only line ends and runs no program, whatever git's configuration and variables say", async () => {
     const files = { '.gitattributes': '* text eol=lf filter=mark ident export-ignore', 'a.txt': '$Id: x $\r\n' };
     const folder = await repositoryOf({ a: 'a' });
     writeFiles(folder, files);
@@ -86,7 +86,7 @@ describe('a checkout', () => {
     const env = { HOME: home, GIT_DIR: home, GIT_INDEX_FILE: join(home, 'index'), GIT_DEFAULT_HASH: 'sha256' };
     const before = stateOfDisk(home);
 
-    expect(await textsOf(await withEnv(env, () => open(folder)))).toEqual({ ...files, a: 'a' });
+    expect(await textsOf(await withEnv(env, () => open(folder)))).toEqual({ ...files, 'a.txt': '$Id: x $\n', a: 'a' });
     expect(stateOfDisk(home)).toEqual(before);
   });
 
@@ -104,6 +104,25 @@ describe('a checkout', () => {
 
     git(folder, 'config', 'core.fileMode', 'false');
     expect((await open(folder)).entries.get('run.sh')?.mode).toBe('100755');
+  });
+
+  it('takes a link from the index where git wrote it as a plain file', async () => {
+    const folder = await repositoryOf({ a: 'a', latest: link('a') });
+    rmSync(join(folder, 'latest'));
+    git(folder, 'config', 'core.symlinks', 'false');
+    git(folder, 'checkout', 'latest');
+
+    const tree = await open(folder);
+    expect(await tree.read('latest')).toEqual({ mode: '120000', bytes: Buffer.from('a') });
+    expect(tree.base.commit).toBe(git(folder, 'rev-parse', 'HEAD'));
+  });
+
+  it('says so when names that differ in case are one file', async () => {
+    const folder = await repositoryOf({ Makefile: 'a', makefile: 'b', README: 'c', readme: 'd' });
+    rmSync(join(folder, 'makefile'));
+    linkSync(join(folder, 'Makefile'), join(folder, 'makefile'));
+
+    expect((await open(folder)).base.notes).toEqual([expect.stringMatching(/only in case.*: Makefile, makefile\.$/)]);
   });
 
   it('names the setting to change when git insists on ownership', async () => {
@@ -199,6 +218,15 @@ describe('what never enters', () => {
 
     expect(await textsOf(tree)).toEqual(wanted);
     expect(tree.base.notes).toEqual([expect.stringContaining('.env, api/.env.local, app.pem')]);
+  });
+
+  it("leaves out this machine's packages even where git is told not to ignore them", async () => {
+    const folder = await repositoryOf({ '.gitignore': '!node_modules/\n!.venv/\n', 'a.js': '' });
+    writeFiles(folder, { 'node_modules/p/addon.node': '', '.venv/Scripts/python.exe': '', 'api/.venv/bin/python': '' });
+    git(folder, 'init', 'node_modules/linked');
+
+    expect(git(folder, 'status', '--short')).toContain('?? node_modules/');
+    expect(await pathsIn(folder)).toEqual(['.gitignore', 'a.js']);
   });
 
   it('keeps them when they are tracked', async () => {

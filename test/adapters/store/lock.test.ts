@@ -42,6 +42,21 @@ it('never goes to two who ask at once, and is free again after them', async () =
   await (await lockFolder(folder))();
 });
 
+// Here a pipe's name is that of a socket in the working directory, which is just as exclusive.
+it('is a named pipe on Windows, the same for every spelling of the folder', async () => {
+  const folder = await folderOf({});
+
+  const release = await lockFolder(join(folder, 'Data'), 'win32');
+  try {
+    await expect(lockFolder(join(folder, 'data'), 'win32')).rejects.toMatchObject(REFUSAL);
+    await (await lockFolder(join(folder, 'other'), 'win32'))();
+  } finally {
+    await release();
+  }
+
+  await (await lockFolder(join(folder, 'data'), 'win32'))();
+});
+
 it('is not put off by what else lies in its folder', async () => {
   const folder = await folderOf({ 'locks/.DS_Store': '', 'locks/@eaDir/index': '' });
 

@@ -7,7 +7,9 @@ import { inHome } from '../../network/operator/config.js';
 
 const configSchema = z.object({ currentContext: z.string().optional() });
 const metaSchema = z.object({
-  Endpoints: z.object({ docker: z.object({ Host: z.string().default(''), SkipTLSVerify: z.boolean().default(false) }) }),
+  Endpoints: z.object({
+    docker: z.object({ Host: z.string().default(''), SkipTLSVerify: z.boolean().default(false) }),
+  }),
 });
 
 /** An engine as the `docker` command knows it. */

@@ -75,7 +75,10 @@ export async function bounded<T>(
   }
 }
 
-async function greet(env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Pick<Engine, 'docker' | 'address' | 'info'>> {
+async function greet(
+  env: NodeJS.ProcessEnv,
+  signal?: AbortSignal,
+): Promise<Pick<Engine, 'docker' | 'address' | 'info'>> {
   try {
     const { default: Client } = await import('dockerode');
     const endpoint = endpointOf(env);

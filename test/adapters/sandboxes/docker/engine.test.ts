@@ -41,15 +41,17 @@ async function mockEngine(ownRoutes: Record<string, Route>) {
 
   const pulls: string[] = [];
   const errors: string[] = [];
+  const warnings: string[] = [];
   const provider = dockerSandboxes({
     ...OPTIONS,
     env: { DOCKER_HOST: `tcp://127.0.0.1:${(server.address() as AddressInfo).port}` },
     onPull: (image) => pulls.push(image),
+    onWarning: (message) => warnings.push(message),
     onError: ({ message }) => errors.push(message),
   });
   const snapshot = async (image: string, signal = new AbortController().signal) =>
     provider.snapshot(blueprintOf(await treeOf({ a: '' }), image), signal);
-  return { provider, snapshot, routes, pulls, errors };
+  return { provider, snapshot, routes, pulls, errors, warnings };
 }
 
 const failure = (code: string, words: string) => ({ code, message: expect.stringContaining(words) });
@@ -105,6 +107,31 @@ describe('checking the engine', () => {
     });
     await provider.check();
     expect({ removed, errors }).toEqual({ removed: isRemoved ? ['kept'] : [], errors: [] });
+  });
+});
+
+describe('an engine on arm64', () => {
+  const ON_ARM = { 'GET /info': json({ ...INFO, Architecture: 'aarch64' }) };
+
+  it.each([
+    ['arm64', []],
+    ['amd64', [expect.stringContaining('ci:3 is for amd64, and Docker runs on arm64')]],
+  ])('warns of an image for another processor, given one for %s', async (Architecture, expected) => {
+    const { snapshot, warnings } = await mockEngine({
+      ...ON_ARM,
+      'GET /images/ci:3/json': json({ Id: 'sha256:1', Architecture, Config: {} }),
+      'POST /containers/create': json({ message: 'no space left' }, 500),
+    });
+    await expect(snapshot('ci:3')).rejects.toMatchObject({ code: 'sandbox_unavailable' });
+    expect(warnings).toEqual(expected);
+  });
+
+  it('says how to get an image that is not made for it', async () => {
+    const message = 'no matching manifest for linux/arm64/v8 in the manifest list entries';
+    const { snapshot } = await mockEngine({ ...ON_ARM, 'POST /images/create': json({ message }, 500) });
+    await expect(snapshot('ci:3')).rejects.toMatchObject({
+      remedy: expect.stringContaining('docker pull --platform linux/amd64 ci:3'),
+    });
   });
 });
 
