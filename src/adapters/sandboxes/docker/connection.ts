@@ -3,7 +3,7 @@ import { Agent } from 'node:https';
 import { join } from 'node:path';
 import type { DockerOptions } from 'dockerode';
 import { inHome } from '../../network/operator/config.js';
-import type { Endpoint } from './context.js';
+import { type Endpoint, endpointOf } from './context.js';
 
 // dockerode fills in whatever is absent from `process.env`, so nothing is left absent.
 const NOTHING = {
@@ -43,12 +43,12 @@ function tlsOptions({ folder, isVerified }: NonNullable<Endpoint['tls']>) {
   return { ca, cert, key, agent: isVerified ? undefined : new Agent({ rejectUnauthorized: false }) };
 }
 
-/** How dockerode reaches an engine. Throws if its address makes no sense. */
+/** How dockerode reaches the engine. Throws if the settings make no sense. */
 export function connectionOptions(
-  { address, tls }: Endpoint,
   env: NodeJS.ProcessEnv,
   machine: Machine = { platform: process.platform, exists: existsSync },
 ): DockerOptions {
+  const { address, tls } = endpointOf(env);
   const socket = /^(?:unix|npipe):\/\/(.*)$/.exec(address || 'unix://');
   if (socket) return { ...NOTHING, socketPath: socket[1] || usualSocket(env, machine) };
 

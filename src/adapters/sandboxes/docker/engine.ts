@@ -81,12 +81,11 @@ async function greet(
 ): Promise<Pick<Engine, 'docker' | 'address' | 'info'>> {
   try {
     const { default: Client } = await import('dockerode');
-    const endpoint = endpointOf(env);
-    const docker = new Client(connectionOptions(endpoint, env));
+    const docker = new Client(connectionOptions(env));
     // The published types leave out the options that `info` takes.
     const askInfo: (options: object) => Promise<unknown> = docker.info.bind(docker);
     const info = await bounded((abortSignal) => askInfo({ abortSignal }), { timeoutMs: GREETING_TIMEOUT_MS, signal });
-    return { docker, address: endpoint.address, info: infoSchema.parse(info) };
+    return { docker, address: endpointOf(env).address, info: infoSchema.parse(info) };
   } catch (cause) {
     signal?.throwIfAborted();
     throw new PatchPilotError(

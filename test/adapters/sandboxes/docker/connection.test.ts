@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from '@jest/globals';
 import { connectionOptions } from '../../../../src/adapters/sandboxes/docker/connection.js';
-import { endpointOf } from '../../../../src/adapters/sandboxes/docker/context.js';
 import { folderOf } from '../../../support/trees.js';
 
 function optionsFor(env: NodeJS.ProcessEnv, platform: NodeJS.Platform = 'linux', sockets: string[] = []) {
-  return connectionOptions(endpointOf(env), env, { platform, exists: (path) => sockets.includes(path) });
+  return connectionOptions(env, { platform, exists: (path) => sockets.includes(path) });
 }
 
 it.each([
