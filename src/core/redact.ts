@@ -14,13 +14,15 @@ export function redactSecrets(secrets: readonly (string | undefined)[]): Redact 
       JSON.stringify(secret).slice(1, -1),
       base64(`x-access-token:${secret}`),
       base64(secret),
-    ]);
+    ])
+    // One secret may be the start of another, whose end would then be left in the open.
+    .sort((a, b) => b.length - a.length);
   return (text) => forms.reduce((result, form) => result.replaceAll(form, HIDDEN), text);
 }
 
 /** In JSON, a word can also begin right after an escape such as `\n`, where `\b` sees no boundary. */
 const TOKEN =
-  /(?:\b|(?<=\\[nrt]))(gh[pousr]_[\w.-]{8,}|github_pat_\w{20,}|sk-[\w-]{20,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)/g;
+  /(?:\b|(?<=\\[nrt]))(gh[pousr]_[\w.-]{8,}|github_pat_\w{20,}|(?:sk-|gsk_|nvapi-)[\w-]{20,}|AIza[\w-]{35}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)/g;
 
 /** Hides whatever looks like a credential. Not for what a model reads: it could not edit a line that it cannot see. */
 export function redactLookalikes(text: string): string {

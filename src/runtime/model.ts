@@ -1,67 +1,96 @@
+import { createModel } from '../adapters/models/create-model.js';
 import type { Rates } from '../adapters/models/prices.js';
-import { createModel, PROVIDERS, type Provider } from '../adapters/models/providers.js';
-import { PatchPilotError } from '../core/errors.js';
-import type { Model } from '../core/ports/model.js';
+import { PROVIDERS, type Provider } from '../adapters/models/providers.js';
+import { hasCode } from '../core/errors.js';
+import type { Model, Usage } from '../core/ports/model.js';
 import type { Environment } from './environment.js';
-import { choiceSetting, DECIMAL, type Settings } from './settings.js';
+import { configuredProvider, FIRST_CHOICES, invalid, keysIn, readEndpoint } from './model-endpoint.js';
+import { choiceSetting, DECIMAL, numberSetting, type Settings } from './settings.js';
 
-const NAMES = PROVIDERS.map(({ name }) => name);
+export { configuredProvider, PROVIDERS, type Provider };
 
-const usualKey = (env: Environment, { keyVariable }: Provider) => (keyVariable ? env[keyVariable] : undefined);
-const invalid = (message: string, remedy: string) => new PatchPilotError('config_invalid', message, remedy);
+/** The remedy wherever a model is wanted and there is none. */
+export const SET_A_KEY =
+  "Set one provider's key, such as OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or set PATCHPILOT_PROVIDER=ollama.";
 
-/** The provider that is named, or else the one whose usual key is set. With neither, there is no model. */
+/** What the operator says of the configured model, which is not true of another. */
+const OF_ONE_MODEL = /^PATCHPILOT_MODEL_(PRICE|CONTEXT|TOOLS)$/;
+const OF_ONE_PROVIDER = /^PATCHPILOT_(API_KEY|BASE_URL)/;
+
+/** The model of the provider that is named, or else of the one whose usual key is set. With neither, there is none. */
 export async function chooseModel(env: Environment): Promise<Model | null> {
-  const baseUrl = env.PATCHPILOT_BASE_URL;
-  const provider = configuredProvider(env);
-  if (!provider) {
-    if (env.PATCHPILOT_API_KEY === undefined) return null;
-    throw invalid(
-      'PATCHPILOT_API_KEY is set, but not whose key it is.',
-      `Set PATCHPILOT_PROVIDER to one of: ${NAMES.join(', ')}.`,
-    );
-  }
-
-  const apiKey = env.PATCHPILOT_API_KEY ?? usualKey(env, provider);
-  if (!apiKey && provider.keyVariable && !baseUrl) {
-    throw invalid(`The provider ${provider.name} needs a key.`, `Set ${provider.keyVariable}.`);
-  }
-  const model = env.PATCHPILOT_MODEL ?? provider.defaultModel;
-  if (!model)
-    throw invalid(`The provider ${provider.name} has no default model.`, 'Set PATCHPILOT_MODEL, or pass --model.');
-  const images = choiceSetting(env, 'PATCHPILOT_MODEL_IMAGES', ['true', 'false']);
-  const takesImages = images && images === 'true';
-  return createModel({ provider, model, apiKey, baseUrl, takesImages, rates: readRates(env) });
+  const model = await configuredModel(env);
+  const name = env.PATCHPILOT_FALLBACK_MODEL;
+  return model && name ? { ...model, fallback: await fallbackModel(env, name) } : model;
 }
 
-function configuredProvider(env: Environment): Provider | undefined {
-  const name =
-    choiceSetting(env, 'PATCHPILOT_PROVIDER', NAMES) ??
-    PROVIDERS.find((row) => usualKey(env, row))?.name ??
-    (env.PATCHPILOT_BASE_URL && 'compatible');
-  return PROVIDERS.find((row) => row.name === name);
+async function configuredModel(env: Environment): Promise<Model | null> {
+  const endpoint = readEndpoint(env);
+  if (!endpoint) return null;
+  const images = choiceSetting(env, 'PATCHPILOT_MODEL_IMAGES', ['true', 'false']);
+  return createModel(endpoint, {
+    takesImages: images && images === 'true',
+    lacksTools: choiceSetting(env, 'PATCHPILOT_MODEL_TOOLS', ['true', 'false']) === 'false',
+    contextTokens: numberSetting(env, 'PATCHPILOT_MODEL_CONTEXT', 0, { least: 2048 }) || undefined,
+    rates: readRates(env),
+  });
+}
+
+async function fallbackModel(env: Environment, name: string): Promise<Model> {
+  try {
+    const { provider } = splitName(env, name);
+    if (provider?.name === 'compatible' && provider !== configuredProvider(env)) {
+      throw invalid("The provider compatible has no address but the first model's.", 'Name another provider.');
+    }
+    return await namedModel(without(env, OF_ONE_MODEL), name, true);
+  } catch (error) {
+    if (!hasCode(error, 'config_invalid')) throw error;
+    throw invalid(`PATCHPILOT_FALLBACK_MODEL is "${name}". ${error.message}`, error.remedy);
+  }
 }
 
 /**
- * `provider/model`, or a model of the configured provider. The configured key and endpoint never go to another
- * provider, and the configured price is not taken for that of each of several models.
+ * `provider/model`, or a model of the configured provider; it has no fallback. The configured key and endpoint never
+ * go to another provider, and what is said of the configured model is not taken to be true of each of several.
  */
 export async function namedModel(env: Environment, name: string, isOneOfSeveral: boolean): Promise<Model> {
-  const configured = configuredProvider(env);
-  const named = PROVIDERS.find((row) => name.toLowerCase().startsWith(`${row.name}/`));
-  const id = name.slice(named ? named.name.length + 1 : 0);
+  const { provider, id } = splitName(env, name);
   // A provider with no address of its own can only mean the configured one.
-  const isForeign = named?.defaultBaseUrl !== undefined && named !== configured;
-  const isPriced = !isForeign && (!isOneOfSeveral || id === env.PATCHPILOT_MODEL);
-  const model = await chooseModel({
-    ...env,
-    ...(named && { PATCHPILOT_PROVIDER: named.name }),
-    ...(isForeign && { PATCHPILOT_API_KEY: undefined, PATCHPILOT_BASE_URL: undefined }),
-    ...(!isPriced && { PATCHPILOT_MODEL_PRICE: undefined }),
+  const isForeign = provider !== undefined && provider.name !== 'compatible' && provider !== configuredProvider(env);
+  const isDescribed = !isForeign && (!isOneOfSeveral || id === env.PATCHPILOT_MODEL);
+  const described = isDescribed ? env : without(env, OF_ONE_MODEL);
+  const model = await configuredModel({
+    ...(isForeign ? without(described, OF_ONE_PROVIDER) : described),
+    ...(provider && { PATCHPILOT_PROVIDER: provider.name }),
     PATCHPILOT_MODEL: id || undefined,
   });
   if (model) return model;
-  throw invalid(`No key is set for the model ${name}.`, 'Set OPENAI_API_KEY or ANTHROPIC_API_KEY, or name `none`.');
+  throw invalid(`No key is set for the model ${name}.`, `${SET_A_KEY} Or name \`none\`.`);
+}
+
+/** To Groq, `openai/gpt-oss-120b` is a model's id. It is read so unless OpenAI's key is set too. */
+function splitName(env: Environment, name: string): { provider?: Provider; id: string } {
+  const provider = PROVIDERS.find((row) => name.toLowerCase().startsWith(`${row.name}/`));
+  if (!provider) return { id: name };
+  const configured = configuredProvider(env);
+  const lacksKey = provider.keyVariables.length > 0 && keysIn(env, provider.keyVariables).length === 0;
+  // Beside a gateway these two names mean the providers themselves, and `compatible/openai/…` the gateway's model.
+  const isBesideGateway = configured?.name === 'compatible' && FIRST_CHOICES.includes(provider.name);
+  if (configured?.vendorInIds && provider !== configured && lacksKey && !isBesideGateway) return { id: name };
+  const id = name.slice(provider.name.length + 1);
+  return { provider, id: provider.vendorInIds === 'always' && id && !id.includes('/') ? name : id };
+}
+
+function without(env: Environment, names: RegExp): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+}
+
+/** Asks for one word, as a run would ask. Returns what that took, or throws what a run would meet. */
+export async function probeModel(model: Model, signal: AbortSignal): Promise<Usage> {
+  const parameters = { type: 'object', properties: { text: { type: 'string' } } };
+  const tools = model.lacksTools ? [] : [{ name: 'note', description: 'Keeps a note.', parameters }];
+  const messages = [{ role: 'user', text: 'Say OK.' }] as const;
+  return (await model.complete({ system: 'Answer in one word.', messages, tools, maxOutputTokens: 64 }, signal)).usage;
 }
 
 /** To be said at start, if a limit in dollars is set that cannot hold. */

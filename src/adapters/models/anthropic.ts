@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
-import type { Message, ModelReply } from '../../core/ports/model.js';
+import type { Message, ModelReply, ToolDefinition } from '../../core/ports/model.js';
 import type { Image } from '../../core/task.js';
 import { EMPTY_TEXT, type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
 import { sdkClient } from './sdk-client.js';
@@ -29,14 +29,14 @@ const toolUseSchema = z.object({ id: z.string(), name: z.string() });
 /** Anthropic's Messages API. Always streamed, because the SDK refuses a plain call that could run long. */
 export function anthropicMessages(endpoint: Endpoint): Exchange {
   // This SDK adds the `/v1` that the other providers' base URLs end with.
-  const client = sdkClient(Anthropic, { ...endpoint, baseUrl: endpoint.baseUrl.replace(/\/v1\/?$/, '') });
-  return async ({ system, messages, images = [], tools, maxOutputTokens }, signal) => {
-    const stream = client.messages.stream(
+  const baseUrl = endpoint.baseUrl.replace(/\/v1\/?$/, '');
+  return async ({ system, messages, images = [], tools, maxOutputTokens }, { apiKey, signal, onProgress }) => {
+    const stream = sdkClient(Anthropic, { ...endpoint, baseUrl }, apiKey).messages.stream(
       {
         model: endpoint.model,
         system,
         messages: toTurns(messages, images),
-        tools: tools.map(({ parameters, ...tool }) => ({ ...tool, input_schema: { ...parameters, type: 'object' } })),
+        tools: tools.length > 0 ? tools.map(toToolParam) : undefined,
         max_tokens: maxOutputTokens,
         // Marks the last block, so that the next call reads all of this one from the cache.
         cache_control: { type: 'ephemeral' },
@@ -46,11 +46,17 @@ export function anthropicMessages(endpoint: Endpoint): Exchange {
     // The SDK mends broken arguments by dropping their end, after which half a call would look like a whole one.
     const argumentsByBlock: string[] = [];
     stream.on('streamEvent', (event) => {
+      // The SDK keeps pings to itself.
+      onProgress();
       if (event.type !== 'content_block_delta' || event.delta.type !== 'input_json_delta') return;
       argumentsByBlock[event.index] = (argumentsByBlock[event.index] ?? '') + event.delta.partial_json;
     });
     return toReply(await stream.finalMessage(), argumentsByBlock);
   };
+}
+
+function toToolParam({ parameters, ...tool }: ToolDefinition): Anthropic.Tool {
+  return { ...tool, input_schema: { ...parameters, type: 'object' } };
 }
 
 /** All the results of a turn's calls must come in the one user turn that follows it. */

@@ -1,9 +1,11 @@
-import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
+import type { ChatCompletionCreateParams, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { z } from 'zod';
-import type { Message, ModelReply } from '../../core/ports/model.js';
+import type { Message, ModelReply, Usage } from '../../core/ports/model.js';
 import type { Image } from '../../core/task.js';
-import { cacheUsageSchema, dataUrl, openaiClient, readReply } from './openai-client.js';
+import { isJsonObject, joinChunks } from './chat-stream.js';
+import { cacheUsageSchema, dataUrl, openaiClient, streamingIn } from './openai-client.js';
 import { EMPTY_TEXT, type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
+import type { Provider } from './providers.js';
 
 // Loose, because servers keep reasoning and signatures in fields of their own and demand them back.
 const callSchema = z.looseObject({
@@ -32,7 +34,11 @@ const completionSchema = z.object({
     .object({
       prompt_tokens: z.number().catch(0),
       completion_tokens: z.number().catch(0),
+      total_tokens: z.number().catch(0),
       prompt_tokens_details: cacheUsageSchema,
+      // DeepSeek's and Kimi's own names for what was read from the cache.
+      prompt_cache_hit_tokens: z.number().optional().catch(undefined),
+      cached_tokens: z.number().optional().catch(undefined),
     })
     .nullish(),
 });
@@ -41,27 +47,41 @@ type AssistantMessage = z.infer<typeof messageSchema>;
 
 /** Chat completions, as any server may speak them: the least is sent, and little is expected. */
 export function chatCompletions(endpoint: Endpoint): Exchange {
-  const client = openaiClient(endpoint);
-  return async ({ system, messages, images = [], tools, maxOutputTokens }, signal) => {
-    // Not streamed: the SDK would keep only the last piece of each field that it does not know.
-    const call = client.chat.completions.create(
-      {
-        model: endpoint.model,
-        messages: [
-          { role: 'system', content: system },
-          ...messages.map((message, index) => toParam(message, index === 0 ? images : [])),
-        ],
-        tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
-        // Its successor, max_completion_tokens, is unknown to many servers.
-        max_tokens: maxOutputTokens,
-      },
-      { signal },
+  const { provider, model } = endpoint;
+  const send = streamingIn<Pick<ChatCompletionCreateParams, 'stream' | 'stream_options'>>(
+    { stream: true, stream_options: { include_usage: true } },
+    { stream: true },
+    {},
+  );
+  const isCacheMarked = provider.marksCacheFor !== undefined && model.includes(provider.marksCacheFor);
+  return async ({ system, messages, images = [], tools, maxOutputTokens }, { apiKey, signal, onProgress }) => {
+    const body = await send((streaming) =>
+      openaiClient(endpoint, apiKey).chat.completions.create(
+        {
+          model,
+          messages: [
+            { role: 'system', content: system },
+            ...messages.map((message, index) => toParam(message, index === 0 ? images : [], provider)),
+          ],
+          tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', function: tool })) : undefined,
+          // Its successor, max_completion_tokens, is unknown to many servers.
+          max_tokens: maxOutputTokens,
+          ...(isCacheMarked && { cache_control: { type: 'ephemeral' } }),
+          ...streaming,
+        },
+        { signal },
+      ),
     );
-    return toReply(await readReply(call, completionSchema), messages);
+    const completion = body.kind === 'whole' ? body.json : await joinChunks(body.events, onProgress);
+    return toReply(completionSchema.parse(completion), messages);
   };
 }
 
-function toParam(message: Message, images: readonly Image[]): ChatCompletionMessageParam {
+function toParam(
+  message: Message,
+  images: readonly Image[],
+  { demandsReasoning }: Provider,
+): ChatCompletionMessageParam {
   switch (message.role) {
     case 'user': {
       const { text } = message;
@@ -70,8 +90,11 @@ function toParam(message: Message, images: readonly Image[]): ChatCompletionMess
     }
     case 'tool':
       return { role: 'tool', tool_call_id: message.callId, content: message.text };
-    case 'assistant':
-      return toAssistantParam(message.reply.raw as AssistantMessage) as ChatCompletionMessageParam;
+    case 'assistant': {
+      const raw = message.reply.raw as AssistantMessage;
+      const reasoning = demandsReasoning && { reasoning_content: raw.reasoning_content ?? '' };
+      return toAssistantParam({ ...raw, ...reasoning }) as ChatCompletionMessageParam;
+    }
   }
 }
 
@@ -87,15 +110,6 @@ function toCallParam(call: Call) {
   return { ...call, type: 'function', function: { ...call.function, arguments: json } };
 }
 
-function isJsonObject(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return text.trimStart().startsWith('{');
-  } catch {
-    return false;
-  }
-}
-
 function toReply({ choices, usage }: z.infer<typeof completionSchema>, history: readonly Message[]): ModelReply {
   const [{ finish_reason, error, ...choice }] = choices;
   if (error || finish_reason === 'error') throw new ErrorInReply(error ?? {});
@@ -108,12 +122,20 @@ function toReply({ choices, usage }: z.infer<typeof completionSchema>, history: 
     calls: calls.map((call) => ({ id: call.id, name: call.function.name, arguments: call.function.arguments })),
     // Any other reason will do: many servers say `stop` after tool calls, or nothing at all.
     ending: isRefused ? 'refused' : finish_reason === 'length' ? 'cut_off' : 'complete',
-    usage: {
-      inputTokens: usage?.prompt_tokens ?? 0,
-      outputTokens: usage?.completion_tokens ?? 0,
-      ...usage?.prompt_tokens_details,
-    },
+    usage: toUsage(usage),
     raw: calls.length > 0 ? { ...message, tool_calls: calls } : message,
+  };
+}
+
+function toUsage(usage: z.infer<typeof completionSchema>['usage']): Usage {
+  if (!usage) return { inputTokens: 0, outputTokens: 0 };
+  const { prompt_tokens, completion_tokens, total_tokens, prompt_tokens_details: cache } = usage;
+  return {
+    inputTokens: prompt_tokens,
+    // Gemini bills its thinking as output, but counts it only in the total.
+    outputTokens: Math.max(completion_tokens, prompt_tokens > 0 ? total_tokens - prompt_tokens : 0),
+    cacheReadTokens: cache?.cacheReadTokens || (usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
+    cacheWriteTokens: cache?.cacheWriteTokens,
   };
 }
 

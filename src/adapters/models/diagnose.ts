@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { NoticedFault } from './protocol.js';
 
 export type FaultKind =
   | 'wrong_key'
@@ -7,6 +8,9 @@ export type FaultKind =
   | 'unknown_model'
   | 'not_found'
   | 'context_too_long'
+  | 'context_too_small'
+  | 'over_allowance'
+  | 'no_tools'
   | 'rate_limit'
   | 'overloaded'
   | 'server_error'
@@ -14,6 +18,7 @@ export type FaultKind =
   | 'error_in_reply'
   | 'unreachable'
   | 'timeout'
+  | 'stalled'
   | 'malformed';
 
 export interface Fault {
@@ -24,6 +29,8 @@ export interface Fault {
   /** The server's own account, which may hold secrets. */
   serverMessage?: string;
   retryAfterMs?: number;
+  /** What was thrown, for the log. */
+  cause: unknown;
 }
 
 /**
@@ -31,18 +38,35 @@ export interface Fault {
  * and an error inside a 200 has no status at all. So `words` is looked for in the error's code, type and message.
  */
 const SIGNS: readonly { kind: FaultKind; statuses?: number[]; words?: RegExp; isTransient?: true }[] = [
-  { kind: 'wrong_key', statuses: [401], words: /authentication_error|(invalid|incorrect).api.key|api key not valid/i },
-  { kind: 'no_credit', statuses: [402], words: /insufficient.(quota|balance|credit)|billing_error|credit balance/i },
+  {
+    kind: 'wrong_key',
+    statuses: [401],
+    words: /authentication_error|(invalid|incorrect|pass a valid).api.key|api key (not valid|expired)/i,
+  },
+  {
+    kind: 'no_credit',
+    statuses: [402],
+    words: /insufficient.(quota|balance|credit)|billing_error|credit balance|exceeded_current_quota|arrearage/i,
+  },
+  // More tokens in one request than the account may send in a minute: no wait will help.
+  { kind: 'over_allowance', words: /request too large.*per min/i },
   { kind: 'rate_limit', statuses: [429], words: /rate.limit/i, isTransient: true },
   { kind: 'overloaded', statuses: [503, 529], words: /overloaded/i, isTransient: true },
   {
+    kind: 'no_tools',
+    words:
+      /(not|that) support (tool|function.call)|(tools|tool.use|(tool|function).calling)\W* (is|are) not (supported|enabled)|requires --(jinja|enable-auto-tool-choice)|unsupported param\w*\W+tools/i,
+  },
+  {
     kind: 'context_too_long',
     statuses: [413],
-    words: /context.(length|window|size|limit)|(prompt|input) is too long|input token count/i,
+    words:
+      /context.(length|window|size|limit)|(prompt|input) is too long|input token count|model token limit|range of input length|reduce the length of the messages/i,
   },
   {
     kind: 'unknown_model',
-    words: /model_not_found|(unknown|invalid|valid) model|not_found_error model|model\b.*(not found|not exist)/i,
+    words:
+      /model_(not_found|decommissioned)|DeploymentNotFound|(unknown|invalid|valid) model|not_found_error model|models?\b.*(not found|not exist)/i,
   },
   { kind: 'forbidden', statuses: [403], words: /permission_error/ },
   { kind: 'not_found', statuses: [404, 405] },
@@ -53,11 +77,12 @@ const SIGNS: readonly { kind: FaultKind; statuses?: number[]; words?: RegExp; is
 ];
 
 const accountSchema = z.union([
-  z.string().transform((message) => ({ message, type: undefined, code: undefined })),
+  z.string().transform((message) => ({ message, type: undefined, code: undefined, param: undefined })),
   z.object({
     message: z.string().optional().catch(undefined),
     type: z.unknown().optional(),
     code: z.unknown().optional(),
+    param: z.string().optional().catch(undefined),
   }),
 ]);
 /** Read by shape, so that no SDK has to be loaded. Anthropic's keeps the whole body, with the account one level down. */
@@ -72,25 +97,31 @@ const thrownSchema = z.object({
 
 /** Works out what went wrong from whatever an exchange threw. */
 export function diagnose(thrown: unknown): Fault {
+  if (thrown instanceof NoticedFault) {
+    return { kind: thrown.kind, isTransient: ['stalled', 'unreachable'].includes(thrown.kind), cause: thrown };
+  }
   const { status, headers, error } = thrownSchema.safeParse(thrown).data ?? {};
-  if (status === undefined && error === undefined) return diagnoseTransport(thrown);
+  if (status === undefined && error === undefined) return { ...diagnoseTransport(thrown), cause: thrown };
 
   // An error inside a 200 may give as its code the status that it would have had.
   const meantStatus = status ?? (typeof error?.code === 'number' ? error.code : undefined);
-  const account = [error?.code, error?.type, error?.message].join(' ');
+  // MiMo gives its reason as `param`, where the others give a field's name.
+  const serverMessage = error?.param?.includes(' ') ? `${error.message}: ${error.param}` : error?.message;
+  const account = [error?.code, error?.type, serverMessage].join(' ');
   const sign = SIGNS.find(({ statuses, words }) => statuses?.includes(meantStatus ?? 0) || words?.test(account));
   const isServersFault = meantStatus === undefined || meantStatus >= 500;
   return {
     kind: sign?.kind ?? (status === undefined ? 'error_in_reply' : isServersFault ? 'server_error' : 'rejected'),
     isTransient: sign ? Boolean(sign.isTransient) : isServersFault,
     status,
-    serverMessage: error?.message,
-    retryAfterMs: readRetryAfter(headers?.get('retry-after')),
+    serverMessage,
+    retryAfterMs: readRetryAfter(headers?.get('retry-after')) ?? waitNamedIn(account),
+    cause: thrown,
   };
 }
 
 /** No server reported an error: either the connection failed, or what came through it made no sense. */
-function diagnoseTransport(thrown: unknown): Fault {
+function diagnoseTransport(thrown: unknown): Omit<Fault, 'cause'> {
   const causes = describeCauses(thrown);
   // A parser's message quotes the reply, which could say anything.
   if (!/SyntaxError|ZodError/.test(causes)) {
@@ -110,4 +141,13 @@ function readRetryAfter(header: string | null | undefined): number | undefined {
   if (!header) return undefined;
   const waitMs = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
   return Number.isNaN(waitMs) ? undefined : Math.max(waitMs, 0);
+}
+
+/** Gemini sends no header, and errors inside a stream have none: "retry in 34.5s", "try again in 1m2s". */
+function waitNamedIn(account: string): number | undefined {
+  const [found, hours = 0, minutes = 0, seconds = 0, ms = 0] =
+    /(?:retry|try again) in (?=[\d.]+(?:h|m|s))(?:(\d+)h)?(?:(\d+)m(?!s))?(?:(\d+(?:\.\d+)?)s)?(?:(\d+(?:\.\d+)?)ms)?/i.exec(
+      account,
+    ) ?? [];
+  return found ? ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000 + Number(ms) : undefined;
 }

@@ -15,13 +15,16 @@ export function priceAt({ input, output, cacheRead = input, cacheWrite = input }
   };
 }
 
-/** The provider's list price, from the data that comes with the package. Nothing is fetched. */
-export async function listedPrice(providerId: string, model: string): Promise<Price | null> {
+/** The provider's list price and the model's context, from the data that comes with the package. Nothing is fetched. */
+export async function listing(
+  providerId: string,
+  model: string,
+): Promise<{ price: Price; contextTokens?: number } | null> {
   const { calcPrice } = await import('@pydantic/genai-prices');
   // The list also has entries that are paid by other units than tokens, and those must not pass for free.
   const sample = calcPrice({ input_tokens: 1, output_tokens: 1 }, model, { providerId });
   if (!sample?.input_price || !sample.output_price) return null;
-  return ({ inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }) => {
+  const price: Price = ({ inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }) => {
     const usage = {
       input_tokens: inputTokens,
       output_tokens: outputTokens,
@@ -32,4 +35,5 @@ export async function listedPrice(providerId: string, model: string): Promise<Pr
     if (!calculation) throw new Error(`The price of ${model} is no longer listed.`);
     return calculation.total_price;
   };
+  return { price, contextTokens: sample.model.context_window };
 }

@@ -14,7 +14,7 @@ const saying = (content: unknown) => chatReply({ role: 'assistant', content }, '
 const calling = (...tool_calls: object[]) => chatReply({ role: 'assistant', content: null, tool_calls }, 'stop');
 
 describe('chat completions', () => {
-  it('sends only the model, the messages, the tools and the output limit', async () => {
+  it('sends only the model, the messages, the tools, the output limit and the wish for a stream', async () => {
     const sent = serve({ body: saying('Hello.') });
     await ask('compatible');
     expect(sent).toMatchObject([{ path: '/v1/chat/completions', headers: { authorization: `Bearer ${KEY}` } }]);
@@ -26,6 +26,8 @@ describe('chat completions', () => {
       ],
       tools: [{ type: 'function', function: READ_TOOL }],
       max_tokens: 1000,
+      stream: true,
+      stream_options: { include_usage: true },
     });
   });
 

@@ -3,7 +3,8 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { modelOf, PROVIDER_NAMES, requestOf } from './conversation.js';
+import { REAL_CLOCK } from '../../../src/adapters/models/model.js';
+import { modelOf, requestOf, SPEAKERS } from './conversation.js';
 import { anthropicEvents, chatReply, eventStream, outputText, responsesReply, textBlock } from './replies.js';
 
 const HELLO: Record<string, string> = {
@@ -22,16 +23,20 @@ async function callServer(
   name: string,
   respond: (response: ServerResponse, tries: number) => unknown,
   signal = new AbortController().signal,
+  settings: Parameters<typeof modelOf>[1] = {},
 ) {
   let tries = 0;
   const server = createServer((request, response) => request.resume().on('end', () => respond(response, ++tries)));
   servers.push(server);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const model = await modelOf(name, { baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1` });
+  const model = await modelOf(name, {
+    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    ...settings,
+  });
   return model.complete(requestOf(), signal);
 }
 
-describe.each(PROVIDER_NAMES)('the connection to %s', (name) => {
+describe.each(SPEAKERS)('the connection to %s', (name) => {
   it('may carry only whitespace until the reply is ready', async () => {
     const reply = await callServer(name, async (response) => {
       response.writeHead(200).flushHeaders();
@@ -63,7 +68,7 @@ describe.each(PROVIDER_NAMES)('the connection to %s', (name) => {
         begin(response);
         setTimeout(() => controller.abort(reason), 50);
       };
-      await expect(callServer(name, respond, controller.signal)).rejects.toBe(reason);
+      await expect(callServer(name, respond, controller.signal, { timer: REAL_CLOCK })).rejects.toBe(reason);
       expect(await Promise.all(closings)).toHaveLength(1);
     },
     30_000,
@@ -77,9 +82,7 @@ describe.each(PROVIDER_NAMES)('the connection to %s', (name) => {
 });
 
 it('reports a server that never answers as unreachable, without its address', async () => {
-  const calls = PROVIDER_NAMES.map((name) =>
-    callServer(name, (response) => response.destroy()).catch((error) => error),
-  );
+  const calls = SPEAKERS.map((name) => callServer(name, (response) => response.destroy()).catch((error) => error));
   for (const error of await Promise.all(calls)) {
     expect(error).toMatchObject({ code: 'model_failed', message: expect.stringContaining('could not be reached') });
     expect(error.remedy).toContain('PATCHPILOT_BASE_URL');

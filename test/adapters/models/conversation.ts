@@ -1,9 +1,14 @@
-import { createModel, PROVIDERS } from '../../../src/adapters/models/providers.js';
+import { createModel } from '../../../src/adapters/models/create-model.js';
+import type { Clock } from '../../../src/adapters/models/model.js';
+import type { Endpoint } from '../../../src/adapters/models/protocol.js';
+import { PROVIDERS } from '../../../src/adapters/models/providers.js';
 import type { Message, Model, ModelReply, ModelRequest } from '../../../src/core/ports/model.js';
 
 export const ORIGIN = 'http://127.0.0.1:4010';
 export const KEY = 'sk-Qz7vXw3JpK9mTb5R';
 export const PROVIDER_NAMES = PROVIDERS.map(({ name }) => name);
+/** One provider for each protocol. */
+export const SPEAKERS = ['openai', 'anthropic', 'compatible'];
 export const READ_TOOL = {
   name: 'read',
   description: 'Reads a file.',
@@ -11,10 +16,33 @@ export const READ_TOOL = {
 };
 export const QUESTION: Message = { role: 'user', text: 'Why is the last page missing?' };
 
-export function modelOf(name: string, settings: Partial<Parameters<typeof createModel>[0]> = {}): Promise<Model> {
+/** Its sleeps take no time. Cool-downs belong to the process, so there is one such clock. */
+export const clock = {
+  time: 0,
+  sleeps: [] as number[],
+  now: () => clock.time,
+  async sleep(ms: number) {
+    clock.sleeps.push(ms);
+    clock.time += ms;
+  },
+  /** Lets every cool-down run out. */
+  startAfresh() {
+    clock.time += 1e13;
+    clock.sleeps = [];
+  },
+};
+
+export function modelOf(
+  name: string,
+  { timer = clock, ...settings }: Partial<Endpoint> & { timer?: Clock } = {},
+): Promise<Model> {
   const provider = PROVIDERS.find((row) => row.name === name);
   if (!provider) throw new Error(`There is no provider ${name}.`);
-  return createModel({ provider, model: 'test-model', apiKey: KEY, baseUrl: `${ORIGIN}/v1`, ...settings });
+  return createModel(
+    { provider, model: 'test-model', apiKeys: [KEY], baseUrl: `${ORIGIN}/v1`, silenceMs: 60_000, ...settings },
+    {},
+    timer,
+  );
 }
 
 export function requestOf(...messages: Message[]): ModelRequest {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { hasCode } from '../../../src/core/errors.js';
-import { ask, KEY, ORIGIN, PROVIDER_NAMES } from './conversation.js';
+import { ask, KEY, ORIGIN, SPEAKERS } from './conversation.js';
 import { type Served, serve, useNock } from './intercept.js';
 import { anthropicEvents, chatReply, eventStream, responsesReply, textBlock } from './replies.js';
 
@@ -17,7 +17,7 @@ async function failureOf(name: string, served: Served) {
   return { text: `${error.message} ${error.remedy}`, tries: sent.length };
 }
 
-describe.each(PROVIDER_NAMES)('a failed call to %s', (name) => {
+describe.each(SPEAKERS)('a failed call to %s', (name) => {
   it.each([
     [401, { message: 'No.' }, /rejected the API key \(HTTP 401\).*PATCHPILOT_API_KEY/],
     [403, { message: 'No.' }, /denied access.*PATCHPILOT_MODEL/],
@@ -29,7 +29,7 @@ describe.each(PROVIDER_NAMES)('a failed call to %s', (name) => {
     [404, { message: 'Not Found' }, /no such model or endpoint.*PATCHPILOT_BASE_URL/],
     [400, { code: 'context_length_exceeded' }, /too long.*PATCHPILOT_MODEL/],
     [400, { type: 'invalid_request_error', message: 'prompt is too long: 9 > 8' }, /too long for the model/],
-    [400, { message: 'Tools are not supported.' }, /refused the request.*Tools are not supported/],
+    [400, { message: 'Bad temperature.' }, /refused the request.*Bad temperature/],
   ])('is not repeated after %i %j', async (status, error, expected) => {
     expect(await failureOf(name, failing(status, error))).toEqual({ text: expect.stringMatching(expected), tries: 1 });
   });

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll } from '@jest/globals';
 import nock from 'nock';
-import { ORIGIN } from './conversation.js';
+import { clock, ORIGIN } from './conversation.js';
 
 export function useNock(): void {
   beforeAll(() => nock.disableNetConnect());
@@ -24,6 +24,7 @@ interface Sent {
 export function serve(...replies: [Served, ...Served[]]): Sent[] {
   const sent: Sent[] = [];
   nock.cleanAll();
+  clock.startAfresh();
   nock(ORIGIN)
     .persist()
     .post(() => true)

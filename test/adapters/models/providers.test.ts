@@ -1,49 +1,27 @@
 import { execFileSync } from 'node:child_process';
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { PROVIDERS } from '../../../src/adapters/models/providers.js';
-import { KEY, modelOf, PROVIDER_NAMES, requestOf } from './conversation.js';
+import { KEY, modelOf, requestOf, SPEAKERS } from './conversation.js';
 import { serve, useNock } from './intercept.js';
 
 useNock();
 
 describe('the providers', () => {
-  it('default to their own hosts, and a compatible server to none', () => {
-    expect(PROVIDERS.map(({ name, defaultBaseUrl }) => [name, defaultBaseUrl])).toEqual([
-      ['openai', 'https://api.openai.com/v1'],
-      ['anthropic', 'https://api.anthropic.com'],
-      ['compatible', undefined],
-    ]);
-  });
-
   it('load no SDK until a model is made, and then only its own', () => {
     const hook = `export function resolve(name, context, next) {
       if (name === 'openai' || name === '@anthropic-ai/sdk') throw new Error('loaded ' + name);
       return next(name, context);
     }`;
     const script = `(await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
-      const { PROVIDERS, createModel } = await import('./src/adapters/models/providers.ts');
-      for (const provider of PROVIDERS) {
-        await createModel({ provider, model: 'm', baseUrl: 'http://127.0.0.1:1' }).catch((e) => console.log(e.message));
+      const { chooseModel } = await import('./src/runtime/model.ts');
+      for (const PATCHPILOT_PROVIDER of ${JSON.stringify(SPEAKERS)}) {
+        await chooseModel({ PATCHPILOT_PROVIDER, PATCHPILOT_MODEL: 'm', PATCHPILOT_BASE_URL: 'http://127.0.0.1:1' }).catch((e) => console.log(e.message));
       }`;
     const output = execFileSync(process.execPath, ['--import=tsx', '--input-type=module', '--eval', script]);
     expect(String(output)).toBe('loaded openai\nloaded @anthropic-ai/sdk\nloaded openai\n');
   });
-
-  it.each([
-    [{ baseUrl: undefined }, 'PATCHPILOT_BASE_URL'],
-    [{ baseUrl: 'localhost:11434/v1' }, 'PATCHPILOT_BASE_URL'],
-    [{ baseUrl: 'http://me:secret@127.0.0.1/v1' }, 'PATCHPILOT_BASE_URL'],
-    [{ apiKey: 'secret\nsecret' }, 'PATCHPILOT_API_KEY'],
-  ])('refuse %j before any call', async (settings, setting) => {
-    await expect(modelOf('compatible', settings)).rejects.toMatchObject({
-      code: 'config_invalid',
-      message: expect.not.stringContaining('secret'),
-      remedy: expect.stringContaining(setting),
-    });
-  });
 });
 
-describe.each(PROVIDER_NAMES)('%s, among settings meant for others', (name) => {
+describe.each(SPEAKERS)('%s, among settings meant for others', (name) => {
   const { env } = process;
   afterEach(() => {
     process.env = env;
@@ -65,7 +43,7 @@ describe.each(PROVIDER_NAMES)('%s, among settings meant for others', (name) => {
     };
     process.env = foreign;
     const sent = serve({ status: 401, body: {} });
-    const model = await modelOf(name, { apiKey });
+    const model = await modelOf(name, { apiKeys: apiKey ? [apiKey] : [] });
 
     await expect(model.complete(requestOf(), new AbortController().signal)).rejects.toThrow(
       apiKey ? 'rejected the API key' : 'none is set',

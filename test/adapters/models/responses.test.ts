@@ -23,6 +23,8 @@ describe('the Responses API', () => {
       max_output_tokens: 1000,
       store: false,
       include: ['reasoning.encrypted_content'],
+      prompt_cache_key: expect.stringMatching(/^\w{32}$/),
+      stream: true,
     });
   });
 
