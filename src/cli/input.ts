@@ -5,13 +5,13 @@ import { PatchPilotError } from '../core/errors.js';
 import { issueFromText } from '../core/issue-text.js';
 import type { Issue } from '../core/task.js';
 import { decodeText, isBinary } from '../core/text.js';
+import type { Environment } from '../runtime/environment.js';
+import { isUrl, type ThreadAddress, threadAddress } from '../runtime/github-address.js';
 import type { Terminal } from './terminal.js';
 
 const MAX_ISSUE_MB = 1;
 
 export const usageError = (message: string, remedy: string) => new PatchPilotError('usage', message, remedy);
-
-const isUrl = (text: string) => /^(\w+:\/\/|git@)\S+$/.test(text);
 
 function statOf(path: string) {
   try {
@@ -67,12 +67,26 @@ export async function readInput(file: string, maxMb: number, { cwd, stdin, signa
   return Buffer.concat(chunks);
 }
 
+/** Like `readIssue`, but the words may also name an issue on GitHub. */
+export async function issueOrAddress(words: readonly string[], env: Environment, terminal: Terminal): Promise<Issue | ThreadAddress> {
+  const given = words.join(' ').trim();
+  const address = threadAddress(given, 'issues', env);
+  if (address) return address;
+  if (!isUrl(given)) return readIssue(words, terminal);
+  throw /\/pull\/\d/.test(given)
+    ? usageError('That is the address of a pull request, not of an issue.', 'Use `patchpilot pr` with it.')
+    : usageError(
+        'That is not the address of an issue on GitHub.',
+        "It should end like /OWNER/REPO/issues/12. A repository's URL goes in --repo.",
+      );
+}
+
 export async function readIssue(words: readonly string[], terminal: Terminal): Promise<Issue> {
   const given = words.join(' ');
   if (isUrl(given) || /^[\w.-]+\/[\w.-]+#\d+$/.test(given)) {
     throw usageError(
-      'The command line does not fetch issues from GitHub.',
-      'Save the issue as a Markdown file and pass that, or label it for the App.',
+      'This command does not fetch issues from GitHub.',
+      'Save the issue as a Markdown file, and pass that.',
     );
   }
   // A mistyped path must not be taken for the words of an issue, and sent to a model.

@@ -1,24 +1,25 @@
 import type { EventOf, RunEvent } from '../core/events.js';
 import type { RunState } from '../core/run-state.js';
 import { count, listSome, oneLine, titleOf } from '../core/text.js';
-import { activityOf, describeBaseline } from '../report/progress.js';
+import { describeBaseline } from '../report/progress.js';
 import { describeFruitlessSearch } from '../report/search.js';
 import { CONFIG_OFFER, offeredConfig, setupWarnings } from '../report/setup.js';
 import { describeVerdict, indent, lines } from './plain.js';
 
-/** What the terminal says about an event; often nothing. */
+/** What the run is about. */
+export function openingLines({ started: { task, model } }: RunState): string {
+  const { issue, base } = task;
+  return lines(
+    issue.number !== null && `Issue #${issue.number}: ${oneLine(issue.title, 200)}`,
+    `Base: ${base.description}`,
+    ...base.notes.map(indent),
+    `Model: ${model ?? 'none, so only quoted diffs and small edits are tried'}`,
+  );
+}
+
+/** What the terminal says about an event within a step; often nothing. */
 export function progressLines(event: RunEvent, state: RunState): string {
-  const { task, model } = state.started;
   switch (event.type) {
-    case 'step_started':
-      if (event.step === 'understand') {
-        return lines(
-          `Base: ${task.base.description}`,
-          ...task.base.notes.map(indent),
-          `Model: ${model ?? 'none, so only quoted diffs and small edits are tried'}`,
-        );
-      }
-      return ['explore', 'plan', 'verify', 'submit'].includes(event.step) ? '' : lines(activityOf(state));
     case 'command_ran':
       return lines(
         event.purpose === 'install' && `  ${titleOf(event.command, 100)} (${Math.ceil(event.durationMs / 1000)} s)`,
@@ -41,7 +42,7 @@ export function progressLines(event: RunEvent, state: RunState): string {
       return lines(line && indent(oneLine(line, 300)));
     }
     case 'candidate_proposed':
-      return lines(`Candidate ${event.number}: ${oneLine(event.candidate.summary, 300)}`);
+      return lines(`  Candidate ${event.number}: ${oneLine(event.candidate.summary, 300)}`);
     case 'candidate_trimmed':
       return lines(`  left out, since no test needs it: ${listSome(event.dropped)}`);
     case 'candidate_judged':

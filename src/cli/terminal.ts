@@ -1,6 +1,8 @@
 import type { Readable } from 'node:stream';
 
-interface Output {
+export interface Output {
+  isTTY?: boolean;
+  columns?: number;
   write(text: string): unknown;
 }
 

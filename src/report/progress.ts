@@ -51,5 +51,13 @@ export function describeUsage(state: RunState): string {
   if (usage.calls === 0) return 'No model calls.';
   const usd = costUsd(state);
   const cost = usd === null ? 'price unknown' : dollars(usd);
-  return `${count(usage.calls, 'call')} to ${started.model}, ${count(usage.inputTokens + usage.outputTokens, 'token')}, ${cost}.`;
+  return `${count(usage.calls, 'call')} to ${started.model}, ${count(tokensOf(state), 'token')}, ${cost}.`;
+}
+
+export const tokensOf = ({ usage }: RunState) => usage.inputTokens + usage.outputTokens;
+
+export function describeDuration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  if (seconds < 10) return `${(Math.floor(ms / 100) / 10).toFixed(1)} s`;
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }

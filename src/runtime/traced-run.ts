@@ -1,5 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileStore } from '../adapters/store/file-store.js';
 import type { RunEvent } from '../core/events.js';
 import type { EndedRun, RunState } from '../core/run-state.js';
@@ -8,7 +7,7 @@ import { runTask } from '../engine/run-task.js';
 import { receiptOf } from '../report/receipt.js';
 import { mapCacheFor } from './code-map.js';
 import type { Services } from './services.js';
-import { EVENTS_FILE, makeTraceFolder, RECEIPT_FILE, writeReadableTrace } from './trace.js';
+import { EVENTS_FILE, newTrace, RECEIPT_FILE, writeReadableTrace } from './trace.js';
 
 export interface Watcher {
   signal: AbortSignal;
@@ -23,17 +22,20 @@ export interface TracedRun {
 }
 
 /** A run of the command line: its store is a trace folder under `folder`. */
-export async function runTraced(
+export async function runTraced(services: Services, folder: string, work: Work, watcher: Watcher): Promise<TracedRun> {
+  return runInTrace(services, await newTrace(folder), work, watcher);
+}
+
+/** Goes on from wherever the trace's log stands. */
+export async function runInTrace(
   { settings, sandboxes, redact, log }: Services,
-  folder: string,
+  trace: string,
   work: Work,
   watcher: Watcher,
 ): Promise<TracedRun> {
-  const id = `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomBytes(3).toString('hex')}`;
-  const trace = await makeTraceFolder(join(folder, '.patchpilot'), id);
   const state = await runTask({
     ...work,
-    id,
+    id: basename(trace),
     sandboxes,
     mapCache: mapCacheFor(settings),
     redact,

@@ -8,7 +8,7 @@ import { userGit } from './user-repository.js';
 
 export interface CloneOptions {
   url: string;
-  /** A full name: `refs/heads/main`, `refs/pull/12/head`. */
+  /** A full name: `refs/heads/main`, `refs/pull/12/head`; or `HEAD`, for the default branch. */
   ref: string;
   /** This exact commit, in place of the ref's tip. */
   commit?: string;
@@ -29,7 +29,7 @@ export function cloneSource(options: CloneOptions): Source {
       const git = scratch.git(signal);
       await checkNames(git, options);
       const settings = [...STALL_LIMIT, ...(await operatorSettings(scratch.path, signal)), ...tokenSettings(options)];
-      await fetchCommit(git.with({ ...configEnvironment(settings), GIT_ALLOW_PROTOCOL: 'https:http:file' }), options);
+      await fetchCommit(git.with({ ...configEnvironment(settings), GIT_ALLOW_PROTOCOL: protocolsFor(options) }), options);
 
       const ids = lineOf(await git.run(['rev-parse', 'refs/base^{commit}', 'refs/base^{tree}']));
       const [commit = '', tree = ''] = ids.split('\n');
@@ -45,11 +45,14 @@ export function cloneSource(options: CloneOptions): Source {
   };
 }
 
+/** No redirect can lead to these two: they serve only for an address that the user gave in that form. */
+const protocolsFor = ({ url }: CloneOptions) => (/^(ssh:|git[:@])/.test(url) ? 'ssh:git' : 'https:http:file');
+
 /** Either name goes into a refspec, where `:` and `*` would mean something else. */
 async function checkNames(git: Git, { ref, commit }: CloneOptions): Promise<void> {
   const isValid =
     commit === undefined
-      ? ref.startsWith('refs/') && (await git.attempt(['check-ref-format', ref])).ok
+      ? ref === 'HEAD' || (ref.startsWith('refs/') && (await git.attempt(['check-ref-format', ref])).ok)
       : /^[0-9a-f]{40}$/i.test(commit);
   if (isValid) return;
   throw new PatchPilotError(

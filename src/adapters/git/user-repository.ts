@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { PatchPilotError } from '../../core/errors.js';
-import { type Git, gitIn, lineOf, outputOf } from './git.js';
+import { type Git, gitIn, lineOf, outputOf, recordsOf } from './git.js';
 import { configEnvironment } from './scratch.js';
 
 /** The repository that a folder lies in. */
@@ -12,12 +12,16 @@ export interface UserRepository {
   isBare: boolean;
 }
 
-/** These say where the user's configuration is, or are part of it. */
-const CONFIG_VARIABLE = /^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)$/;
+const USER_VARIABLE = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;
+
+/** Those that say where the user's configuration is, or are part of it. */
+export function userVariables(): Record<string, string | undefined> {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => USER_VARIABLE.test(name)));
+}
 
 /** Git with the user's configuration, which says what they ignore. Only for commands that write nothing. */
 export function userGit(folder: string, signal?: AbortSignal): Git {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => CONFIG_VARIABLE.test(name)));
+  const env = userVariables();
   // Git distrusts another owner's repository, as in a container's mount, because its configuration can name programs.
   // With hooks, fsmonitor and all protocols off, the commands used here run none.
   const trust = configEnvironment([['safe.directory', '*']], Number(env.GIT_CONFIG_COUNT) || 0);
@@ -52,6 +56,11 @@ export async function branchOf(git: Git, revision: string): Promise<string | nul
       ? ['symbolic-ref', '--quiet', 'HEAD']
       : ['rev-parse', '--verify', '--quiet', '--symbolic-full-name', '--end-of-options', revision];
   return /^refs\/heads\/(.+)/.exec((await git.attempt(args)).stdout.toString())?.[1] ?? null;
+}
+
+export async function remoteUrls({ git }: UserRepository): Promise<string[]> {
+  const { stdout } = await git.attempt(['config', '-z', '--get-regexp', '^remote\\..*\\.url$']);
+  return recordsOf(stdout).map((record) => record.slice(record.indexOf('\n') + 1));
 }
 
 export async function readFlag(git: Git, key: string, byDefault: boolean): Promise<boolean> {

@@ -1,6 +1,7 @@
 import type { ProbotOctokit } from 'probot';
 import { issueOfBranch } from '../../core/trigger.js';
 import type { RepositoryClient } from './client.js';
+import { isSealed } from './commit.js';
 import { GitHubError, nullOn } from './retries.js';
 
 export interface BranchPlan {
@@ -56,9 +57,9 @@ async function listBranches({ at, call }: RepositoryClient): Promise<Map<string,
   return new Map(reply?.data.map(({ ref, object }) => [ref.replace('refs/heads/', ''), object.sha]));
 }
 
-async function findPullRequestAmong({ at, call }: RepositoryClient, heads: Map<string, string>, issueNumber: number) {
+async function findPullRequestAmong(client: RepositoryClient, heads: Map<string, string>, issueNumber: number) {
   for (const [branch, head] of [...heads].filter(([name]) => issueOfBranch(name) === issueNumber)) {
-    const open = await call('look for a pull request', (octokit) => findOpenPullRequest(octokit, at, branch));
+    const open = await client.call('look for a pull request', (octokit) => findOpenPullRequest(octokit, client, branch));
     if (open) return { branch, head, open };
   }
   return null;
@@ -72,8 +73,8 @@ export async function tipOf({ at, call }: RepositoryClient, branch: string): Pro
   return reply?.data.object.sha ?? null;
 }
 
-export async function findOpenPullRequest({ rest }: ProbotOctokit, at: RepositoryClient['at'], branch: string) {
-  const { data } = await rest.pulls.list({ ...at, head: `${at.owner}:${branch}`, state: 'open' });
+export async function findOpenPullRequest({ rest }: ProbotOctokit, { at, upstream = at }: RepositoryClient, branch: string) {
+  const { data } = await rest.pulls.list({ ...upstream, head: `${at.owner}:${branch}`, state: 'open' });
   return data[0];
 }
 
@@ -94,7 +95,7 @@ async function holdsOnlyOurCommits(client: RepositoryClient, base: string, head:
     rest.repos.compareCommitsWithBasehead({ ...client.at, basehead: `${base}...${head}` }).catch(nullOn(404)),
   );
   if (!reply || reply.data.commits.length < reply.data.total_commits) return false;
-  return reply.data.commits.every((commit) => isBy(bot, commit));
+  return reply.data.commits.every((commit) => (client.isUser ? isSealed(commit.commit) : isBy(bot, commit)));
 }
 
 /** Moves the branch, unless someone else has since the plan was made. */

@@ -1,8 +1,7 @@
 import type { ProbotOctokit } from 'probot';
-import { Postponement } from '../../core/errors.js';
 import type { RepositoryRef } from '../../core/trigger.js';
 import { connect, type Manners } from './connection.js';
-import { GitHubError, isRequestError, withRetries } from './retries.js';
+import { isRequestError, withRetries } from './retries.js';
 
 const TOKEN_MARGIN_MS = 5 * 60_000;
 
@@ -25,31 +24,17 @@ export interface RepositoryAccess {
   withReadToken<T>(use: (token: string | undefined) => Promise<T>): Promise<T>;
 }
 
-/** One repository, as the App. The token that it lends can do nothing but read, and is revoked afterwards. */
+/** One repository, as one who writes. The token that the App lends can only read, and is revoked afterwards. */
 export interface RepositoryClient extends RepositoryAccess {
   apiUrl: string;
   /** Ends its calls, and whatever is fetched on their behalf. */
   signal: AbortSignal;
-  /** The login under which the App writes. */
+  /** The login under which it writes. */
   botLogin(): Promise<string>;
-}
-
-export function userAccess(
-  user: { apiUrl: string; token: string | undefined },
-  at: RepositoryAccess['at'],
-  signal: AbortSignal,
-): RepositoryAccess {
-  const octokit = connect(user.apiUrl, user.token ? { token: user.token } : {}, signal);
-  return {
-    at,
-    call: (action, operation) =>
-      withRetries(action, () => operation(octokit), signal).catch((error) => {
-        // A person at a terminal has no queue to come back from.
-        if (error instanceof Postponement) throw new GitHubError(error.message, 'Try again then.', true);
-        throw error;
-      }),
-    withReadToken: (use) => use(user.token),
-  };
+  /** It writes under a person's login, and can post no check. */
+  isUser?: boolean;
+  /** Where pull requests go, if the repository is a fork. */
+  upstream?: RepositoryAccess['at'];
 }
 
 /** Asked once in the life of a process. */

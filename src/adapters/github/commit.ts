@@ -15,6 +15,13 @@ export interface WantedCommit {
   message: string;
 }
 
+const sealOf = (tree: string) => `Proved-tree: ${tree}`;
+
+/** Under a person's login, only this tells our commit from theirs. Amending its files breaks the seal. */
+export const sealed = (message: string, tree: string) => `${message.trim()}\n\n${sealOf(tree)}`;
+export const isSealed = ({ message, tree }: { message: string; tree: { sha: string } }) =>
+  message.trim().endsWith(sealOf(tree.sha));
+
 export async function isCommitOf({ at, call }: RepositoryClient, sha: string, wanted: WantedCommit): Promise<boolean> {
   const { data } = await call('read a commit', ({ rest }) => rest.git.getCommit({ ...at, commit_sha: sha }));
   return (

@@ -1,3 +1,4 @@
+import { PatchPilotError } from '../../core/errors.js';
 import type { Issue } from '../../core/task.js';
 import type { Trigger } from '../../core/trigger.js';
 import { visibleText, withoutHiddenText } from '../../core/visible-text.js';
@@ -8,10 +9,23 @@ import { fetchScreenshots } from './screenshots.js';
 /** Adds `body_html`, which alone has links to a private repository's images that work without a login. */
 const WITH_HTML = { mediaType: { format: 'full' } };
 
+/** Later than any comment, whatever this machine's clock says. */
+const END_OF_TIME = '9999-12-31T00:00:00Z';
+
+/** The issue and its comments, as they stand. */
+export async function readIssue(client: RepositoryClient, number: number, options: { withImages: boolean }): Promise<Issue> {
+  const name = `${client.at.owner}/${client.at.repo}#${number}`;
+  const { data } = await client.call(`read ${name}`, ({ rest }) => rest.issues.get({ ...client.at, issue_number: number }));
+  if (data.pull_request) {
+    throw new PatchPilotError('usage', `${name} is a pull request, not an issue.`, `Use \`patchpilot pr ${data.html_url}\`.`);
+  }
+  return readDiscussion(client, { issue: { number, title: data.title, body: data.body ?? '' }, at: END_OF_TIME }, options);
+}
+
 /** The issue and what people had written under it, as they showed when the run was asked for. */
 export async function readDiscussion(
   client: RepositoryClient,
-  trigger: Trigger,
+  trigger: Pick<Trigger, 'issue' | 'at'> & Partial<Pick<Trigger, 'commentId' | 'hint'>>,
   { withImages = false }: { withImages?: boolean } = {},
 ): Promise<Issue> {
   const target = { ...client.at, issue_number: trigger.issue.number, ...(withImages && WITH_HTML) };

@@ -3,7 +3,7 @@ import type { BaseTree } from '../../core/ports/source.js';
 import { findOpenPullRequest, moveBranch, planBranch } from './branches.js';
 import { postCheck } from './check-run.js';
 import type { RepositoryClient } from './client.js';
-import { createCommit, isCommitOf } from './commit.js';
+import { createCommit, isCommitOf, sealed } from './commit.js';
 import { GitHubError, isRequestError } from './retries.js';
 
 const whyNoDraft = (reason: string) =>
@@ -23,13 +23,15 @@ export function githubPublisher(
     if (plan.pullRequest && plan.isTakenOver) return { kind: 'withheld', ...plan.pullRequest };
 
     const { branch } = plan;
-    const wanted = { tree, parent, patch: proposal.patch, message: proposal.commitMessage };
+    const { patch, commitMessage } = proposal;
+    const message = client.isUser ? sealed(commitMessage, await tree.hashWith(patch)) : commitMessage;
+    const wanted = { tree, parent, patch, message };
     // A run that was cut short may have pushed already, and a second push would start the repository's CI again.
     const commit =
       plan.head && (await isCommitOf(client, plan.head, wanted)) ? plan.head : await createCommit(client, wanted);
     await moveBranch(client, plan, commit, signal);
     // The evidence is in the body too, so an installation that has not granted `checks` still gets its pull request.
-    await postCheck(client, commit, proposal.check(commit)).catch(onError);
+    if (!client.isUser) await postCheck(client, commit, proposal.check(commit)).catch(onError);
     try {
       const { number, html_url: url } = await upsertPullRequest(
         client,
@@ -41,7 +43,7 @@ export function githubPublisher(
       if (!(cause instanceof GitHubError)) throw cause;
       throw new GitHubError(
         `The proved fix is on the branch \`${branch}\`, but ${cause.message}`,
-        'Open the pull request from that branch, or retry: that proves and publishes the same fix, with no model call.',
+        `Open the pull request from that branch, or ${client.isUser ? 'resume' : 'retry'}: that proves and publishes the same fix, with no model call.`,
         cause.isTransient,
         { cause },
       );
@@ -50,18 +52,20 @@ export function githubPublisher(
 }
 
 function upsertPullRequest(
-  { at, call }: RepositoryClient,
-  branches: { head: string; base: string },
+  client: RepositoryClient,
+  { head, base }: { head: string; base: string },
   { title, body, isDraft }: Pick<Proposal, 'title' | 'isDraft'> & { body: string },
 ) {
-  return call('open the pull request', async (octokit) => {
+  const at = client.upstream ?? client.at;
+  const branches = { head: client.upstream ? `${client.at.owner}:${head}` : head, base };
+  return client.call('open the pull request', async (octokit) => {
     const { pulls } = octokit.rest;
-    const open = await findOpenPullRequest(octokit, at, branches.head);
+    const open = await findOpenPullRequest(octokit, client, head);
     if (open) {
       // The REST API cannot turn a pull request into a draft.
       const note = isDraft && !open.draft ? whyNoDraft('the pull request was open already') : '';
       const text = { title, body: note + body };
-      return (await pulls.update({ ...at, pull_number: open.number, base: branches.base, ...text })).data;
+      return (await pulls.update({ ...at, pull_number: open.number, base, ...text })).data;
     }
     try {
       return (await pulls.create({ ...at, ...branches, title, body, draft: isDraft })).data;

@@ -38,8 +38,8 @@ export interface Proposal {
 /** Hands a proved fix to people. Safe to repeat: a resumed run may call it again. */
 export type Publisher = (proposal: Proposal, signal: AbortSignal) => Promise<Publication>;
 
-/** Asks a person whether a proved fix may be written to their files. */
-export type Approver = (patch: VerifiedPatch, signal: AbortSignal) => Promise<boolean>;
+/** Asks a person whether a proved fix, or a test that was seen to fail, may be written to their files. */
+export type Approver = (patch: Patch, signal: AbortSignal) => Promise<boolean>;
 
 /** Asks a person whether the agent may make an edit in its own copy. The words of a refusal go to the model. */
 export type EditApprover = (

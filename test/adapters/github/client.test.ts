@@ -1,6 +1,7 @@
 import { getEventListeners } from 'node:events';
 import { describe, expect, it, jest } from '@jest/globals';
-import { type RepositoryClient, repositoryClient, userAccess } from '../../../src/adapters/github/client.js';
+import { type RepositoryClient, repositoryClient } from '../../../src/adapters/github/client.js';
+import { userClient } from '../../../src/adapters/github/user-client.js';
 import { MAX_TRIES, nullOn } from '../../../src/adapters/github/retries.js';
 import { Postponement } from '../../../src/core/errors.js';
 import { whenTestEnds } from '../../support/cleanup.js';
@@ -151,7 +152,7 @@ describe('a long rate limit', () => {
 
   it('is an error with a remedy on the command line', async () => {
     const { github, repo, client, stopping } = await connect();
-    const { call, at } = userAccess({ apiUrl: github.url, token: repo.issueToken() }, client.at, stopping.signal);
+    const { call, at } = userClient({ apiUrl: github.url, token: repo.issueToken() }, client.at, stopping.signal);
     github.fail({ path: REPOSITORY, status: 429, headers: { 'retry-after': '1800' } });
 
     await expect(call('read', ({ rest }) => rest.repos.get(at))).rejects.toMatchObject({ code: 'github_failed' });

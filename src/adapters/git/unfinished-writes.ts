@@ -1,0 +1,1 @@
+export function undoUnfinishedWrites(_folder: string): string[] { return []; }

@@ -1,0 +1,97 @@
+import { basename, join } from 'node:path';
+import { diffStat, diffText } from '../core/diff.js';
+import type { Ending } from '../core/events.js';
+import { failedHypotheses, provedCandidate } from '../core/findings.js';
+import type { Patch } from '../core/patch.js';
+import { count } from '../core/text.js';
+import { costUsd } from '../core/usage.js';
+import { describeDuration, describeUsage, HEADLINES } from '../report/progress.js';
+import type { Delivery } from '../runtime/hand-over.js';
+import { REPRODUCTION_FILE } from '../runtime/trace.js';
+import type { TracedRun } from '../runtime/traced-run.js';
+import { type Paint, paintDiff } from './colour.js';
+import { indent, lines } from './plain.js';
+
+/** A run that the runtime did not hand over itself has no delivery, and cannot be resumed. */
+export type FinishedRun = TracedRun & { delivery?: Delivery };
+
+export const isSuccess = ({ outcome }: Ending) => ['verified', 'reproduced', 'no_change'].includes(outcome);
+
+export function describeEnding(run: FinishedRun, elapsedMs: number, paint: Paint): string {
+  const { state, trace, receipt, delivery } = run;
+  const { outcome, reason, remedy, questions = [], output, patch } = state.ending;
+  const colour = isSuccess(state.ending) ? 'green' : outcome === 'error' ? 'red' : 'yellow';
+  const canGoOn = delivery && (outcome === 'cancelled' || outcome === 'error');
+  return [
+    `${paint('bold', paint(colour, HEADLINES[outcome]))} ${lines(`(${outcome}). ${reason}`)}`,
+    lines(output && indent(output)),
+    patch && outcome !== 'reproduced' ? `\n${paintDiff(patch, paint)}\n` : '',
+    lines(
+      ...questions.map((question) => `  - ${question}`),
+      remedy,
+      outcome === 'error' && 'To see the log, set PATCHPILOT_LOG_LEVEL=error.',
+      ...deliveryLines(run),
+      canGoOn && `To go on from here: patchpilot resume ${basename(trace)}`,
+      receipt && `Receipt: ${receipt}`,
+      `${describeDuration(elapsedMs)}. ${describeUsage(state)} Trace: ${trace}`,
+    ),
+  ].join('');
+}
+
+function deliveryLines({ state, trace, delivery }: FinishedRun): (string | false | null | undefined)[] {
+  const { ending, publication } = state;
+  const proved = provedCandidate(state);
+  const patch = proved?.patch ?? (ending.outcome === 'reproduced' ? ending.patch : undefined);
+  if (!patch) return [];
+  const [what, file] = proved ? ['fix', `candidate-${proved.number}.patch`] : ['test', REPRODUCTION_FILE];
+  const { isWritten, commit, patchFile, problems = [] } = delivery ?? {};
+  const pull = publication?.kind === 'pull_request' ? publication : null;
+  return [
+    isSuccess(ending) && `${describeSize(patch)}${proved ? `, confidence ${proved.confidence.score.toFixed(2)}` : ''}.`,
+    pull && `${pull.wasOpen ? 'Updated' : 'Opened'} the pull request ${pull.url}`,
+    publication?.kind === 'withheld' && `The open pull request: ${publication.url}`,
+    isWritten && `The ${what} is written to the folder${commit ? `, and committed as ${commit.slice(0, 7)}` : ''}.`,
+    ...problems,
+    !isWritten && !pull && 'Your files are unchanged.',
+    (patchFile || (!isWritten && !pull)) && `The ${what} is in ${patchFile ?? join(trace, file)}`,
+  ];
+}
+
+function describeSize(patch: Patch): string {
+  const files = diffStat(patch);
+  const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
+  return `${count(files.length, 'file')}, +${total('added')} -${total('removed')}`;
+}
+
+/** What `--json` prints. */
+export function resultOf({ state, trace, receipt, delivery }: FinishedRun) {
+  const { outcome, reason, remedy, questions, patch } = state.ending;
+  const { publication } = state;
+  const proved = provedCandidate(state);
+  const shown = proved?.patch ?? patch;
+  return {
+    outcome,
+    reason,
+    remedy: remedy ?? null,
+    questions: questions ?? [],
+    patch: shown ? diffText(shown) : null,
+    written: delivery?.isWritten ?? false,
+    commit: delivery?.commit ?? null,
+    pullRequest:
+      publication?.kind === 'pull_request'
+        ? { number: publication.number, url: publication.url, branch: publication.branch }
+        : null,
+    hypotheses: failedHypotheses(state).map(({ summary, source, reasons }) => ({
+      summary,
+      source,
+      reason: reasons.map(({ code, message }) => `${code}: ${message}`).join(' '),
+    })),
+    warnings: proved?.verdict.warnings ?? [],
+    confidence: proved?.confidence ?? null,
+    bugClass: proved?.bugClass ?? null,
+    usage: state.usage,
+    costUsd: costUsd(state),
+    receipt,
+    trace,
+  };
+}
