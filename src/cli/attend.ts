@@ -55,7 +55,9 @@ function attendantAt(display: RunDisplay, questions: Questions, flags: AttendFla
     display.whileAsking(async () => {
       showOn(stderr, edit);
       const answer = await questions.ask('Make this edit? Other words refuse it, and go to the model. [y/N] ');
-      return isYes(answer) ? { kind: 'approved' } : { kind: 'refused', words: answer?.trim().replace(/^no?$/i, '') ?? '' };
+      return isYes(answer)
+        ? { kind: 'approved' }
+        : { kind: 'refused', words: answer?.trim().replace(/^no?$/i, '') ?? '' };
     });
 
   return {

@@ -68,7 +68,11 @@ export async function readInput(file: string, maxMb: number, { cwd, stdin, signa
 }
 
 /** Like `readIssue`, but the words may also name an issue on GitHub. */
-export async function issueOrAddress(words: readonly string[], env: Environment, terminal: Terminal): Promise<Issue | ThreadAddress> {
+export async function issueOrAddress(
+  words: readonly string[],
+  env: Environment,
+  terminal: Terminal,
+): Promise<Issue | ThreadAddress> {
   const given = words.join(' ').trim();
   const address = threadAddress(given, 'issues', env);
   if (address) return address;

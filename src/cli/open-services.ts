@@ -66,7 +66,11 @@ function imageFlag({ image, dockerfile, repo = '.' }: SettingFlags, { cwd }: Ter
   );
 }
 
-export async function openServices(settings: Settings, folder: string | undefined, terminal: Terminal): Promise<Services> {
+export async function openServices(
+  settings: Settings,
+  folder: string | undefined,
+  terminal: Terminal,
+): Promise<Services> {
   const redact = redactorFor(settings.env, settings.network.secrets);
   const log = createLogger(settings.logLevel ?? 'silent', redact, terminal.stderr);
   // The person at the terminal can use the engine as root anyway.

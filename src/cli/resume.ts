@@ -18,7 +18,12 @@ export async function resumeCommand(run: string | undefined, given: ResumeFlags,
   const found = await findSavedRun({ run, folder, cwd: terminal.cwd, home });
   terminal.stderr.write(describeSavedRun(found));
 
-  const flags = { ...keptFlags(found, given), ...given, repo: found.folder, commit: given.commit ?? found.plan.commits };
+  const flags = {
+    ...keptFlags(found, given),
+    ...given,
+    repo: found.folder,
+    commit: given.commit ?? found.plan.commits,
+  };
   const settings = await loadSettings(flags, terminal);
   const plan = {
     ...found.plan,
@@ -45,6 +50,7 @@ function keptFlags({ plan }: SavedRun, { provider, dockerfile }: ResumeFlags): P
 function describeSavedRun({ trace, state, hasOwnPlan }: SavedRun): string {
   return lines(
     `Resuming ${basename(trace)}: ${state.started.task.issue.title}`,
-    !hasOwnPlan && 'Its flags are not known, since another user or an older PatchPilot began it. Pass any that it needs.',
+    !hasOwnPlan &&
+      'Its flags are not known, since another user or an older PatchPilot began it. Pass any that it needs.',
   );
 }

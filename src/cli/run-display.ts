@@ -92,7 +92,9 @@ export class RunDisplay {
     const { step } = this;
     if (!step?.isListed || step.isHeadingShown) return;
     step.isHeadingShown = true;
-    this.write(this.status ? `${this.paint('cyan', '●')} ${this.paint('bold', step.title)}${suffix}\n` : lines(step.title));
+    this.write(
+      this.status ? `${this.paint('cyan', '●')} ${this.paint('bold', step.title)}${suffix}\n` : lines(step.title),
+    );
   }
 
   private endStep(state: RunState): void {
@@ -108,7 +110,9 @@ export class RunDisplay {
   }
 
   private statusText(columns: number): string {
-    const title = this.terminal.signal.aborted ? 'Stopping' : (this.step?.title ?? (this.state ? 'Finishing' : 'Getting ready'));
+    const title = this.terminal.signal.aborted
+      ? 'Stopping'
+      : (this.step?.title ?? (this.state ? 'Finishing' : 'Getting ready'));
     const tokens = this.state ? tokensOf(this.state) : 0;
     const figures = `  ${describeDuration(this.elapsedMs)}${tokens ? `, ${count(tokens, 'token')}` : ''}`;
     const room = Math.max(columns - figures.length, 8);

@@ -28,12 +28,19 @@ interface Job extends Pick<RunRequest, 'goal' | 'issue' | 'adapt'>, Omit<Attenda
   settings: Settings;
 }
 
-export async function runCommand(goal: Task['goal'], words: string[], flags: RunFlags, terminal: Terminal): Promise<number> {
+export async function runCommand(
+  goal: Task['goal'],
+  words: string[],
+  flags: RunFlags,
+  terminal: Terminal,
+): Promise<number> {
   checkRunFlags(flags, terminal);
   const settings = await loadSettings(flags, terminal);
   const questions = new Questions(terminal);
   try {
-    const issue = await (words.length > 0 ? issueOrAddress(words, settings.env, terminal) : askForBug(questions, settings, terminal));
+    const issue = await (words.length > 0
+      ? issueOrAddress(words, settings.env, terminal)
+      : askForBug(questions, settings, terminal));
     return await runWithFlags({ goal, issue, settings, questions }, flags, terminal);
   } finally {
     questions.close();
@@ -70,7 +77,8 @@ export function checkRunFlags(
   terminal: Terminal,
 ): Pick<RunPlan, 'auditFolder' | 'patchFile'> {
   if (repo !== undefined && !isUrl(repo)) resolveFolder(repo, terminal);
-  if (testCommand?.trim() === '') throw usageError('--test-command is empty.', 'Give a command, or leave the flag out.');
+  if (testCommand?.trim() === '')
+    throw usageError('--test-command is empty.', 'Give a command, or leave the flag out.');
   return {
     auditFolder: resolveAuditFolder(audit, terminal),
     patchFile: patchFile === undefined ? undefined : resolveOutputFile(patchFile, terminal),
@@ -97,10 +105,14 @@ export function flagsToKeep(flags: SettingFlags & AttendFlags, { chosen }: Setti
 
 async function askForBug(questions: Questions, { env }: Settings, terminal: Terminal): Promise<Issue | ThreadAddress> {
   if (!terminal.stdin.isTTY) {
-    throw usageError('No issue is given.', 'Pass a GitHub URL, owner/repo#N, a file, - for standard input, or plain words.');
+    throw usageError(
+      'No issue is given.',
+      'Pass a GitHub URL, owner/repo#N, a file, - for standard input, or plain words.',
+    );
   }
   terminal.stderr.write('What goes wrong? Describe it, or name a GitHub issue or a file.\n');
   const [first = '', ...rest] = await questions.askForLines('> ');
-  if (!first.trim() && rest.length === 0) throw usageError('No issue is given.', 'Say what goes wrong, and what you expected.');
+  if (!first.trim() && rest.length === 0)
+    throw usageError('No issue is given.', 'Say what goes wrong, and what you expected.');
   return rest.length > 0 ? issueFromText([first, ...rest].join('\n')) : issueOrAddress([first.trim()], env, terminal);
 }

@@ -13,8 +13,10 @@ export interface ThreadAddress extends RepositoryName {
 }
 
 const SHORT_FORM = /^([\w.-]+)\/([\w.-]+)#(\d+)$/;
-const THREAD_URL = /^(?:https?:\/\/|(?=(?:www\.)?github\.com\/))([^/\s]+)\/([\w.-]+)\/([\w.-]+)\/(issues|pull)\/(\d+)(?:[/?#]\S*)?$/i;
-const REMOTE_URL = /^(?:https?:\/\/(?:[^/]*@)?([^/]+)\/|(?:ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|[\w.-]+@([^/:]+):\/?)([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/i;
+const THREAD_URL =
+  /^(?:https?:\/\/|(?=(?:www\.)?github\.com\/))([^/\s]+)\/([\w.-]+)\/([\w.-]+)\/(issues|pull)\/(\d+)(?:[/?#]\S*)?$/i;
+const REMOTE_URL =
+  /^(?:https?:\/\/(?:[^/]*@)?([^/]+)\/|(?:ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|[\w.-]+@([^/:]+):\/?)([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/i;
 
 export const isUrl = (text: string) => /^(\w+:\/\/|git@)\S+$/.test(text);
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { siteOf } from '../adapters/github/site.js';
 import { findRepository, remoteUrls, requireFolder } from '../adapters/git/user-repository.js';
+import { siteOf } from '../adapters/github/site.js';
 import { PatchPilotError } from '../core/errors.js';
 import type { Issue } from '../core/task.js';
 import { readApiUrl } from './app-settings.js';

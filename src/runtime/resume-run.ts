@@ -77,7 +77,11 @@ function checkUnchanged(task: Task, { auditFolder }: RunPlan, tree: BaseTree, au
   }
 }
 
-function checkEquipped({ state }: SavedRun, { model, audit }: Pick<Work, 'model' | 'audit'>, { tell }: Attendant): void {
+function checkEquipped(
+  { state }: SavedRun,
+  { model, audit }: Pick<Work, 'model' | 'audit'>,
+  { tell }: Attendant,
+): void {
   const { task, model: began } = state.started;
   if (task.auditHash && !audit) throw refusal('The run had an audit folder.', 'Name it again with --audit.');
   if (began && !model) throw refusal(`The run began with ${began}, and no model is set now.`, 'Set its key again.');

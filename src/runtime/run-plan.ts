@@ -57,5 +57,10 @@ export async function readPlan(trace: string, home: string): Promise<RunPlan | n
 
 async function sign(trace: string, plan: unknown, home: string): Promise<string | null> {
   const key = await readFile(join(home, KEY_FILE)).catch(() => null);
-  return key && createHmac('sha256', key).update(JSON.stringify([basename(trace), plan])).digest('hex');
+  return (
+    key &&
+    createHmac('sha256', key)
+      .update(JSON.stringify([basename(trace), plan]))
+      .digest('hex')
+  );
 }

@@ -1,13 +1,13 @@
-import { siteOf } from '../adapters/github/site.js';
-import { undoUnfinishedWrites } from '../adapters/git/unfinished-writes.js';
 import { folderSource } from '../adapters/git/folder.js';
+import { undoUnfinishedWrites } from '../adapters/git/unfinished-writes.js';
+import { siteOf } from '../adapters/github/site.js';
 import type { Model } from '../core/ports/model.js';
 import type { BaseTree } from '../core/ports/source.js';
 import { redactData } from '../core/redact.js';
 import { type Issue, newTask, type Task } from '../core/task.js';
 import { withTree } from './changes.js';
-import { fullName } from './github-address.js';
 import type { ThreadAddress } from './github-address.js';
+import { fullName } from './github-address.js';
 import type { GitHub, WantedBase } from './github-run.js';
 import type { Attendant } from './hand-over.js';
 import { type Adapt, type LocalRun, LocalRunner } from './local-run.js';
@@ -48,8 +48,18 @@ export async function startRun(services: Services, request: RunRequest, attendan
   return runner.withBase(plan, wanted, async (tree, { audit, auditHash }) => {
     const { pullRequestFor } = plan;
     if (pullRequestFor && plan.hasFolder) await tellOfLocalWork(place.folder, tree, attendant);
-    const conventions = pullRequestFor ? await (await runner.github()).readConventions(pullRequestFor, tree) : undefined;
-    const task = newTask({ goal, issue, hint, base: tree.base, givenCheck: givenCheck ?? null, auditHash, conventions });
+    const conventions = pullRequestFor
+      ? await (await runner.github()).readConventions(pullRequestFor, tree)
+      : undefined;
+    const task = newTask({
+      goal,
+      issue,
+      hint,
+      base: tree.base,
+      givenCheck: givenCheck ?? null,
+      auditHash,
+      conventions,
+    });
     const usual = { task, tree, ...(await settingsFor(tree, settings, givenCheck)), model, audit };
     const work = (await request.adapt?.(usual)) ?? usual;
     const trace = await newTrace(place.folder);
@@ -62,7 +72,12 @@ type Target = Pick<RunPlan, 'cloneUrl' | 'hasFolder' | 'pullRequestFor'> & { wan
 
 const asGiven = ({ cloneUrl }: Place): Target => ({ cloneUrl, hasFolder: !cloneUrl, pullRequestFor: null, wanted: {} });
 
-async function pullRequestTarget(github: GitHub, issue: ThreadAddress, place: Place, { tell }: Attendant): Promise<Target> {
+async function pullRequestTarget(
+  github: GitHub,
+  issue: ThreadAddress,
+  place: Place,
+  { tell }: Attendant,
+): Promise<Target> {
   const { apiUrl, token } = github;
   const wanted = token ? await github.baseForPullRequest(issue, place) : null;
   if (wanted) {

@@ -29,7 +29,10 @@ export function cloneSource(options: CloneOptions): Source {
       const git = scratch.git(signal);
       await checkNames(git, options);
       const settings = [...STALL_LIMIT, ...(await operatorSettings(scratch.path, signal)), ...tokenSettings(options)];
-      await fetchCommit(git.with({ ...configEnvironment(settings), GIT_ALLOW_PROTOCOL: protocolsFor(options) }), options);
+      await fetchCommit(
+        git.with({ ...configEnvironment(settings), GIT_ALLOW_PROTOCOL: protocolsFor(options) }),
+        options,
+      );
 
       const ids = lineOf(await git.run(['rev-parse', 'refs/base^{commit}', 'refs/base^{tree}']));
       const [commit = '', tree = ''] = ids.split('\n');

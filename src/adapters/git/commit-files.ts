@@ -58,10 +58,12 @@ async function commit(git: Git, patch: Patch, message: string): Promise<CommitRe
   const made = lineOf(await author.run(['commit-tree', tree, '-p', head], `${message.trim()}\n`));
   // Without their new entries, the index would show these files as staged to be changed back.
   await stage(git, after);
-  await author.run(['update-ref', '-m', `commit: ${message.split('\n')[0]}`, 'HEAD', made, head]).catch(async (error) => {
-    await stage(git, before);
-    throw error;
-  });
+  await author
+    .run(['update-ref', '-m', `commit: ${message.split('\n')[0]}`, 'HEAD', made, head])
+    .catch(async (error) => {
+      await stage(git, before);
+      throw error;
+    });
   return { kind: 'committed', commit: made };
 }
 

@@ -1,1 +1,3 @@
-export function undoUnfinishedWrites(_folder: string): string[] { return []; }
+export function undoUnfinishedWrites(_folder: string): string[] {
+  return [];
+}

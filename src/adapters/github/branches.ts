@@ -59,7 +59,9 @@ async function listBranches({ at, call }: RepositoryClient): Promise<Map<string,
 
 async function findPullRequestAmong(client: RepositoryClient, heads: Map<string, string>, issueNumber: number) {
   for (const [branch, head] of [...heads].filter(([name]) => issueOfBranch(name) === issueNumber)) {
-    const open = await client.call('look for a pull request', (octokit) => findOpenPullRequest(octokit, client, branch));
+    const open = await client.call('look for a pull request', (octokit) =>
+      findOpenPullRequest(octokit, client, branch),
+    );
     if (open) return { branch, head, open };
   }
   return null;
@@ -73,7 +75,11 @@ export async function tipOf({ at, call }: RepositoryClient, branch: string): Pro
   return reply?.data.object.sha ?? null;
 }
 
-export async function findOpenPullRequest({ rest }: ProbotOctokit, { at, upstream = at }: RepositoryClient, branch: string) {
+export async function findOpenPullRequest(
+  { rest }: ProbotOctokit,
+  { at, upstream = at }: RepositoryClient,
+  branch: string,
+) {
   const { data } = await rest.pulls.list({ ...upstream, head: `${at.owner}:${branch}`, state: 'open' });
   return data[0];
 }

@@ -13,13 +13,27 @@ const WITH_HTML = { mediaType: { format: 'full' } };
 const END_OF_TIME = '9999-12-31T00:00:00Z';
 
 /** The issue and its comments, as they stand. */
-export async function readIssue(client: RepositoryClient, number: number, options: { withImages: boolean }): Promise<Issue> {
+export async function readIssue(
+  client: RepositoryClient,
+  number: number,
+  options: { withImages: boolean },
+): Promise<Issue> {
   const name = `${client.at.owner}/${client.at.repo}#${number}`;
-  const { data } = await client.call(`read ${name}`, ({ rest }) => rest.issues.get({ ...client.at, issue_number: number }));
+  const { data } = await client.call(`read ${name}`, ({ rest }) =>
+    rest.issues.get({ ...client.at, issue_number: number }),
+  );
   if (data.pull_request) {
-    throw new PatchPilotError('usage', `${name} is a pull request, not an issue.`, `Use \`patchpilot pr ${data.html_url}\`.`);
+    throw new PatchPilotError(
+      'usage',
+      `${name} is a pull request, not an issue.`,
+      `Use \`patchpilot pr ${data.html_url}\`.`,
+    );
   }
-  return readDiscussion(client, { issue: { number, title: data.title, body: data.body ?? '' }, at: END_OF_TIME }, options);
+  return readDiscussion(
+    client,
+    { issue: { number, title: data.title, body: data.body ?? '' }, at: END_OF_TIME },
+    options,
+  );
 }
 
 /** The issue and what people had written under it, as they showed when the run was asked for. */

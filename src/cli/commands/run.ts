@@ -33,7 +33,12 @@ const SHARED_OPTIONS: readonly OptionDefinition[] = [
   JSON_OPTION,
 ];
 
-export const RUN_OPTIONS: readonly OptionDefinition[] = [...TASK_OPTIONS, AUDIT_OPTION, NO_PR_OPTION, ...SHARED_OPTIONS];
+export const RUN_OPTIONS: readonly OptionDefinition[] = [
+  ...TASK_OPTIONS,
+  AUDIT_OPTION,
+  NO_PR_OPTION,
+  ...SHARED_OPTIONS,
+];
 
 const ISSUE_ARGUMENT = {
   syntax: '[issue...]',
@@ -83,7 +88,11 @@ export const RUN_COMMANDS: readonly CommandDefinition[] = [
     summary: 'write a test that fails because of an issue, and no fix',
     details: 'The test is shown, and written to the folder only when you agree.',
     argument: ISSUE_ARGUMENT,
-    options: [...TASK_OPTIONS, { ...NO_PR_OPTION, description: 'as for run; a test alone never gets one' }, ...SHARED_OPTIONS],
+    options: [
+      ...TASK_OPTIONS,
+      { ...NO_PR_OPTION, description: 'as for run; a test alone never gets one' },
+      ...SHARED_OPTIONS,
+    ],
     examples: [
       { command: 'patchpilot reproduce issue.md', description: 'See a failing test for an issue' },
       { command: 'patchpilot reproduce acme/pager#12 --patch-file test.patch', description: 'Save it as a patch' },
@@ -98,7 +107,12 @@ export const RUN_COMMANDS: readonly CommandDefinition[] = [
     details:
       'The run keeps its findings, its remaining attempts and its flags, apart from --yes and --json. A fix that it had saved is proved again.',
     argument: { syntax: '[run]', description: "a run's name or its trace folder (default: the latest that can go on)" },
-    options: [{ ...FOLDER_OPTION, description: 'the folder that holds its trace' }, AUDIT_OPTION, NO_PR_OPTION, ...SHARED_OPTIONS],
+    options: [
+      { ...FOLDER_OPTION, description: 'the folder that holds its trace' },
+      AUDIT_OPTION,
+      NO_PR_OPTION,
+      ...SHARED_OPTIONS,
+    ],
     examples: [
       { command: 'patchpilot resume', description: 'Go on after Ctrl+C, a crash or an error' },
       { command: 'patchpilot resume 20260105T093012-4f9a1c --yes', description: 'Finish that run, and write its fix' },

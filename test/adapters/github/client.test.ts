@@ -1,8 +1,8 @@
 import { getEventListeners } from 'node:events';
 import { describe, expect, it, jest } from '@jest/globals';
 import { type RepositoryClient, repositoryClient } from '../../../src/adapters/github/client.js';
-import { userClient } from '../../../src/adapters/github/user-client.js';
 import { MAX_TRIES, nullOn } from '../../../src/adapters/github/retries.js';
+import { userClient } from '../../../src/adapters/github/user-client.js';
 import { Postponement } from '../../../src/core/errors.js';
 import { whenTestEnds } from '../../support/cleanup.js';
 import { connect, referenceTo } from './connect.js';
