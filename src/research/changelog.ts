@@ -2,11 +2,13 @@ import type { Subject } from '../core/research.js';
 import {
   compareNumbers,
   isComparable,
+  isPlainDate,
   isVersion,
   parseVersion,
   VERSION,
   VERSION_END,
   type Version,
+  versionsIn,
 } from './versions.js';
 
 const MAX_HEADING_LENGTH = 400;
@@ -77,4 +79,15 @@ export function releaseNotes(changelog: string, { vendor, version, fromVersion }
     .trim();
   // One line may be only an entry in a list of versions.
   return notes.includes('\n') || /\p{L}+ \p{L}+ \p{L}+/u.test(notes) ? notes : null;
+}
+
+/** A vendor's library has numbers of its own, and names the API's dated version in the releases that move to it. */
+export function releasesNaming(changelog: string, { vendor, version }: Subject): string | null {
+  const to = parseVersion(version);
+  if (!to?.isDated || isPlainDate(to)) return null;
+  const lines = changelog.split('\n');
+  const naming = headingsOf(lines, vendor, { ...to, isDated: false })
+    .map(({ line }, index, all) => lines.slice(line, all[index + 1]?.line).join('\n'))
+    .filter((section) => versionsIn(section, vendor).some((mention) => isVersion(mention.version, to)));
+  return naming.join('\n').trim() || null;
 }

@@ -11,8 +11,8 @@ import {
 import { cutMiddle, oneLine, printable } from '../core/text.js';
 import { visibleCharacters } from '../core/visible/characters.js';
 import { applicablePart } from './applicable.js';
-import { releaseNotes } from './changelog.js';
 import type { PackageDocument } from './installed.js';
+import { packageNotes } from './package-notes.js';
 import { byRelevance } from './relevance.js';
 import { isOfficial, officialAddress, officialSites, siteFilter } from './sites.js';
 
@@ -22,7 +22,6 @@ const MAX_LEADS = 40;
 const MAX_SOURCES = 8;
 /** Sources are stored in the run's log. */
 const MAX_TEXT_LENGTH = 300_000;
-const GUIDE = /(upgrad|migrat|breaking)[^/]*$/i;
 
 interface Question {
   subject: Subject;
@@ -49,8 +48,7 @@ function passOver(lead: string, code: PassedOver['code'], reason: string): Passe
 
 function readDocument({ path, text: raw }: PackageDocument, subject: Subject): Finding[] {
   const text = plain(raw).replace(/<!--[\s\S]*?(-->|$)/g, '');
-  const guide = GUIDE.test(path) && applicablePart({ url: 'file:///', title: path.replace(/.*\//, ''), text }, subject);
-  const notes = guide && 'text' in guide ? guide.text : releaseNotes(text, subject);
+  const notes = packageNotes({ path, text }, subject);
   if (notes)
     return [sourceOf({ address: path, title: `${subject.vendor}: ${path}`, text: notes, origin: 'changelog' })];
   const isChangelog = !/\/(readme[^/]*|metadata)$/i.test(path);

@@ -4,6 +4,7 @@ import { applicablePart } from '../../src/research/applicable.js';
 import { releaseNotes } from '../../src/research/changelog.js';
 import { checkCitations } from '../../src/research/citations.js';
 import { linksIn } from '../../src/research/links.js';
+import { packageNotes } from '../../src/research/package-notes.js';
 import { presentSources } from '../../src/research/present.js';
 import { officialAddress, officialSites } from '../../src/research/sites.js';
 
@@ -103,6 +104,16 @@ describe('release notes', () => {
   it('are not found in a changelog that lacks the version, or has it only in code', () => {
     expect(taken(`${changelog('## %')}\n\`\`\`\n# 3.0.0\n<3.0.0>\n\`\`\``, '3.0.0', '1.8.0')).toBeUndefined();
   });
+});
+
+it.each([
+  ['acme-2.0.dist-info/METADATA', '2.0.0', 'Hi.\n## Release Information\nGone.', '## Release Information\nGone.'],
+  ['acme-1.0.dist-info/METADATA', '2.0.0', 'Hi.\n## Release Information\nGone.', null],
+  ['acme/UPGRADE-2.0.md', '2.0.0', 'Gone.', 'Gone.'],
+  ['acme/UPGRADE-1.0.md', '2.0.0', 'Gone.', null],
+  ['acme/CHANGELOG.md', BASIL, `## 18.0.0\nPins ${BASIL}.\n## 17.0.0\nOld.`, `## 18.0.0\nPins ${BASIL}.`],
+])('reads %s for what it says of %s', (path, version, text, notes) => {
+  expect(packageNotes({ path, text }, { vendor: 'acme', version })).toBe(notes);
 });
 
 describe('citations', () => {

@@ -29,9 +29,9 @@ async function read(response: IncomingMessage): Promise<{ title: string; text: s
   const isHtml = type ? /html/i.test(type) : /^\s*</.test(source);
   const page = isHtml
     ? (await import('./html.js')).readHtml(source)
-    : { title: /^# (.+)/m.exec(source)?.[1] ?? '', text: source.replace(/<!--[\s\S]*?(-->|$)/g, '').trim() };
+    : { title: '', text: source.replace(/<!--[\s\S]*?(-->|$)/g, '').trim() };
   if (page.text === '') throw new Unavailable('unreadable', 'it shows no text unless its scripts are run');
-  return page;
+  return { title: page.title || (/^# (.+)/m.exec(page.text)?.[1] ?? ''), text: page.text };
 }
 
 export async function fetchPage(
