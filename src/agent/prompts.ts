@@ -10,6 +10,8 @@ import { visibleCharacters } from '../core/visible/characters.js';
 import { subjectOf } from '../report/commit-style.js';
 
 type PromptName =
+  | 'explorer'
+  | 'explain-pull'
   | 'triage'
   | 'setup'
   | 'fixer'

@@ -8,7 +8,7 @@ const CONFIG_PATH = '.github/patchpilot.yml';
 const MAX_CONFIG_BYTES = 100_000;
 
 /** Throws `config_invalid`, with the line and the cause. */
-export async function readConfig(tree: BaseTree): Promise<RepositoryConfig> {
+export async function readConfig(tree: Pick<BaseTree, 'entries' | 'read'>): Promise<RepositoryConfig> {
   const file = await tree.read(CONFIG_PATH);
   if (!file) {
     const lookalike = [...tree.entries.keys()].find((path) => /^\.github\/patchpilot\.ya?ml$/i.test(path));

@@ -9,7 +9,7 @@ import type { Settings } from './settings.js';
 
 /** The settings of one run: the user's over the repository's, and no limit above the operator's. */
 export async function settingsFor(
-  tree: BaseTree,
+  tree: Pick<BaseTree, 'entries' | 'read'>,
   operator: Settings,
   testCommand?: string,
 ): Promise<{ settings: RepositorySettings; limits: Limits }> {

@@ -17,7 +17,11 @@ export interface Project {
   text(path: string): Promise<string>;
 }
 
-export function projectOf(tree: BaseTree, build: BuildChoice = 'auto', patch: Patch = []): Project {
+export function projectOf(
+  tree: Pick<BaseTree, 'entries' | 'read'>,
+  build: BuildChoice = 'auto',
+  patch: Patch = [],
+): Project {
   const changed = new Map(patch.map(({ path, after }) => [path, after]));
   const has = (path: string) => (changed.has(path) ? changed.get(path) !== null : tree.entries.has(path));
   const isForeign = (part: string) => GENERATED_FOLDERS.has(part) || BORROWED_FOLDER.test(part);

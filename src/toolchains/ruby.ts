@@ -1,8 +1,7 @@
-import type { Sandbox } from '../core/ports/sandbox.js';
 import { shellQuote } from '../core/text.js';
 import { firstAllowed, pinnedVersion } from './interpreter-version.js';
 import type { Project } from './project.js';
-import type { Toolchain } from './toolchain.js';
+import type { Shell, Toolchain } from './toolchain.js';
 
 const PREFERRED = ['3.3', '3.4', '3.2', '4.0', '3.1', '3.0', '2.7', '2.6'] as const;
 const LOOKUP_TIMEOUT_MS = 120_000;
@@ -92,7 +91,7 @@ async function frameworkOf(project: Project): Promise<Framework> {
 }
 
 /** Each task with its prerequisites; none if the Rakefile does not load. */
-async function rakeTasks(project: Project, sandbox: Sandbox, exec: string): Promise<Map<string, string[]>> {
+async function rakeTasks(project: Project, sandbox: Shell, exec: string): Promise<Map<string, string[]>> {
   const listing = project.has('Rakefile') ? await lookUp(sandbox, `${exec}rake --prereqs`) : null;
   const tasks = [...(listing ?? '').matchAll(/^rake (\S+)((?:\n +\S.*)*)/gm)];
   return new Map(tasks.map(([, name = '', prerequisites = '']) => [name, prerequisites.split(/\s+/).filter(Boolean)]));
@@ -103,7 +102,7 @@ function runsOnlyTests(tasks: ReadonlyMap<string, string[]>, name: string): bool
   return tasks.get(name)?.every((prerequisite) => !CHORE.test(prerequisite)) ?? false;
 }
 
-async function lookUp(sandbox: Sandbox, command: string): Promise<string | null> {
+async function lookUp(sandbox: Shell, command: string): Promise<string | null> {
   const { exitCode, output } = await sandbox.exec(command, { timeoutMs: LOOKUP_TIMEOUT_MS });
   return exitCode === 0 ? output : null;
 }

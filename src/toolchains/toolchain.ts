@@ -1,6 +1,9 @@
 import type { Sandbox } from '../core/ports/sandbox.js';
 import type { Project } from './project.js';
 
+/** Where a toolchain looks up what is installed. */
+export type Shell = Pick<Sandbox, 'exec'>;
+
 /** One part of a repository that holds several: a workspace, a crate, a module. */
 export interface Package {
   /** From the root of the tree; empty for the root. */
@@ -39,7 +42,7 @@ export interface Toolchain {
   /** Tells the tools that there is no network, so that they neither try nor wait. */
   readonly offlineEnv?: Readonly<Record<string, string>>;
   /** The command that builds and then runs the whole suite. The sandbox holds what was installed, and has no network. */
-  findTestCommand(project: Project, sandbox: Sandbox): Promise<string | null>;
+  findTestCommand(project: Project, sandbox: Shell): Promise<string | null>;
   /** Runs test files that the repository's own command passes over. */
   commandForFiles?(files: readonly string[]): string;
   /** None, or just one, where the repository is a single package. */

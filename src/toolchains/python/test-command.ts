@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { isWithin, parentFolders } from '../../core/paths.js';
-import type { Sandbox } from '../../core/ports/sandbox.js';
 import { shellQuote } from '../../core/text.js';
 import type { Project } from '../project.js';
+import type { Shell } from '../toolchain.js';
 import { readDistributions } from './manifests.js';
 import { readSuiteNeeds, TEST_MODULE } from './suite.js';
 import { words } from './virtualenv.js';
@@ -17,7 +17,7 @@ const DJANGO_SCRIPTS = [
   ['src/manage.py', 'test'],
 ] as const;
 
-export async function findTestCommand(project: Project, sandbox: Sandbox): Promise<string> {
+export async function findTestCommand(project: Project, sandbox: Shell): Promise<string> {
   const folders = (await readDistributions(project)).map(({ folder }) => folder);
   const { usesPytest } = await readSuiteNeeds(project, folders);
   const home = homeOfTests(project, folders);
@@ -55,7 +55,7 @@ async function findDjangoScript(project: Project, home: string): Promise<string 
   return null;
 }
 
-async function chooseRunner(modules: readonly string[], usesPytest: boolean, sandbox: Sandbox): Promise<string> {
+async function chooseRunner(modules: readonly string[], usesPytest: boolean, sandbox: Shell): Promise<string> {
   const withPytest = await findInterpreter(sandbox, 'pytest');
   if (withPytest) return `${withPytest} -m pytest${namesForPytest(modules)}`;
 
@@ -72,7 +72,7 @@ function namesForPytest(modules: readonly string[]): string {
   return hasOnlyThose ? ` -o 'python_files=test*.py *_test.py'` : '';
 }
 
-async function findInterpreter(sandbox: Sandbox, module: string): Promise<string | null> {
+async function findInterpreter(sandbox: Shell, module: string): Promise<string | null> {
   for (const interpreter of INTERPRETERS) {
     const { exitCode } = await sandbox.exec(`${interpreter} -B -c 'import ${module}'`, {
       timeoutMs: LOOKUP_TIMEOUT_MS,

@@ -1,8 +1,7 @@
-import type { Sandbox } from '../../core/ports/sandbox.js';
 import { shellQuote, titled } from '../../core/text.js';
 import { inFolders } from '../in-folders.js';
 import type { Project } from '../project.js';
-import type { Install, Toolchain } from '../toolchain.js';
+import type { Install, Shell, Toolchain } from '../toolchain.js';
 import { CHOICE_FILE, chooseImage, compilerCommands } from './compiler.js';
 import { readPackages, readWorkspaces, type Workspace } from './crates.js';
 import { findAddingFeatures } from './features.js';
@@ -86,7 +85,7 @@ async function commandsFor(project: Project, workspace: Workspace): Promise<stri
 }
 
 /** Cargo runs no test unless all of them build, so features and members that do not build here are left out. */
-async function chooseCommand(project: Project, workspace: Workspace, sandbox: Sandbox): Promise<string> {
+async function chooseCommand(project: Project, workspace: Workspace, sandbox: Shell): Promise<string> {
   const { folder, members } = workspace;
   async function builds(command: string): Promise<boolean> {
     const build = inFolders([{ folder, command: `${command} --no-run` }]);
