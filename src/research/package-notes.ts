@@ -2,15 +2,6 @@ import type { Subject } from '../core/research.js';
 import { applicablePart } from './applicable.js';
 import { releaseNotes, releasesNaming } from './changelog.js';
 import type { PackageDocument } from './installed.js';
-import { isVersion, parseVersion } from './versions.js';
-
-/** Some wheels end their description with the notes of their own release, under a heading with no version. */
-function ownReleaseNotes({ path, text }: PackageDocument, { version }: Subject): string | null {
-  const installed = parseVersion(/-([^-]+)\.dist-info\/METADATA$/.exec(path)?.[1] ?? '');
-  const wanted = parseVersion(version);
-  if (!installed || !wanted || !isVersion(installed, wanted)) return null;
-  return /^(#+ )?Release Information\n.+/ims.exec(text)?.[0].trim() ?? null;
-}
 
 /** A guide to upgrading is read like a page, with its file's name for a title. */
 function guideText({ path, text }: PackageDocument, subject: Subject): string | null {
@@ -21,10 +12,5 @@ function guideText({ path, text }: PackageDocument, subject: Subject): string | 
 
 /** What a file of an installed package says of the version in question, if anything. */
 export function packageNotes(document: PackageDocument, subject: Subject): string | null {
-  return (
-    guideText(document, subject) ??
-    releaseNotes(document.text, subject) ??
-    releasesNaming(document.text, subject) ??
-    ownReleaseNotes(document, subject)
-  );
+  return guideText(document, subject) ?? releaseNotes(document.text, subject) ?? releasesNaming(document.text, subject);
 }

@@ -107,8 +107,7 @@ describe('release notes', () => {
 });
 
 it.each([
-  ['acme-2.0.dist-info/METADATA', '2.0.0', 'Hi.\n## Release Information\nGone.', '## Release Information\nGone.'],
-  ['acme-1.0.dist-info/METADATA', '2.0.0', 'Hi.\n## Release Information\nGone.', null],
+  ['acme-2.0.dist-info/METADATA', '2.0.0', 'Hi.\n## Release Information\nGone.', null],
   ['acme/UPGRADE-2.0.md', '2.0.0', 'Gone.', 'Gone.'],
   ['acme/UPGRADE-1.0.md', '2.0.0', 'Gone.', null],
   ['acme/CHANGELOG.md', BASIL, `## 18.0.0\nPins ${BASIL}.\n## 17.0.0\nOld.`, `## 18.0.0\nPins ${BASIL}.`],
