@@ -6,14 +6,17 @@ import {
   type Model,
   type ModelReply,
   type ModelRequest,
-  type ToolDefinition,
+  type Restart,
   type Usage,
 } from '../core/ports/model.js';
 import type { Image } from '../core/task.js';
 import { estimateTokens } from '../core/usage.js';
+import { restartAfter, restartFor, type Thread, threadOf } from './thread.js';
 
 const MAX_OUTPUT_TOKENS = 16_000;
 const MIN_OUTPUT_TOKENS = 1000;
+/** Of a small context, neither the reply nor the screenshots may take more. */
+const CONTEXT_SHARE = 1 / 4;
 const WITHOUT_IMAGES =
   "The issue's screenshots could not be sent to you. Go by its words, and say so if you cannot do without them.";
 
@@ -33,36 +36,55 @@ export interface Conversation {
 }
 
 export type Stop = { kind: 'stopped' } & (
-  | { by: 'steps' | 'tokens' | 'usd' }
+  | { by: 'steps' | 'tokens' | 'usd' | 'repetition' | 'tools' }
   | { by: 'budget'; shortfall: Shortfall }
-  | { by: 'idleness' /** The model's last words, if it had any. */; words: string }
+  | { by: 'idleness' | 'refusal' /** The model's last words, if it had any. */; words: string }
 );
 
-/** Adds the model's next reply to the conversation, unless the call could pass a limit or a budget. */
+/**
+ * Adds the model's next reply to the conversation, unless the call could pass a limit or a budget. Where only a new
+ * thread can go on, it returns that thread's terms.
+ */
 export async function askModel(
   conversation: Conversation,
-  tools: readonly ToolDefinition[],
-): Promise<ModelReply | Stop> {
-  const { model, system, remaining } = conversation;
-  const messages = conversation.messages();
-  const wereImagesRefused = messages.some((message) => message.role === 'user' && message.text === WITHOUT_IMAGES);
-  const request = { system, messages, tools, images: wereImagesRefused ? [] : conversation.images };
+  frame: Pick<ModelRequest, 'system' | 'tools'>,
+): Promise<ModelReply | Stop | Restart> {
+  const thread = threadOf(conversation.model, conversation.messages());
+  const { model, messages, contextTokens = Number.POSITIVE_INFINITY } = thread;
+  const request = { ...frame, messages, images: imagesFor(thread, conversation) };
 
-  const { steps, tokens, usd } = remaining();
-  const inputTokens = estimateInputTokens(request);
-  const maxOutputTokens = Math.min(MAX_OUTPUT_TOKENS, tokens - inputTokens);
+  const { steps, tokens, usd } = conversation.remaining();
   if (steps <= 0) return { kind: 'stopped', by: 'steps' };
-  if (maxOutputTokens < MIN_OUTPUT_TOKENS) return { kind: 'stopped', by: 'tokens' };
+  const inputTokens = estimateInputTokens(request);
+  const replyTokens = Math.min(MAX_OUTPUT_TOKENS, Math.floor(contextTokens * CONTEXT_SHARE));
+  if (inputTokens + replyTokens > contextTokens && !isOnlyASummary(thread)) return restartFor('context', thread);
+  if (tokens - inputTokens < MIN_OUTPUT_TOKENS) return { kind: 'stopped', by: 'tokens' };
+  const maxOutputTokens = Math.min(replyTokens, tokens - inputTokens);
   const worstCase = worstCaseOf({ inputTokens, outputTokens: maxOutputTokens }, model);
   if (worstCase.usd !== undefined && worstCase.usd > usd) return { kind: 'stopped', by: 'usd' };
 
   try {
-    return await payFor(conversation, { ...request, maxOutputTokens }, worstCase);
+    return await payFor({ ...conversation, model }, { ...request, maxOutputTokens }, worstCase);
   } catch (error) {
-    if (!(error instanceof ImagesRefused)) throw error;
-    await conversation.add({ role: 'user', text: WITHOUT_IMAGES });
-    return askModel(conversation, tools);
+    if (error instanceof ImagesRefused) {
+      await conversation.add({ role: 'user', text: WITHOUT_IMAGES });
+      return askModel(conversation, frame);
+    }
+    const restart = restartAfter(error, thread, inputTokens + maxOutputTokens);
+    if (!restart) throw error;
+    return restart;
   }
+}
+
+function isOnlyASummary({ messages }: Thread): boolean {
+  return messages.every((message) => message.role === 'user') && messages[0]?.restart !== undefined;
+}
+
+function imagesFor({ model, contextTokens = Number.POSITIVE_INFINITY }: Thread, conversation: Conversation) {
+  const { images, messages } = conversation;
+  const wereRefused = messages().some((message) => message.role === 'user' && message.text === WITHOUT_IMAGES);
+  const haveRoom = estimateTokens('', images.length) <= contextTokens * CONTEXT_SHARE;
+  return model.takesImages && haveRoom && !wereRefused ? images : [];
 }
 
 async function payFor(

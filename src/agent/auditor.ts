@@ -30,7 +30,7 @@ const submitEdgeCases = defineTool(
       tests.push({ path, before: null, after: { mode: '100644', bytes: Buffer.from(content) } });
     }
     // Writing them shows that each path can be written.
-    await workspace.write(new Map(tests.flatMap(({ path, after }) => (after ? [[path, after]] : []))));
+    await workspace.edit(tests);
     return { text: 'Submitted.', conclusion: { kind: 'written' as const, tests: toPatch(tests) } };
   },
 );

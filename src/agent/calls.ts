@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { messageOf } from '../core/errors.js';
 import type { Message, ModelReply, ToolCall } from '../core/ports/model.js';
-import { cutMiddle, oneLine } from '../core/text.js';
-import { Refusal, type Tool } from './tools/tool.js';
+import { cutMiddle } from '../core/text.js';
+import { Refusal, type Tool, type ToolResult, WARNING } from './tools/tool.js';
 
 const MAX_RESULT_LENGTH = 20_000;
-const MAX_ARGUMENTS_LENGTH = 200;
+const MAX_AT_ONCE = 8;
 
-type Result = Extract<Message, { role: 'tool' }>;
+export type Result = Extract<Message, { role: 'tool' }>;
 
 /** A reply of the model, with the results that its calls have so far, in their order. */
 export interface Turn {
@@ -30,75 +30,68 @@ export function turnsIn(messages: readonly Message[]): Turn[] {
 }
 
 /**
- * Runs the calls that have no result yet. Providers refuse a history in which a call has none, so even calls that do
- * not run are answered.
+ * Runs the calls that have no result yet: in their order, but those that only look all at once. Providers refuse a
+ * history in which a call has no result, so even calls that do not run are answered.
  */
 export async function answerCalls<Context, Conclusion>(
-  { reply, results }: Turn,
+  turn: Turn,
   toolbox: Toolbox<Context, Conclusion>,
   add: (result: Result) => Promise<void>,
   reached?: Conclusion,
 ): Promise<Conclusion | undefined> {
+  const { reply, results } = turn;
   let conclusion = reached;
-  for (const call of reply.calls.slice(results.length)) {
-    const result = await orRefusal(() => {
-      if (reply.ending !== 'complete') throw new Refusal('Not run: your reply was cut off. Send less at once.');
-      if (conclusion) throw new Refusal('Not run: an earlier call ended this part of the work.');
-      const { tool, input } = resolve(call, toolbox);
-      return tool.run(input, toolbox.context);
-    });
-    const isError = result instanceof Refusal;
-    if (!isError) conclusion = result.conclusion;
-    const text = isError ? `Error: ${result.message}` : result.text;
-    await add({ role: 'tool', callId: call.id, text: cutMiddle(text, MAX_RESULT_LENGTH), isError });
+  const run = async (call: ToolCall) => {
+    const objection = conclusion ? 'an earlier call ended this part of the work.' : objectionTo(call, turn, toolbox);
+    if (objection) throw new Refusal(`Not run: ${objection}`);
+    const { tool, input } = resolve(call, toolbox);
+    return tool.run(input, toolbox.context);
+  };
+  while (results.length < reply.calls.length) {
+    const batch = nextBatch(reply.calls.slice(results.length), toolbox);
+    const outcomes = await Promise.allSettled(
+      batch.map(async (call) => ({ call, outcome: await orRefusal(() => run(call)) })),
+    );
+    for (const settled of outcomes) {
+      if (settled.status === 'rejected') throw settled.reason;
+      const { call, outcome } = settled.value;
+      if (!(outcome instanceof Refusal)) conclusion ??= outcome.conclusion;
+      const result = resultOf(call, outcome);
+      await add(result);
+      results.push(result);
+    }
   }
   return conclusion;
 }
 
-/**
- * Brings a fresh context to where these turns left theirs. Only the last turn can have concluded, and the log does not
- * say by which call, so all of its calls that went well are made again; of the others, only those with a lasting effect.
- * @returns also how each call ended that did not end as it had before
- */
-export async function redoCalls<Context, Conclusion>(
-  turns: readonly Turn[],
-  toolbox: Toolbox<Context, Conclusion>,
-): Promise<{ conclusion?: Conclusion; differences: string[] }> {
-  const differences: string[] = [];
-  for (const turn of turns.filter(({ reply }) => reply.ending === 'complete')) {
-    for (const [index, call] of turn.reply.calls.entries()) {
-      const earlier = turn.results[index];
-      if (!earlier) break;
-      const { conclusion, difference } = await redoCall(call, earlier, toolbox, turn === turns.at(-1));
-      if (conclusion) return { conclusion, differences };
-      if (difference) differences.push(`${call.name} ${oneLine(call.arguments, MAX_ARGUMENTS_LENGTH)}: ${difference}`);
-    }
-  }
-  return { differences };
+function nextBatch<Context, Conclusion>(calls: readonly ToolCall[], toolbox: Toolbox<Context, Conclusion>) {
+  const firstOther = calls.findIndex((call) => toolFor(call, toolbox)?.effect !== 'looks');
+  return calls.slice(0, Math.min(firstOther === -1 ? calls.length : Math.max(firstOther, 1), MAX_AT_ONCE));
 }
 
-async function redoCall<Context, Conclusion>(
+function objectionTo<Context, Conclusion>(
   call: ToolCall,
-  earlier: Result,
+  { reply, results }: Turn,
   toolbox: Toolbox<Context, Conclusion>,
-  mayConclude: boolean,
-): Promise<{ conclusion?: Conclusion; difference?: string }> {
-  const outcome = await orRefusal(async () => {
-    const { tool, input } = resolve(call, toolbox);
-    if (earlier.isError) tool.afterRefusal?.(toolbox.context);
-    if (earlier.isError || !(tool.changesWorkspace || mayConclude)) return {};
-    const { text, conclusion } = await tool.run(input, toolbox.context);
-    // What a command prints varies from one time to the next, but its status stands last.
-    const isDifferent = tool.changesWorkspace && lastLineOf(text) !== lastLineOf(earlier.text);
-    return { conclusion, difference: isDifferent ? lastLineOf(text) : undefined };
-  });
-  if (!(outcome instanceof Refusal)) return outcome;
-  return earlier.isError ? {} : { difference: outcome.message };
+) {
+  if (reply.ending === 'cut_off') return 'your reply was cut off. Send less at once.';
+  if (reply.ending === 'refused') return 'your reply ended in a refusal.';
+  // Half a change would cost a whole attempt.
+  const wentWrong = (earlier: ToolCall, { isError, text }: Result) =>
+    toolFor(earlier, toolbox)?.effect === 'changes' && (isError || text.startsWith(WARNING));
+  const isPremature = reply.calls.some((earlier, index) => results[index] && wentWrong(earlier, results[index]));
+  return isPremature && toolFor(call, toolbox)?.effect === 'concludes'
+    ? 'see first to the change above that went wrong.'
+    : null;
 }
 
-const lastLineOf = (text: string) => text.slice(text.lastIndexOf('\n') + 1);
+function resultOf({ id }: ToolCall, outcome: ToolResult<unknown> | Refusal): Result {
+  const isError = outcome instanceof Refusal;
+  const text = isError ? `Error: ${outcome.message}` : outcome.text;
+  return { role: 'tool', callId: id, text: cutMiddle(text, MAX_RESULT_LENGTH), isError };
+}
 
-async function orRefusal<T>(attempt: () => Promise<T>): Promise<T | Refusal> {
+export async function orRefusal<T>(attempt: () => Promise<T>): Promise<T | Refusal> {
   try {
     return await attempt();
   } catch (error) {
@@ -107,9 +100,13 @@ async function orRefusal<T>(attempt: () => Promise<T>): Promise<T | Refusal> {
   }
 }
 
-function resolve<Context, Conclusion>(call: ToolCall, { tools }: Toolbox<Context, Conclusion>) {
-  const names = tools.map(({ definition }) => definition.name);
-  const tool = tools[names.indexOf(call.name)];
+export function toolFor<Context, Conclusion>({ name }: ToolCall, { tools }: Toolbox<Context, Conclusion>) {
+  return tools.find(({ definition }) => definition.name === name);
+}
+
+export function resolve<Context, Conclusion>(call: ToolCall, toolbox: Toolbox<Context, Conclusion>) {
+  const names = toolbox.tools.map(({ definition }) => definition.name);
+  const tool = toolFor(call, toolbox);
   if (!tool) throw new Refusal(`There is no tool named ${call.name}. There are: ${names.join(', ')}.`);
   const parsed = tool.schema.safeParse(parseArguments(call.arguments));
   if (!parsed.success) throw new Refusal(`The arguments do not fit ${call.name}:\n${z.prettifyError(parsed.error)}`);

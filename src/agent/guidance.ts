@@ -11,12 +11,15 @@ import { tagged } from './prompts.js';
 const MAX_TOTAL_LENGTH = 24_000;
 const MAX_FILE_LENGTH = 12_000;
 const MIN_USEFUL_LENGTH = 500;
+const SHORT_GUIDE_LENGTH = 1500;
 const MAX_FILES = 20;
 const MAX_NESTED_NAMED = 40;
 
 const PLACES = ['.', '.github', '.claude', 'docs'];
 const FOR_AGENTS = [/^agents\.md$/i, /^claude\.md$/i];
 const FOR_CONTRIBUTORS = /^contributing(\.(md|markdown|rst|adoc|txt))?$/i;
+const ABOUT_THE_WORK =
+  /\b(test(s|ing)?|specs?|style|lint\w*|format\w*|indent\w*|naming|conventions?|commit messages?)\b/i;
 const IMPORT = /(?<=^|\s)@((?:\\ |\S)*[\w/])/g;
 /** Unlike `@alice` or `@types/node`. */
 const LOOKS_LIKE_A_FILE = /^[.~/]|\.[a-z]+$/i;
@@ -60,12 +63,25 @@ async function readAll(tree: BaseTree, queue: Wanted[]): Promise<string[]> {
     const text = visibleCharacters(document.text).trim();
     if (text === '' || texts.has(text)) continue;
     texts.add(text);
-    const shown = room < MIN_USEFUL_LENGTH ? '' : cutMiddle(text, Math.min(room, MAX_FILE_LENGTH));
+    const wanted = FOR_CONTRIBUTORS.test(posix.basename(path)) ? onCodeAndTests(text) : text;
+    const shown = room < MIN_USEFUL_LENGTH ? '' : cutMiddle(wanted, Math.min(room, MAX_FILE_LENGTH));
     room -= shown.length;
     if (shown) paragraphs.push(`The maintainers' guidance in ${name}:\n${tagged('guidance', shown)}`);
     if (shown !== text) paragraphs.push(leftUnread([path]));
   }
   return paragraphs;
+}
+
+/** Most of a long guide is about conduct, forks and releases, which is nothing to the agent. */
+function onCodeAndTests(guide: string): string {
+  if (guide.length <= SHORT_GUIDE_LENGTH) return guide;
+  const parts = guide.split(/^(?=#{1,6} |.+\n[-=~^]{3,}$)/m);
+  return parts.length > 1
+    ? parts
+        .filter((part) => ABOUT_THE_WORK.test(part))
+        .join('')
+        .trim()
+    : guide;
 }
 
 const leftUnread = (paths: readonly string[]) =>

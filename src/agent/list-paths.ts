@@ -1,6 +1,5 @@
 import { count } from '../core/text.js';
 
-const COMFORTABLE_LINES = 150;
 const MAX_LINES = 400;
 
 interface Line {
@@ -11,7 +10,7 @@ interface Line {
 }
 
 /** Lists the paths under `prefix`. Folders are opened, shallow and small ones first, while the list stays short. */
-export function listPaths(paths: readonly string[], prefix = ''): string {
+export function listPaths(paths: readonly string[], prefix = '', comfortableLines = 150): string {
   const lines = groupAt(paths, prefix);
   for (let level = [...lines]; level.length > 0; ) {
     const folders = level
@@ -19,7 +18,7 @@ export function listPaths(paths: readonly string[], prefix = ''): string {
       .map((line) => ({ line, into: groupAt(line.inside, line.name) }));
     level = [];
     for (const { line, into } of folders.sort((a, b) => a.into.length - b.into.length)) {
-      if (lines.length + into.length - 1 > COMFORTABLE_LINES) break;
+      if (lines.length + into.length - 1 > comfortableLines) break;
       lines.splice(lines.indexOf(line), 1, ...into);
       level.push(...into);
     }

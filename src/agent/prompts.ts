@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { assetUrl } from '../core/assets.js';
-import { readableDiff } from '../core/diff.js';
-import { allHypotheses, failedHypotheses, mayTidyTest, sentBackCandidate, suspicionsOf } from '../core/findings.js';
-import { pathsOf } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import type { Hypothesis, Issue, Task } from '../core/task.js';
-import { count, cutMiddle, listSome, oneLine } from '../core/text.js';
+import { count, cutMiddle, oneLine } from '../core/text.js';
 import { visibleCharacters } from '../core/visible/characters.js';
 import { subjectOf } from '../report/commit-style.js';
 
@@ -15,6 +12,8 @@ type PromptName =
   | 'triage'
   | 'setup'
   | 'fixer'
+  | 'fixer-in-words'
+  | 'begin'
   | 'reproduce'
   | 'draft'
   | 'fix'
@@ -23,6 +22,8 @@ type PromptName =
   | 'tidy-test'
   | 'suspicion'
   | 'chooser'
+  | 'explorer'
+  | 'explain-pull'
   | 'auditor'
   | 'migrator'
   | 'reviser'
@@ -30,7 +31,7 @@ type PromptName =
 
 const MAX_BODY_LENGTH = 24_000;
 const MAX_COMMENTS_LENGTH = 40_000;
-const MAX_DIFF_LENGTH = 4000;
+export const MAX_DIFF_LENGTH = 4000;
 const MAX_SUBJECTS = 10;
 const MAX_SUBJECT_LENGTH = 120;
 
@@ -44,7 +45,10 @@ export function tagged(tag: string, text: string): string {
   return `<${tag}>\n${text.trim().replace(new RegExp(`</(?=${tag}\\s*>)`, 'gi'), '<\\/')}\n</${tag}>`;
 }
 
-export const paragraphs = (...parts: (string | null | false | undefined)[]) => parts.filter(Boolean).join('\n\n');
+type Optional = string | null | false | undefined;
+
+export const sections = (...parts: Optional[]) => parts.flatMap((part) => part || []);
+export const paragraphs = (...parts: Optional[]) => sections(...parts).join('\n\n');
 
 export function describeIssue({ issue, hint }: Task): string {
   return paragraphs(
@@ -82,61 +86,6 @@ export function describeCommitStyle({ conventions }: Task): string | false {
 export function describeHypothesis({ summary, diff, reasons, output }: Hypothesis): string {
   const why = reasons.map(({ code, message }) => `Rejected (${code}): ${message}`).join('\n');
   return tagged('failed_hypothesis', paragraphs(summary, cutMiddle(diff, MAX_DIFF_LENGTH), why, output));
-}
-
-/** Opens a conversation: everything that the run knows so far. */
-function briefing(state: RunState): string {
-  const { task } = state.started;
-  const hypotheses = allHypotheses(state);
-  const earlierFix = task.earlierFix && cutMiddle(readableDiff(task.earlierFix.candidate.patch), MAX_DIFF_LENGTH);
-  return paragraphs(
-    describeIssue(task),
-    state.overview,
-    describeCommitStyle(task),
-    hypotheses.length > 0 && `These were tried and failed. Do not repeat them.`,
-    ...hypotheses.map(describeHypothesis),
-    earlierFix &&
-      `An earlier run proved this patch, and you were asked to try again. It is not applied.\n${tagged('patch', earlierFix)}`,
-  );
-}
-
-export function reproducePrompt(state: RunState, isNewConversation: boolean): string {
-  if (!isNewConversation && state.attempts > 0) return prompt('rewrite-test');
-  return paragraphs(
-    isNewConversation && briefing(state),
-    prompt(state.understood?.kind === 'untestable' ? 'draft' : 'reproduce'),
-  );
-}
-
-export function fixPrompt(state: RunState, isNewConversation: boolean): string {
-  const values = { attempt: state.attempts, attempts: state.started.limits.attempts };
-  const { test = [], draft = [], output = '' } = state.reproduction ?? {};
-  const isDraftKept = state.isReproductionNew && draft.length > 0;
-  const kept = isDraftKept ? `, with your changes to ${listSome(pathsOf(draft))}` : '';
-  const fix = prompt('fix', { ...values, kept, failure: tagged('output', output) });
-  const tidying = test.length > 0 && mayTidyTest(state) && prompt('tidy-test');
-  if (isNewConversation) {
-    return paragraphs(
-      briefing(state),
-      test.length > 0 && tagged('test', cutMiddle(readableDiff(test), MAX_DIFF_LENGTH)),
-      fix,
-      describeSuspicions(state, values),
-      tidying,
-    );
-  }
-  const news = failedHypotheses(state).filter(({ number }) => number > state.candidatesSeen);
-  const next = state.isReproductionNew ? fix : (describeSuspicions(state, values) ?? prompt('fix-again', values));
-  return paragraphs(...news.map(describeHypothesis), next, tidying);
-}
-
-function describeSuspicions(state: RunState, values: Record<string, number>): string | undefined {
-  const suspect = sentBackCandidate(state);
-  if (!suspect) return undefined;
-  const findings = suspicionsOf(suspect).map(({ code, message }) => `${code}: ${message}`);
-  return prompt('suspicion', {
-    ...values,
-    findings: tagged('findings', paragraphs(...findings, suspect.verdict?.outputAfter)),
-  });
 }
 
 /** The second conversation sees the issue and the base, and nothing that the first one did. */

@@ -4,8 +4,8 @@ import type { Response, Revision } from '../core/revision.js';
 import type { RunState } from '../core/run-state.js';
 import type { Candidate } from '../core/task.js';
 import { listSome, oneLine } from '../core/text.js';
+import { noteOn, refuseRepeat } from './hand-in.js';
 import { WORKSPACE_TOOLS } from './tools/index.js';
-import { noteOn, refuseRepeat } from './tools/submit.js';
 import { defineTool, Refusal, type Tool, type ToolResult } from './tools/tool.js';
 import type { Workspace } from './workspace.js';
 

@@ -1,40 +1,44 @@
 import type { CodeMap } from '../codemap/map.js';
-import { type CodeSymbol, fullName, type RankedFile } from '../core/code-map.js';
+import type { CodeSymbol, RankedFile } from '../core/code-map.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { RunState } from '../core/run-state.js';
 import { count, decodeText, listSome, oneLine } from '../core/text.js';
+import { sourceExcerpt, testExcerpt } from './excerpts.js';
+import { sections } from './prompts.js';
 
-const LISTED_FILES = 8;
-const OUTLINED_FILES = 3;
-const OUTLINE_LINES = 25;
-const LINE_LENGTH = 110;
+const LISTED_FILES = 5;
+const OUTLINED_FILES = 2;
+const OUTLINE_LINES = 8;
+const LINE_LENGTH = 90;
 
-/** Where the issue points, as paragraphs for the overview. They save the agent its first searches. */
+/** Where the issue points, as paragraphs for the overview. They save the agent its first searches and reads. */
 export async function describeStartingPoints(tree: BaseTree, map: CodeMap, state: RunState): Promise<string[]> {
   const ranking = state.ranking ?? [];
-  if (ranking.length === 0) return [];
+  const [top] = ranking;
+  if (!top) return [];
   const list = ranking
     .slice(0, LISTED_FILES)
-    .map(({ path, why }, index) => `${index + 1}. ${path}: ${oneLine(why, 240)}`);
-  const outlines = ranking.slice(0, OUTLINED_FILES).map(async (file) => {
-    const {
-      tests = [],
-      importedBy = [],
-      importerCount = 0,
-    } = state.neighbourhoods.find(({ path }) => path === file.path) ?? {};
-    const outline = await outlineOf(tree, map.files.get(file.path)?.symbols ?? [], file);
+    .map(({ path, why }, index) => `${index + 1}. ${path}: ${oneLine(why, LINE_LENGTH)}`);
+  const around = (file: RankedFile) => state.neighbourhoods.find(({ path }) => path === file.path);
+  const details = ranking.slice(0, OUTLINED_FILES).map(async (file) => {
+    const { tests = [], importedBy = [], importerCount = 0 } = around(file) ?? {};
+    const excerpt = file === top ? await sourceExcerpt(tree, file) : undefined;
+    const outline = excerpt?.isWhole ? [] : await outlineOf(tree, map.files.get(file.path)?.symbols ?? [], file);
     const others = importerCount > 3 ? ` and ${importerCount - 3} more` : '';
-    const parts = [
+    const parts = sections(
       ...outline,
-      ...(importerCount > 0 ? [`Imported by ${importedBy.slice(0, 3).join(', ')}${others}`] : []),
-      ...(tests.length > 0 ? [`Nearest tests: ${listSome(tests)}`] : []),
-    ];
-    return parts.length > 0 ? [`${file.path}\n${parts.join('\n')}`] : [];
+      excerpt?.text,
+      importerCount > 0 && `Imported by ${importedBy.slice(0, 3).join(', ')}${others}`,
+      tests.length > 0 && `Nearest tests: ${listSome(tests)}`,
+    );
+    return parts.length > 0 && `${file.path}\n${parts.join('\n')}`;
   });
-  return [
-    `A search by the issue's words ranks these files first. It is a guess, so look further if they do not fit.\n${list.join('\n')}`,
-    ...(await Promise.all(outlines)).flat(),
-  ];
+  const [nearestTest] = around(top)?.tests ?? [];
+  return sections(
+    `The issue's words point at these files. It is a guess, so look further if they do not fit.\n${list.join('\n')}`,
+    ...(await Promise.all(details)),
+    nearestTest && !state.reproduction && (await testExcerpt(tree, nearestTest)),
+  );
 }
 
 /** Each symbol's lines and its declaration. A long file shows its likely functions, then what is nearest to the top level. */
@@ -43,8 +47,6 @@ async function outlineOf(tree: BaseTree, symbols: readonly CodeSymbol[], { path,
   if (!file) return [];
   const lines = decodeText(file.bytes).split('\n');
   const likely = functions.slice(0, 3);
-  const findingOn = (symbol: CodeSymbol) =>
-    likely.find((each) => each.line === symbol.line && fullName(each) === fullName(symbol));
   const holdsLikely = ({ line, endLine }: CodeSymbol) =>
     likely.some((each) => line <= each.line && each.endLine <= endLine);
   const priorityOf = (symbol: CodeSymbol) =>
@@ -57,8 +59,7 @@ async function outlineOf(tree: BaseTree, symbols: readonly CodeSymbol[], { path,
       const { name, parent, line, endLine } = symbol;
       // Annotations may come first.
       const declaration = lines.slice(line - 1, endLine).find((text) => text.includes(name)) ?? lines[line - 1] ?? name;
-      const why = findingOn(symbol)?.why;
-      return `${parent ? '    ' : '  '}${line}-${endLine} ${oneLine(declaration, LINE_LENGTH)}${why ? `  <- ${oneLine(why, LINE_LENGTH)}` : ''}`;
+      return `${parent ? '    ' : '  '}${line}-${endLine} ${oneLine(declaration, LINE_LENGTH)}`;
     });
   const rest = symbols.length - shown.size;
   return rest > 0 ? [...outline, `  and ${count(rest, 'more symbol')}`] : outline;

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { hasCode } from '../core/errors.js';
-import { type FileState, MAX_PATCH_BYTES, type Patch, pathsOf } from '../core/patch.js';
+import { type FileState, MAX_PATCH_BYTES, type Patch, pathsOf, toPatch } from '../core/patch.js';
 import { isTreePath, linkDestination, parentFolders } from '../core/paths.js';
+import type { EditApprover } from '../core/ports/publisher.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { Redact } from '../core/redact.js';
@@ -25,20 +26,33 @@ export interface WorkspaceOptions {
   commandTimeoutMs: number;
   redact: Redact;
   whyProtected(path: string): string | null;
+  /** Where a person is asked about each edit. */
+  approve?(edit: Patch): ReturnType<EditApprover>;
   onCommand(purpose: string, command: string, result: CommandResult): Promise<void>;
 }
 
 /** The repository as the agent's tools see it. Everything here happens inside the sandbox. */
 export class Workspace {
-  private readonly written: Set<string>;
+  private lastCommand: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly options: WorkspaceOptions) {
-    this.written = new Set(pathsOf(options.applied));
+  constructor(
+    private readonly options: WorkspaceOptions,
+    private readonly written = new Set(pathsOf(options.applied)),
+  ) {}
+
+  /** The same workspace, for edits that were approved once already. */
+  unasked(): Workspace {
+    return new Workspace({ ...this.options, approve: undefined }, this.written);
   }
 
   async run(purpose: string, command: string, timeoutMs = Number.POSITIVE_INFINITY): Promise<CommandResult> {
     const { sandbox, commandTimeoutMs, onCommand, redact } = this.options;
-    const result = await sandbox.exec(command, { timeoutMs: Math.min(timeoutMs, commandTimeoutMs) });
+    // Calls that run together still take turns at the sandbox's one shell.
+    const running = this.lastCommand.then(() =>
+      sandbox.exec(command, { timeoutMs: Math.min(timeoutMs, commandTimeoutMs) }),
+    );
+    this.lastCommand = running.catch(() => {});
+    const result = await running;
     await onCommand(purpose, command, result);
     // Tools shorten the output, and the log would not recognise half a secret.
     return { ...result, output: redact(result.output) };
@@ -81,17 +95,33 @@ export class Workspace {
     if (exitCode === 0) throw new Refusal(`${path} is a folder, or lies under a file or a link.`);
   }
 
-  /** All of the files, or none. */
-  async write(files: ReadonlyMap<string, FileState>): Promise<void> {
-    const { sandbox, whyProtected } = this.options;
-    for (const path of files.keys()) {
-      const reason = whyProtected(path);
-      if (reason) throw new Refusal(reason);
-    }
-    await sandbox.workspace.write([...files].map(([path, after]) => ({ path, after }))).catch((error) => {
-      throw hasCode(error, 'patch_invalid') ? new Refusal(`${error.message} ${error.remedy}`) : error;
+  /** All of the changes, or none. */
+  async edit(patch: Patch): Promise<void> {
+    const reason = pathsOf(patch).map(this.options.whyProtected).find(Boolean);
+    if (reason) throw new Refusal(reason);
+    await this.askApproval(patch);
+    await this.write(patch);
+    for (const path of pathsOf(patch)) this.written.add(path);
+  }
+
+  /** A command can edit files too. Where edits need approval, one that is refused is undone. */
+  async runForAgent(command: string, timeoutMs: number): Promise<CommandResult> {
+    if (!this.options.approve) return this.run('agent', command, timeoutMs);
+    const earlier = await this.changesOrNone();
+    const result = await this.run('agent', command, timeoutMs);
+    const edit = patchBetween(earlier, await this.changesOrNone());
+    await this.askApproval(edit).catch(async (error) => {
+      await this.write(reversed(edit));
+      throw error;
     });
-    for (const path of files.keys()) this.written.add(path);
+    return result;
+  }
+
+  async askApproval(edit: Patch): Promise<void> {
+    const answer = edit.length > 0 ? await this.options.approve?.(edit) : undefined;
+    if (answer?.kind !== 'refused') return;
+    const words = answer.words.trim() && ` They said: ${answer.words.trim()}`;
+    throw new Refusal(`The user refused this edit, so the files are as they were.${words}`);
   }
 
   /** @param include files that commands made, and that belong in the patch although they look generated */
@@ -110,6 +140,20 @@ export class Workspace {
     if (!isInstalled) throw new Refusal('Dependencies cannot be changed here. Work with those that are installed.');
   }
 
+  private async write(patch: Patch): Promise<void> {
+    await this.options.sandbox.workspace.write(patch).catch((error) => {
+      throw hasCode(error, 'patch_invalid') ? new Refusal(`${error.message} ${error.remedy}`) : error;
+    });
+  }
+
+  /** Changes that are too large to collect cannot be handed in either, and a command must be able to delete them. */
+  private changesOrNone(): Promise<Patch> {
+    return this.changes().then(
+      ({ patch }) => patch,
+      (error) => (error instanceof Refusal ? [] : Promise.reject(error)),
+    );
+  }
+
   private async firstLinkIn(path: string): Promise<{ path: string; target?: string; file: FileState | null }> {
     const { tree, sandbox } = this.options;
     const linkedFolder = parentFolders(path).find((folder) => tree.entries.get(folder)?.mode === '120000');
@@ -119,4 +163,16 @@ export class Workspace {
     if (file && !file.bytes) throw new Refusal(`${path} is larger than ${MAX_PATCH_BYTES / 2 ** 20} MB.`);
     return { path, file: file?.bytes ? { mode: file.mode, bytes: file.bytes } : null };
   }
+}
+
+const reversed = (patch: Patch): Patch =>
+  patch.map(({ path, before, after }) => ({ path, before: after, after: before }));
+
+/** What leads from one patch of a base to another. */
+function patchBetween(from: Patch, to: Patch): Patch {
+  const earlier = new Map(from.map(({ path, after }) => [path, after]));
+  const changes = to.map((change) =>
+    earlier.has(change.path) ? { ...change, before: earlier.get(change.path) ?? null } : change,
+  );
+  return toPatch([...reversed(from), ...changes]);
 }

@@ -1,11 +1,14 @@
 import type { Conversation } from '../agent/conversation.js';
 import { prompt } from '../agent/prompts.js';
+import { threadOf } from '../agent/thread.js';
 import { PatchPilotError } from '../core/errors.js';
 import type { EventOf, RunEvent } from '../core/events.js';
 import type { Budget } from '../core/ports/budget.js';
-import type { Message } from '../core/ports/model.js';
+import type { Message, Model } from '../core/ports/model.js';
 import { spentUsd } from '../core/usage.js';
 import type { Run } from './run.js';
+
+type ConversationName = EventOf<'message_added'>['conversation'];
 
 /** These say how a step goes about its work. Any other event is a result, and ends the part that led to it. */
 const WORK_IN_PROGRESS: ReadonlySet<RunEvent['type']> = new Set(['step_started', 'command_ran', 'message_added']);
@@ -14,25 +17,20 @@ const WORK_IN_PROGRESS: ReadonlySet<RunEvent['type']> = new Set(['step_started',
 const BEGUN_ANEW = 'The run was interrupted and the workspace was rebuilt';
 
 /** One of the run's conversations with the model, kept in its log and paid from its budget. */
-export function conversationOf(run: Run, conversation: EventOf<'message_added'>['conversation']): Conversation {
-  const { model, store, budget, onError } = run.setup;
-  if (!model) {
-    throw new PatchPilotError(
-      'model_failed',
-      'The run began with a model, and none is set now.',
-      'Set its key again, and retry.',
-    );
-  }
+export function conversationOf(run: Run, conversation: ConversationName): Conversation {
+  const { store, budget, onError } = run.setup;
+  const model = modelFor(run, conversation);
   // A provider takes back only its own turns, so a run that resumes with another model starts afresh.
+  const names = [model.name, model.fallback?.name];
   const messagesAfter = (seq: number) =>
     run.state.messages.flatMap((event) =>
-      event.conversation === conversation && event.model === model.name && event.seq > seq ? event.message : [],
+      event.conversation === conversation && names.includes(event.model) && event.seq > seq ? event.message : [],
     );
   const { images = [] } = run.state.started.task.issue;
   return {
     model,
     system: prompt(conversation),
-    images: model.takesImages && conversation !== 'setup' ? images : [],
+    images: conversation === 'setup' ? [] : images,
     signal: run.signal,
     budget: budget && settlingQuietly(budget, onError),
     messages: () => messagesAfter(0),
@@ -41,7 +39,10 @@ export function conversationOf(run: Run, conversation: EventOf<'message_added'>[
       const lastResult = (await store.read()).findLast(({ type }) => !WORK_IN_PROGRESS.has(type));
       return sinceLastOpening(messagesAfter(lastResult?.seq ?? 0));
     },
-    add: (message) => run.record({ type: 'message_added', conversation, model: model.name, message }),
+    add(message) {
+      const { name } = threadOf(model, [...messagesAfter(0), message]).model;
+      return run.record({ type: 'message_added', conversation, model: name, message });
+    },
     remaining() {
       const { started, stepsUsed, usage } = run.state;
       const { steps, tokens, usd = Number.POSITIVE_INFINITY } = started.limits;
@@ -52,6 +53,20 @@ export function conversationOf(run: Run, conversation: EventOf<'message_added'>[
       };
     },
   };
+}
+
+/** Once the fallback has taken over, a conversation that begins later does not wait for the first model again. */
+function modelFor({ setup: { model }, state }: Run, conversation: ConversationName): Model {
+  if (!model) {
+    throw new PatchPilotError(
+      'model_failed',
+      'The run began with a model, and none is set now.',
+      'Set its key again, and retry.',
+    );
+  }
+  const { fallback } = model;
+  const hasBegun = state.messages.some((event) => event.conversation === conversation && event.model === model.name);
+  return fallback && !hasBegun && state.messages.some((event) => event.model === fallback.name) ? fallback : model;
 }
 
 function sinceLastOpening(part: readonly Message[]): readonly Message[] {

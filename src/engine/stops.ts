@@ -16,6 +16,24 @@ export function stopped(state: RunState, stop: Stop): Ending {
         `The model stopped without handing anything in.${stop.words && ` It said: “${stop.words}”`}`,
         [],
       );
+    case 'refusal':
+      return {
+        outcome: 'unresolved',
+        reason: `The model refused to work on this.${stop.words && ` It said: “${stop.words}”`}`,
+        remedy: 'Word the issue differently, or choose another model with PATCHPILOT_MODEL.',
+      };
+    case 'repetition':
+      return {
+        outcome: 'unresolved',
+        reason: 'The model kept repeating the same calls, so it was stopped.',
+        remedy: GIVE_A_HINT,
+      };
+    case 'tools':
+      return {
+        outcome: 'error',
+        reason: 'The model cannot call tools, and this work needs them.',
+        remedy: 'Set PATCHPILOT_MODEL to a model that can.',
+      };
     case 'steps':
       return {
         outcome: 'unresolved',

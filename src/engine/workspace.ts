@@ -1,4 +1,4 @@
-import { Workspace } from '../agent/workspace.js';
+import { Workspace, type WorkspaceOptions } from '../agent/workspace.js';
 import type { Patch } from '../core/patch.js';
 import { whyProtected } from '../verify/admit.js';
 import type { Run } from './run.js';
@@ -8,6 +8,7 @@ export async function withWorkspace<T>(
   { lab, setup }: Run,
   applied: Patch,
   use: (workspace: Workspace) => Promise<T>,
+  approve?: WorkspaceOptions['approve'],
 ): Promise<T> {
   const bench = await lab.bench();
   const { installation } = bench;
@@ -15,6 +16,7 @@ export async function withWorkspace<T>(
     ...bench,
     ...bench.limits,
     applied,
+    approve,
     leftovers: installation.leftovers,
     redact: setup.redact,
     whyProtected: (path: string) => whyProtected(path, bench),

@@ -1,4 +1,5 @@
 import { editBytes } from '../core/edit-file.js';
+import { hasCode } from '../core/errors.js';
 import { type FileChange, type Patch, toPatch } from '../core/patch.js';
 import { isTreePath } from '../core/paths.js';
 import type { BaseTree } from '../core/ports/source.js';
@@ -13,11 +14,23 @@ interface FileSection {
 /** A file's part runs up to the next file, or to the signature of `git format-patch`. */
 const FILE_SECTION = /^--- (.+)\n\+\+\+ (.+)\n((?:(?!diff -|Index: |--- .+\n\+\+\+ |-- \n\d)[^\n]*\n)*)/gm;
 
+/** What a diff that stood in Markdown would change. Throws `patch_invalid`. */
+export async function applyQuotedDiff(diff: string, tree: BaseTree): Promise<Patch> {
+  try {
+    // Markdown does not keep line ends. A diff that is CRLF throughout takes those of each file that it changes.
+    return await tree.applyDiff(Buffer.from(diff.replaceAll('\n', '\r\n')));
+  } catch (error) {
+    const patch = hasCode(error, 'patch_invalid') ? await applyLoosely(diff, tree) : null;
+    if (!patch) throw error;
+    return patch;
+  }
+}
+
 /**
  * Applies a diff as people paste one: line numbers missing or wrong, tabs turned to spaces, line ends changed. Each
  * hunk becomes one edit, so it must fit in exactly one place. `null` if any part cannot be placed.
  */
-export async function applyLoosely(diff: string, tree: BaseTree): Promise<Patch | null> {
+async function applyLoosely(diff: string, tree: BaseTree): Promise<Patch | null> {
   const sections = splitSections(diff, tree);
   // What only git can read must not be dropped in silence.
   const needsGit =

@@ -5,7 +5,7 @@ import type { BaseTree } from '../core/ports/source.js';
 import type { Candidate, Lead, Task } from '../core/task.js';
 import { splitSides } from '../verify/sides.js';
 import { verdictOnBadDiff } from '../verify/verdicts.js';
-import { applyLoosely } from './apply-loosely.js';
+import { applyQuotedDiff } from './apply-loosely.js';
 import { findQuotedDiffs, type QuotedDiff } from './quoted-diffs.js';
 
 /** The candidates that need no model: quoted diffs that no run has settled, then what an earlier run left. */
@@ -30,14 +30,12 @@ function testOf(lead: Lead): Lead[] {
 
 async function leadFrom({ text, summary }: QuotedDiff, tree: BaseTree): Promise<Lead> {
   const lead = { source: 'issue', summary, change: null, quoted: text } as const;
-  const applied = (patch: Patch): Lead => ({ ...lead, patch, brought: broughtBy(patch), refusal: null });
   try {
-    // Markdown does not keep line ends. A diff that is CRLF throughout takes those of each file that it changes.
-    return applied(await tree.applyDiff(Buffer.from(text.replaceAll('\n', '\r\n'))));
+    const patch = await applyQuotedDiff(text, tree);
+    return { ...lead, patch, brought: broughtBy(patch), refusal: null };
   } catch (error) {
     if (!hasCode(error, 'patch_invalid')) throw error;
-    const patch = await applyLoosely(text, tree);
-    return patch ? applied(patch) : { ...lead, patch: [], brought: 'both', refusal: verdictOnBadDiff(error) };
+    return { ...lead, patch: [], brought: 'both', refusal: verdictOnBadDiff(error) };
   }
 }
 

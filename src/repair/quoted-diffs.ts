@@ -32,7 +32,7 @@ export function findQuotedDiffs({ issue, hint }: Task): QuotedDiff[] {
 }
 
 /** A diff inside an HTML comment is left out: the maintainer never saw it. */
-function diffsIn(markdown: string): { text: string; lead: string }[] {
+export function diffsIn(markdown: string): { text: string; lead: string }[] {
   const text = markdown.replace(/\r\n/g, '\n');
   // These tags would swallow a fence that follows without a blank line. No line of a diff starts with one.
   const unfolded = text.replace(/^<\/?(details|summary)\b.*/gim, (line) =>

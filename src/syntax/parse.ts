@@ -3,10 +3,10 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import { Edit, Language as Grammar, type Node, Parser, type Point, type Tree } from 'web-tree-sitter';
-import { isBinary } from '../core/text.js';
+import { decodeText, isBinary } from '../core/text.js';
 import { type Language, languageOf } from './languages.js';
 import type { SyntaxNode } from './node.js';
-import type { Pace } from './pace.js';
+import { Pace } from './pace.js';
 
 /** A larger file was written by a program. */
 const MAX_BYTES = 1024 * 1024;
@@ -43,6 +43,18 @@ export async function parse(path: string, bytes: Buffer): Promise<ParsedFile | u
   return root && { path, language, text, encoding, root };
 }
 
+/** Where the grammar cannot read a file, counted from 1. None for a file that `parse` does not take. */
+export async function faultyLines(path: string, bytes: Buffer): Promise<number[]> {
+  const language = languageOf(path);
+  if (!language || bytes.length > MAX_BYTES || isBinary(bytes)) return [];
+  const tree = await parseInSlices(
+    await grammarFor(language),
+    decodeText(bytes),
+    new Pace(new AbortController().signal),
+  );
+  return useTree(tree, ({ rootNode }) => errorsIn(rootNode).map(({ startPosition }) => startPosition.row + 1)) ?? [];
+}
+
 export function applyEdit(text: string, { start, end, to }: TextEdit): string {
   return text.slice(0, start) + to + text.slice(end);
 }
@@ -54,10 +66,10 @@ export async function keepParsing<T extends TextEdit>({ language, text }: Parsed
     useTree(original.copy(), (old) => {
       const edited = applyEdit(text, edit);
       old.edit(describeEdit(text, edited, edit));
-      return useTree(parser.parse(edited, old), (tree) => countErrors(tree.rootNode));
+      return useTree(parser.parse(edited, old), (tree) => errorsIn(tree.rootNode).length);
     });
   const kept = useTree(parser.parse(text), (original) => {
-    const allowed = countErrors(original.rootNode);
+    const allowed = errorsIn(original.rootNode).length;
     return edits.filter((edit) => (errorsAfter(original, edit) ?? Infinity) <= allowed);
   });
   return kept ?? [];
@@ -166,10 +178,10 @@ function copyNodes(tree: Tree, text: string): SyntaxNode {
   }
 }
 
-function countErrors(root: Node): number {
+function errorsIn(root: Node): Node[] {
   const faulty = root.hasError ? [root] : [];
   for (const node of faulty) faulty.push(...node.children.filter((child) => child.hasError));
-  return faulty.filter((node) => node.isError || !node.children.some((child) => child.hasError)).length;
+  return faulty.filter((node) => node.isError || !node.children.some((child) => child.hasError));
 }
 
 function describeEdit(text: string, edited: string, { start, end, to }: TextEdit): Edit {

@@ -16,7 +16,7 @@ const TOOLS = [
       notes.push(text);
       return { text };
     },
-    { changesWorkspace: true },
+    { effect: 'changes' },
   ),
   defineTool('finish', '', z.object({}), async (_, __: string[]) => ({
     text: 'Done.',
@@ -114,7 +114,7 @@ describe('a part that was cut short', () => {
   it('makes an earlier call again only if it changes the workspace', async () => {
     const turns = [note('a'), note('b'), finish];
     const { messages } = await goOn(turns);
-    const lookingOnly = TOOLS.map((tool) => ({ ...tool, changesWorkspace: false }));
+    const lookingOnly = TOOLS.map((tool) => ({ ...tool, effect: 'looks' as const }));
     expect((await goOn(turns, messages, lookingOnly)).notes).toEqual([]);
   });
 
@@ -123,7 +123,7 @@ describe('a part that was cut short', () => {
     ['ends differently', async () => ({ text: 'a\nNo room.' })],
   ])('tells the model, once, of a call that %s the second time', async (_, run) => {
     const turns = [note('a'), finish];
-    const changed = TOOLS.map((tool) => (tool.changesWorkspace ? { ...tool, run } : tool));
+    const changed = TOOLS.map((tool) => (tool.effect === 'changes' ? { ...tool, run } : tool));
     const { messages } = await goOn(turns, (await goOn(turns)).messages.slice(0, 3), changed);
     expect(textOf(messages[3])).toMatch(/interrupted.*note \{"text":"a"\}: No room/s);
     expect((await goOn(turns, messages.slice(0, 4), changed)).messages).toEqual(messages);

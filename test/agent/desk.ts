@@ -1,7 +1,7 @@
 import { afterAll } from '@jest/globals';
 import { type Conversation, converse } from '../../src/agent/conversation.js';
+import type { AgentContext } from '../../src/agent/hand-in.js';
 import { AGENT_TOOLS } from '../../src/agent/tools/index.js';
-import type { AgentContext } from '../../src/agent/tools/submit.js';
 import { Workspace } from '../../src/agent/workspace.js';
 import type { Message, Model } from '../../src/core/ports/model.js';
 import type { Snapshot } from '../../src/core/ports/sandbox.js';

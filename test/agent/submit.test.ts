@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import type { AgentContext } from '../../src/agent/tools/submit.js';
+import type { AgentContext } from '../../src/agent/hand-in.js';
 import type { Reproduction } from '../../src/verify/prover.js';
 import { splitSides } from '../../src/verify/sides.js';
 import { verdictWithoutRuns } from '../../src/verify/verdicts.js';

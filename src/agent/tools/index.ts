@@ -1,14 +1,7 @@
+import type { AgentContext, Conclusion } from '../hand-in.js';
 import { editFiles, installDependencies, runCommand, writeFile } from './change.js';
 import { listFiles, readFile, search } from './look.js';
-import {
-  type AgentContext,
-  type Conclusion,
-  giveUp,
-  submitFix,
-  submitTest,
-  submitUntestable,
-  withdrawTest,
-} from './submit.js';
+import { giveUp, submitFix, submitTest, submitUntestable, withdrawTest } from './submit.js';
 import type { Tool } from './tool.js';
 
 export const WORKSPACE_TOOLS = [listFiles, readFile, search, editFiles, writeFile, runCommand, installDependencies];

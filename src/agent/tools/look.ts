@@ -13,7 +13,7 @@ interface Context {
   workspace: Workspace;
 }
 
-const pathInput = z.string().default('.').describe('A folder or file; the whole repository if left out.');
+const pathInput = z.string().default('.');
 
 /** POSIX `find`, since an image may have nothing better. */
 function findFiles(path: string): string {
@@ -31,7 +31,7 @@ function namedLike(glob: string): string {
 
 export const listFiles = defineTool(
   'list_files',
-  'Lists the files under a folder. Large sub-folders are shown as one line.',
+  'Lists the files under a folder.',
   z.object({ path: pathInput }),
   async (input, { workspace }: Context) => {
     const path = workspace.normalize(input.path);
@@ -42,11 +42,12 @@ export const listFiles = defineTool(
     const note = isPartial ? '\n[Too many files: some are missing here. List a smaller folder.]' : '';
     return { text: listPaths(paths.sort(), path === '.' ? '' : `${path}/`) + note };
   },
+  { effect: 'looks' },
 );
 
 export const readFile = defineTool(
   'read_file',
-  'Shows a text file, or some of its lines, each as `number|text`.',
+  'Shows lines of a file, as `number|text`.',
   z.object({ path: z.string(), start_line: z.number().min(1).optional(), end_line: z.number().min(1).optional() }),
   async ({ path, start_line = 1, end_line }, { workspace }: Context) => {
     const { file } = await workspace.read(path);
@@ -58,20 +59,21 @@ export const readFile = defineTool(
     const note = page.length < lines.length ? [`[lines ${first}-${first + page.length - 1} of ${lines.length}]`] : [];
     return { text: [...page, ...note].join('\n') };
   },
+  { effect: 'looks' },
 );
 
 export const search = defineTool(
   'search',
-  'Finds the lines that match a regular expression.',
+  'Finds a regular expression in files, with `context` lines around each match.',
   z.object({
     pattern: z.string().min(1),
     path: pathInput,
-    glob: z.string().optional().describe('Only files with such a name, as in `*.py`.'),
-    context: z.number().min(0).max(30).default(0).describe('Lines to show around each match.'),
+    glob: z.string().optional(),
+    context: z.number().min(0).default(0),
   }),
   async ({ pattern, path, glob, context }, { workspace }: Context) => {
     const names = glob ? `${namedLike(glob)} ` : '';
-    const around = context >= 1 ? `-C ${Math.floor(context)} ` : '';
+    const around = context >= 1 ? `-C ${Math.floor(Math.min(context, MAX_MATCH_LINES / 2))} ` : '';
     // Models write Perl's syntax; not every grep reads it. /dev/null makes grep name the file even if there is one.
     const command = `if echo a | grep -qP a 2>/dev/null; then s=-P; else s=-E; fi; ${findFiles(workspace.normalize(path))} -type f ${names}-exec grep -n $s ${around}-e ${shellQuote(pattern)} /dev/null {} + | cut -c 1-300`;
     const { output, exitCode } = await workspace.run('search', command);
@@ -86,6 +88,7 @@ export const search = defineTool(
         (lines.length > MAX_MATCH_LINES ? '\n[... more matches: narrow the search]' : ''),
     };
   },
+  { effect: 'looks' },
 );
 
 /** Names each file once, in place of on every line. */

@@ -36,8 +36,18 @@ export const modelReplySchema = z.object({
 });
 export type ModelReply = z.infer<typeof modelReplySchema>;
 
+/** Marks a summary. The model is sent nothing that stands before it, and goes on under these terms. */
+const restartSchema = z.object({
+  cause: z.enum(['context', 'unavailable', 'tools']),
+  isFallback: z.boolean(),
+  lacksTools: z.boolean(),
+  /** As it is set, or as an overflow suggests. */
+  contextTokens: z.int().optional(),
+});
+export type Restart = z.infer<typeof restartSchema>;
+
 export const messageSchema = z.discriminatedUnion('role', [
-  z.object({ role: z.literal('user'), text: z.string() }),
+  z.object({ role: z.literal('user'), text: z.string(), restart: restartSchema.optional() }),
   z.object({ role: z.literal('assistant'), reply: modelReplySchema }),
   z.object({ role: z.literal('tool'), callId: z.string(), text: z.string(), isError: z.boolean() }),
 ]);

@@ -1,20 +1,18 @@
 import { writeEdgeCases } from '../../agent/auditor.js';
-import { converse, type Stop } from '../../agent/conversation.js';
+import type { Stop } from '../../agent/conversation.js';
+import { letFixerWork } from '../../agent/fixer.js';
+import type { Conclusion, FailingTest } from '../../agent/hand-in.js';
 import { describeRepository } from '../../agent/overview.js';
-import { fixPrompt, reproducePrompt } from '../../agent/prompts.js';
 import { describeStartingPoints } from '../../agent/starting-points.js';
-import { AGENT_TOOLS } from '../../agent/tools/index.js';
-import type { Conclusion } from '../../agent/tools/submit.js';
 import { hasCode } from '../../core/errors.js';
 import type { Ending } from '../../core/events.js';
 import { sentBackCandidate } from '../../core/findings.js';
 import type { Patch } from '../../core/patch.js';
-import type { RunState } from '../../core/run-state.js';
 import { count } from '../../core/text.js';
 import type { Prover } from '../../verify/prover.js';
 import { joinSides } from '../../verify/sides.js';
 import { conversationOf } from '../conversation.js';
-import { mayFindFreeTest } from '../decide.js';
+import { mayFindFreeTest, nextLead } from '../decide.js';
 import { gaveUp, unverified } from '../endings.js';
 import type { Run, StepFunction } from '../run.js';
 import { stopped } from '../stops.js';
@@ -38,7 +36,7 @@ export const reproduce: StepFunction = async (run) => {
   if (!prover) return findTest(run);
 
   const result = await prover.reproduce([]);
-  if (result.kind === 'fails') return conclude(run, { ...result, kind: 'test', test: [], draft: [] });
+  if (result.kind === 'fails') return conclude(run, { kind: 'test', reproduction: { ...result, test: [], draft: [] } });
   const reason =
     'The named check does not fail in the same way three times running, so passing it would prove nothing.';
   return { outcome: 'not_reproduced', reason, remedy: 'Name a check that always fails.', output: result.output };
@@ -54,7 +52,7 @@ async function findTest(run: Run): Promise<Ending | undefined> {
     await run.record(found ? { type: 'reproduced', ...found, draft: [] } : { type: 'free_tests_sought' });
     if (found) return undefined;
   }
-  return started.model === null ? undefined : conclude(run, await letAgentWork(run, [], reproducePrompt));
+  return started.model === null ? undefined : conclude(run, await letAgentWork(run, []));
 }
 
 /** One attempt by the model, from a clean tree. */
@@ -62,7 +60,7 @@ export const execute: StepFunction = async (run) => {
   const { reproduction, isReproductionNew } = run.state;
   const { test = [], draft = [] } = reproduction ?? {};
   const start = isReproductionNew ? joinSides({ test, source: draft }) : (sentBackCandidate(run.state)?.patch ?? test);
-  return conclude(run, await letAgentWork(run, start, fixPrompt));
+  return conclude(run, await letAgentWork(run, start));
 };
 
 /** Edge-case tests from a conversation that sees only the issue and the base. */
@@ -84,28 +82,38 @@ export function proverOf({ state, lab }: Run): Promise<Prover> | null {
   return state.prepared?.baseline && !state.prepared.problem ? lab.prover(state.prepared.baseline) : null;
 }
 
-function letAgentWork(run: Run, applied: Patch, opening: (state: RunState, isNewConversation: boolean) => string) {
+function letAgentWork(run: Run, applied: Patch) {
   const conversation = conversationOf(run, 'fixer');
-  const { state } = run;
-  const isNew = conversation.messages().length === 0;
-  return withWorkspace(run, applied, async (workspace) => {
-    const context = { workspace, state, prover: await proverOf(run) };
-    return converse(conversation, opening(state, isNew), AGENT_TOOLS, context);
-  });
+  const { state, setup, signal } = run;
+  const { tree, approveEdit } = setup;
+  return withWorkspace(
+    run,
+    applied,
+    async (workspace) => letFixerWork(conversation, tree, { workspace, state, prover: await proverOf(run) }),
+    approveEdit && ((edit) => approveEdit(edit, signal)),
+  );
 }
 
-async function conclude({ state, record }: Run, conclusion: Conclusion | Stop): Promise<Ending | undefined> {
+/** The fix that came with a test stays a draft if only the test was asked for, or a quoted fix has waited for one. */
+async function beginAttemptWith(run: Run, reproduction: FailingTest): Promise<boolean> {
+  await run.record({ type: 'reproduced', ...reproduction });
+  if (run.state.started.task.goal === 'reproduce' || nextLead(run.state)) return false;
+  await run.record({ type: 'attempt_started', attempt: run.state.attempts + 1 });
+  return true;
+}
+
+async function conclude(run: Run, conclusion: Conclusion | Stop): Promise<Ending | undefined> {
+  const { state, record } = run;
   switch (conclusion.kind) {
     case 'test':
-      await record({ ...conclusion, type: 'reproduced' });
+      await record({ type: 'reproduced', ...conclusion.reproduction });
       return undefined;
-    case 'fix':
-      await record({
-        type: 'candidate_proposed',
-        number: state.candidates.length + 1,
-        candidate: conclusion.candidate,
-      });
+    case 'fix': {
+      const { reproduction, candidate } = conclusion;
+      if (reproduction && !(await beginAttemptWith(run, reproduction))) return undefined;
+      await record({ type: 'candidate_proposed', number: state.candidates.length + 1, candidate });
       return undefined;
+    }
     case 'test_withdrawn':
       await record({ type: 'test_withdrawn', reason: `The model withdrew its test: “${conclusion.reason}”` });
       return undefined;
@@ -114,8 +122,12 @@ async function conclude({ state, record }: Run, conclusion: Conclusion | Stop): 
     case 'gave_up':
       return gaveUp(state, conclusion.reason, conclusion.questions);
     case 'stopped': {
-      if (conclusion.by !== 'steps' || !state.isAttempting) return stopped(state, conclusion);
-      const reason = `An attempt used its ${count(state.started.limits.steps, 'step')} without a fix.`;
+      const { by } = conclusion;
+      if (!state.isAttempting || (by !== 'steps' && by !== 'repetition')) return stopped(state, conclusion);
+      const reason =
+        by === 'steps'
+          ? `An attempt used its ${count(state.started.limits.steps, 'step')} without a fix.`
+          : 'An attempt was stopped, since it kept repeating the same calls.';
       await record({ type: 'attempt_abandoned', reason });
       return undefined;
     }

@@ -1,0 +1,62 @@
+import { readableDiff } from '../core/diff.js';
+import { toPatch } from '../core/patch.js';
+import type { BaseTree } from '../core/ports/source.js';
+import { cutMiddle } from '../core/text.js';
+import { orRefusal } from './calls.js';
+import { type Conversation, converse, type Stop } from './conversation.js';
+import { readDiffInWords } from './diff-in-words.js';
+import { likelyFiles } from './excerpts.js';
+import { briefing, fixerOpening, instructions, instructionsInWords } from './fixer-prompts.js';
+import { type AgentContext, type Conclusion, handInFix, handInTest } from './hand-in.js';
+import { prompt, sections, tagged } from './prompts.js';
+import { AGENT_TOOLS } from './tools/index.js';
+import { Refusal, type ToolResult } from './tools/tool.js';
+
+const MAX_CHANGES_LENGTH = 12_000;
+
+/** Lets the model work until it hands in a test, a fix or both, or stops. */
+export function letFixerWork(
+  conversation: Conversation,
+  tree: BaseTree,
+  context: AgentContext,
+): Promise<Conclusion | Stop> {
+  const { state } = context;
+  return converse(conversation, fixerOpening(state, conversation.messages().length === 0), AGENT_TOOLS, context, {
+    recap: async (lacksTools) =>
+      lacksTools
+        ? [...briefing(state), ...(await likelyFiles(tree, state)), ...instructionsInWords(state)]
+        : sections(...briefing(state), ...instructions(state), await describeWorkspace(context)),
+    redoIn: { ...context, workspace: context.workspace.unasked() },
+    inWords: {
+      system: prompt('fixer-in-words'),
+      reminder: 'Without tools, answer with one unified diff.',
+      take: (text) => handInWords(text, tree, context),
+    },
+  });
+}
+
+async function describeWorkspace({ workspace }: AgentContext): Promise<string | false> {
+  const changes = await orRefusal(() => workspace.changes());
+  if (changes instanceof Refusal || changes.patch.length === 0) return false;
+  return `The workspace now holds these changes:\n${tagged('changes', cutMiddle(readableDiff(changes.patch), MAX_CHANGES_LENGTH))}`;
+}
+
+/** The diff never enters the workspace, so each of a model's diffs is against the same files. */
+async function handInWords(
+  text: string,
+  tree: BaseTree,
+  context: AgentContext,
+): Promise<ToolResult<Conclusion> | null> {
+  const { workspace, state, prover } = context;
+  const found = await readDiffInWords(text, tree);
+  if (!found) return null;
+  await workspace.askApproval(found.patch);
+  const made = await workspace.changes();
+  const changes = { ...made, patch: toPatch([...made.patch, ...found.patch]) };
+  if (!prover || state.understood?.kind === 'untestable')
+    return { text: 'Submitted.', conclusion: { kind: 'untestable', patch: changes.patch, reason: found.cause } };
+  const isOnlyATest = !state.reproduction && prover.split(changes.patch).source.length === 0;
+  return isOnlyATest
+    ? handInTest(changes, context)
+    : handInFix(changes, { summary: found.cause, change: null }, context);
+}
