@@ -10,8 +10,14 @@ import type { Run } from './run.js';
 
 type ConversationName = EventOf<'message_added'>['conversation'];
 
-/** These say how a step goes about its work. Any other event is a result, and ends the part that led to it. */
-const WORK_IN_PROGRESS: ReadonlySet<RunEvent['type']> = new Set(['step_started', 'command_ran', 'message_added']);
+/** These say how a step goes about its work, or that it was interrupted. Any other event is a result, and ends the part that led to it. */
+const WORK_IN_PROGRESS: ReadonlySet<RunEvent['type']> = new Set([
+  'step_started',
+  'command_ran',
+  'message_added',
+  'run_ended',
+  'run_resumed',
+]);
 
 /** In logs of version 1, a part that was cut short began anew with these words, and without its edits. */
 const BEGUN_ANEW = 'The run was interrupted and the workspace was rebuilt';

@@ -158,3 +158,23 @@ describe('the changes in a workspace', () => {
     expect(leftOut).toEqual(['a/new.gen', 'out/x']);
   });
 });
+
+describe('the syntax of an edited file', () => {
+  const FILES = { 'a.py': 'def f(x):\n    return x\n', 'odd.js': 'let a = ;\nlet b = 1;\n', 'a.json': '{ "a": 1 }\n' };
+
+  it.each([
+    ['a.py', 'return x', 'return (x', /^Warning: .*a\.py now has a syntax error: see line \d/],
+    ['a.json', '1', '1,', /^Warning: .*a\.json now has a syntax error/],
+    ['a.py', 'return x', 'return (x)', /^Edited/],
+    ['odd.js', 'b = 1', 'b = 2', /^Edited/],
+  ])('is checked at once, and only new errors count: %s, from `%s` to `%s`', async (path, from, to, answer) => {
+    const { use, changed } = await deskWith(FILES);
+    expect(await use('edit_files', { edits: [edit(path, from, to)] })).toMatch(answer);
+    expect((await changed())[path]).toContain(to);
+  });
+
+  it('is checked in a new file too', async () => {
+    const { use } = await deskWith(FILES);
+    expect(await use('write_file', { path: 'b.js', content: 'let a;\nif (a {}\n' })).toMatch(/^Warning: .*line 2\|if/);
+  });
+});

@@ -1,7 +1,8 @@
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from '@jest/globals';
 import { z } from 'zod';
 import { converse } from '../../src/agent/conversation.js';
-import { defineTool, Refusal } from '../../src/agent/tools/tool.js';
+import { defineTool, Refusal, WARNING } from '../../src/agent/tools/tool.js';
 import type { Message } from '../../src/core/ports/model.js';
 import { scriptedModel, type Turn, textOf, together, uses } from '../support/engine.js';
 import { conversationWith } from './desk.js';
@@ -15,6 +16,16 @@ const TOOLS = [
       if (text === 'crash') throw new Error('The sandbox is gone.');
       notes.push(text);
       return { text };
+    },
+    { effect: 'changes' },
+  ),
+  defineTool(
+    'spoil',
+    '',
+    z.object({ how: z.string() }),
+    async ({ how }, _: string[]) => {
+      if (how === 'refused') throw new Refusal('No match.');
+      return { text: `${WARNING}it does not parse.` };
     },
     { effect: 'changes' },
   ),
@@ -44,7 +55,7 @@ it('runs calls in order, and answers those after the conclusion without running 
 });
 
 it.each<[string, Turn, RegExp]>([
-  ['an unknown tool', uses('dance'), /no tool named dance. There are: note, finish/],
+  ['an unknown tool', uses('dance'), /no tool named dance. There are: note, spoil, finish/],
   ['broken JSON', uses('note', '{"text":'), /not valid JSON/],
   ['arguments of the wrong type', uses('note', { text: 1 }), /do not fit note[\s\S]*text/],
   ['arguments that are no object', uses('note', 'null'), /do not fit note/],
@@ -57,6 +68,66 @@ it.each<[string, Turn, RegExp]>([
     result: { kind: 'finished' },
     notes: [],
     told: [expect.stringMatching(words), 'Done.'],
+  });
+});
+
+it.each(['refused', 'doubtful'])('hands nothing in after a change that was %s in the same reply', async (how) => {
+  expect(await talk([together(uses('spoil', { how }), note('a'), finish), finish])).toMatchObject({
+    notes: ['a'],
+    told: [expect.any(String), 'a', expect.stringContaining('Not run'), 'Done.'],
+  });
+});
+
+it('runs calls that only look at the same time, and keeps them on their side of a change', async () => {
+  const order: string[] = [];
+  const look = defineTool(
+    'look',
+    '',
+    z.object({ at: z.string() }),
+    async ({ at }, _: string[]) => {
+      order.push(`+${at}`);
+      await setImmediate();
+      order.push(`-${at}`);
+      return { text: at };
+    },
+    { effect: 'looks' },
+  );
+  const at = (place: string) => uses('look', { at: place });
+  const conversation = conversationWith(scriptedModel([together(at('a'), at('b'), note('edit'), at('c'), finish)]));
+  await converse(conversation, 'Go.', [...TOOLS, look], order);
+
+  expect(order).toEqual(['+a', '+b', '-a', '-b', 'edit', '+c', '-c']);
+  expect(conversation.messages().slice(2).map(textOf)).toEqual(['a', 'b', 'edit', 'c', 'Done.']);
+});
+
+describe('a model that repeats itself', () => {
+  const times = (count: number, ...turns: Turn[]) => Array.from({ length: count }, () => turns).flat();
+
+  it.each([
+    ['two edits that fail', [uses('spoil', { how: 'refused' }), uses('note', '{')], 6],
+    ['two edits that undo each other', [note('a'), note('b')], 7],
+    ['one call', [note('a')], 5],
+  ])('is warned and then stopped, long before the limit, for %s', async (_, cycle, calls) => {
+    const { result, told, requests } = await talk(times(20, ...cycle), { steps: 40 });
+    expect(result).toEqual({ kind: 'stopped', by: 'repetition' });
+    expect(told.filter((text) => text.includes('repeating'))).toHaveLength(1);
+    expect(requests).toHaveLength(calls);
+  });
+
+  it('is left alone if it runs the same test after each new edit', async () => {
+    const turns = [...'abcdefgh'].flatMap((edit) => [note(edit), note('npm test')]);
+    const { result, told } = await talk([...turns, finish], { steps: 40 });
+    expect(result).toEqual({ kind: 'finished' });
+    expect(told.join()).not.toContain('repeating');
+  });
+});
+
+it('runs no call of a refusal, asks again, and names the refusal if it stays', async () => {
+  const refusal: Turn = { text: 'I cannot.', ending: 'refused' };
+  expect(await talk([{ ...note('a'), ...refusal }, refusal, refusal])).toMatchObject({
+    result: { by: 'refusal', words: 'I cannot.' },
+    notes: [],
+    told: expect.arrayContaining([expect.stringContaining('ordinary work')]),
   });
 });
 

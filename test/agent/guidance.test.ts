@@ -73,3 +73,12 @@ it('stays within its room, and says where the rest is', async () => {
   expect(text.match(/<\/guidance>/g)).toHaveLength(2);
   expect(text).toContain('There is more guidance in CONTRIBUTING.md');
 });
+
+it('takes from a long guide for contributors what is about code and tests, and names the file', async () => {
+  const conduct = `# Conduct\n\n${'Be kind. '.repeat(200)}\n\n`;
+  const text = await guidanceOf({
+    'CONTRIBUTING.md': `${conduct}Code style\n----------\n\nUse tabs.\n\n## Releases\n\nOn Fridays.`,
+  });
+  expect(quotedIn(text)).toEqual(['Code style\n----------\n\nUse tabs.']);
+  expect(text).toContain('more guidance in CONTRIBUTING.md');
+});

@@ -20,7 +20,7 @@ describe('with nothing changed', () => {
 
   it.each([
     ['submit_test', 'The test is frozen', frozen],
-    ['submit_fix', 'A failing test comes first', open],
+    ['submit_fix', 'No source file has changed', open],
     ['submit_fix', 'No source file has changed', frozen],
     ['withdraw_test', 'No test is frozen', open],
     ['withdraw_test', 'The user named this check', stateAfter([reproduced()], { givenCheck: 'make' })],
@@ -55,10 +55,12 @@ describe('with a test and a source file changed', () => {
       text: 'Accepted. Left out as ignored or generated: blob.',
       conclusion: {
         kind: 'test',
-        test: await patchOf(desk.tree, { 'a.test.js': 'test' }),
-        draft: await patchOf(desk.tree, { 'a.js': 'new' }),
-        failing: ['t'],
-        output: 'boom',
+        reproduction: {
+          test: await patchOf(desk.tree, { 'a.test.js': 'test' }),
+          draft: await patchOf(desk.tree, { 'a.js': 'new' }),
+          failing: ['t'],
+          output: 'boom',
+        },
       },
     });
   });
@@ -66,7 +68,7 @@ describe('with a test and a source file changed', () => {
   it('submit_test says why a test shows nothing, and what it did not take as a test', async () => {
     const prover = proverThat({ kind: 'refused', reasons: [{ code: 'flaky', message: 'Flaky.' }], output: 'boom' });
     expect((await desk.call('submit_test', {}, { prover })).text).toMatch(
-      /^Error: .*Flaky\..*included: a\.js.*\nboom$/,
+      /^Error: .*Flaky\..*without your changes to a\.js.*\nboom$/,
     );
   });
 

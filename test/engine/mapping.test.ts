@@ -5,7 +5,7 @@ import { dependencyMap } from '../../src/report/dependency-map.js';
 import { play, roundsUp, writesTest } from '../support/engine.js';
 
 it('starts the agent from the ranking, and logs the files that were considered', async () => {
-  const helpers = Array.from({ length: 40 }, (_, n) => `def helper${n}(): pass\n`).join('');
+  const helpers = Array.from({ length: 40 }, (_, n) => `def helper${n}(): return '${'-'.repeat(80)}'\n`).join('');
   const { toldBefore, events } = await play({
     task: { title: '`Book.last_page` is missing', body: 'It is one short.' },
     files: {
@@ -17,8 +17,11 @@ it('starts the agent from the ranking, and logs the files that were considered',
   });
 
   expect(toldBefore(0)).toContain('1. lib/book.py: defines');
-  expect(toldBefore(0)).toMatch(/43-44 def last_page\(self, size\): {2}<- is named.*\n {2}and 17 more symbols\n/);
+  expect(toldBefore(0)).toMatch(
+    /43-44 def last_page\(self, size\):\n {2}and 34 more symbols\n<source>\n4[23]\|.*44\| +pass\n<\/source>/s,
+  );
   expect(toldBefore(0)).toContain('Nearest tests: test/test_book.py');
+  expect(toldBefore(0)).toContain('1|import lib.book');
   const map = dependencyMap(replay(events));
   expect(map).toMatch(/## 1\. `lib\/book.py`.*`Book.last_page`, lines 43 to 44.*Imports: `lib\/paper.py`/s);
   expect(map).toMatch(/`test\/last.test.sh`\n\n- Changed by candidate 1/);

@@ -211,7 +211,7 @@ describe('the second conversation', () => {
   it("has six steps, whatever the fixer's limit", async () => {
     const played = await play({
       turns: [writesTest, roundsUp],
-      auditorTurns: Array(7).fill(looks),
+      auditorTurns: [...'abcdefg'].map((pattern) => uses('search', { pattern })),
       limits: { steps: 1 },
     });
     expect(played.auditorRequests).toHaveLength(6);
@@ -239,7 +239,7 @@ describe('the second conversation', () => {
 describe('a run with a trimmed fix under suspicion', () => {
   const answer = ({ messages }: ModelRequest) => {
     const asked = textOf(messages.findLast(({ role }) => role === 'user'));
-    if (asked.includes('part 1')) return writesTest;
+    if (asked.includes('Write the test')) return writesTest;
     return asked.includes('doubts') ? givesUp : together(writes('notes.txt', 'x\n'), fixesNarrowly);
   };
   const scene = { turns: Array<Turn>(3).fill(answer), auditorTurns: [disagrees] };
