@@ -1,11 +1,12 @@
 import type { Patch } from '../core/patch.js';
 import type { EditApprover } from '../core/ports/publisher.js';
 import type { Attendant } from '../runtime/hand-over.js';
+import { type FinishedRun, resultOf } from '../runtime/run-result.js';
 import { paintDiff, painterFor } from './colour.js';
 import { lines } from './plain.js';
 import { isYes, Questions } from './questions.js';
 import { RunDisplay } from './run-display.js';
-import { describeEnding, type FinishedRun, isSuccess, resultOf } from './run-result.js';
+import { describeEnding, isSuccess } from './run-ending.js';
 import { EXIT, type Output, type Terminal } from './terminal.js';
 
 export interface AttendFlags {

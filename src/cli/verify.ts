@@ -4,12 +4,13 @@ import { imageSourceOf } from '../core/ports/sandbox.js';
 import type { RunState } from '../core/run-state.js';
 import { titleOf } from '../core/text.js';
 import { isSuspicion } from '../core/verdict.js';
-import { compareReceipts, parseReceipt, type Receipt } from '../report/receipt.js';
+import { parseReceipt, type Receipt } from '../report/receipt.js';
 import { readAudit } from '../runtime/audit-folder.js';
 import { type Change, diffChange, localBase, receiptBase, revisionChange } from '../runtime/changes.js';
 import type { Settings } from '../runtime/settings.js';
 import type { TracedRun } from '../runtime/traced-run.js';
 import { verdictOf, verifyPatch } from '../runtime/verify-patch.js';
+import { verificationResult } from '../runtime/verify-result.js';
 import { readInput, resolveAuditFolder, resolveFolder, usageError } from './input.js';
 import { loadSettings, openServices, type SettingFlags } from './open-services.js';
 import { describeVerdict, indent, lines } from './plain.js';
@@ -59,21 +60,13 @@ export async function verifyCommand(url: string | undefined, flags: VerifyFlags,
   });
   signal.throwIfAborted();
 
-  const result = resultOf(run, receipt);
+  const result = verificationResult(run, receipt);
   (flags.json ? stderr : stdout).write(describeResult(run, result));
   if (flags.json) stdout.write(`${JSON.stringify(result, null, 2)}\n`);
   return result.verdict === 'verified' && !result.differences?.length ? EXIT.success : EXIT.failure;
 }
 
-function resultOf({ state, receipt, trace }: TracedRun, replayed: Receipt | undefined) {
-  const { verdict, reasons, warnings, failToPass, passToFail } = verdictOf(state);
-  const confidence = state.candidates[0]?.confidence ?? null;
-  const differences = replayed ? compareReceipts(replayed, state) : null;
-  const bugClass = state.candidates[0]?.bugClass ?? null;
-  return { verdict, reasons, warnings, failToPass, passToFail, confidence, bugClass, differences, receipt, trace };
-}
-
-function describeResult({ state }: TracedRun, result: ReturnType<typeof resultOf>): string {
+function describeResult({ state }: TracedRun, result: ReturnType<typeof verificationResult>): string {
   const { verdict, warnings, confidence, differences, receipt, trace } = result;
   return lines(
     verdict === 'verified' && warnings.some(isSuspicion) ? 'verified, but under suspicion' : verdict,

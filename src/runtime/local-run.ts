@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
 import { cloneSource } from '../adapters/git/clone.js';
 import { folderSource, isTracked, type Overlay } from '../adapters/git/folder.js';
+import { undoUnfinishedSwaps } from '../adapters/git/swap.js';
 import { findRepository } from '../adapters/git/user-repository.js';
 import { PatchPilotError } from '../core/errors.js';
 import { isTreePath } from '../core/paths.js';
@@ -47,6 +48,9 @@ export class LocalRunner {
     use: (tree: BaseTree, audit: Pick<Work, 'audit'> & { auditHash: string | null }) => Promise<LocalRun>,
   ): Promise<LocalRun> {
     const { folder, attendant } = this;
+    if (plan.hasFolder && undoUnfinishedSwaps(folder)) {
+      attendant.tell?.('An earlier run died while it was writing its fix. Your files are back as they were before.');
+    }
     if (plan.commits) await requireRepository(plan.hasFolder ? folder : null);
     const { hidden, audit, auditHash } = await readAudit(plan.auditFolder, folder, attendant.signal);
     const source = plan.cloneUrl

@@ -1,6 +1,5 @@
 import { readFile, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
-import { undoUnfinishedWrites } from '../adapters/git/unfinished-writes.js';
 import { fileStore } from '../adapters/store/file-store.js';
 import { PatchPilotError } from '../core/errors.js';
 import { EVENT_VERSION, type RunEvent } from '../core/events.js';
@@ -32,7 +31,6 @@ export async function resumeRun(services: Services, request: Resumption, attenda
   const { trace, folder, plan, state } = request.saved;
   const { task, limits, model: modelName } = state.started;
   const runner = new LocalRunner(services, folder, attendant);
-  for (const note of undoUnfinishedWrites(folder)) attendant.tell?.(note);
   await checkGitHub(plan, runner, services);
 
   return runner.withBase(plan, task.base, async (tree, { audit, auditHash }) => {

@@ -1,5 +1,4 @@
 import { folderSource } from '../adapters/git/folder.js';
-import { undoUnfinishedWrites } from '../adapters/git/unfinished-writes.js';
 import { siteOf } from '../adapters/github/site.js';
 import type { Model } from '../core/ports/model.js';
 import type { BaseTree } from '../core/ports/source.js';
@@ -35,7 +34,6 @@ export async function startRun(services: Services, request: RunRequest, attendan
   const { goal, place, model, hint = null, givenCheck, auditFolder, patchFile, commits, flags } = request;
   const { settings, redact } = services;
   const runner = new LocalRunner(services, place.folder, attendant);
-  for (const note of undoUnfinishedWrites(place.folder)) attendant.tell?.(note);
   const issue = isOnGitHub(request.issue)
     ? await (await runner.github()).readIssue(request.issue, model?.takesImages ?? false)
     : request.issue;

@@ -4,7 +4,7 @@ import { messageOf, PatchPilotError } from '../../core/errors.js';
 import { ForbiddenPathError } from '../../core/forbidden-path.js';
 import type { FileChange, FileState, Patch } from '../../core/patch.js';
 import { isTreePath, parentFolders } from '../../core/paths.js';
-import { listSome } from '../../core/text.js';
+import { attempt, filesChanged, type SwapStep, statOf, swap } from './swap.js';
 import { requireFolder, trustsExecutableBit, userGit } from './user-repository.js';
 import { readWorkingFile } from './working-files.js';
 import { inWorkingForm } from './working-form.js';
@@ -39,17 +39,6 @@ export async function writeToFolder(folder: string, fix: Patch): Promise<void> {
   for (const path of deleted) removeEmptyFolders(root, path);
 }
 
-const filesChanged = (paths: string[]) =>
-  new PatchPilotError(
-    'files_changed',
-    `Nothing was written, because these have changed since the run began: ${listSome(paths, 20)}.`,
-    'Merge the diff in by hand, or run again on the files as they are now.',
-  );
-
-function statOf(root: string, path: string): fs.Stats | undefined {
-  return fs.lstatSync(join(root, path), { throwIfNoEntry: false });
-}
-
 /** The outermost of the path's folders that is not a real folder: it is missing, or a file, or a link. */
 function firstNonFolder(root: string, path: string): string | undefined {
   return parentFolders(path).find((parent) => !statOf(root, parent)?.isDirectory());
@@ -77,42 +66,41 @@ function willBeEmptied(target: Target, folder: string): boolean {
 
 const isExecutable = (stats: fs.Stats) => (stats.mode & 0o100) !== 0;
 
-/** Writes the new files to a folder on the same file system, then swaps them in by steps that can each be undone. */
+/** Writes the new files to a folder on the same file system, and then swaps them in. */
 function replaceFiles(root: string, patch: Patch): void {
-  const staging = fs.mkdtempSync(join(root, '.patchpilot-'));
-  const staged = (side: 'old' | 'new', index: number) => join(staging, `${side}-${index}`);
-  const undo: (() => void)[] = [];
-  const move = (from: string, to: string) => {
-    fs.renameSync(from, to);
-    undo.push(() => fs.renameSync(to, from));
-  };
+  swap(
+    root,
+    (staging) => stepsFor(root, patch, staging),
+    (staging) => {
+      for (const [index, { path, before, after }] of patch.entries()) {
+        if (after) stage(join(root, staging, `new-${index}`), after, before ? statOf(root, path) : undefined);
+      }
+    },
+  );
+}
 
-  try {
-    patch.forEach(({ path, before, after }, index) => {
-      if (after) stage(staged('new', index), after, before ? statOf(root, path) : undefined);
-    });
-    patch.forEach(({ path, after }, index) => {
-      if (!after) move(join(root, path), staged('old', index));
-    });
-    patch.forEach(({ path, before, after }, index) => {
-      if (!after) return;
-      makeFolders(root, path, undo);
-      // Anything else that is there by now is not what the check saw: on some systems, `A` is the `a` just written.
-      if (before || statOf(root, path)?.isDirectory()) move(join(root, path), staged('old', index));
-      if (statOf(root, path)) throw filesChanged([path]);
-      move(staged('new', index), join(root, path));
-    });
-  } catch (error) {
-    rollBack(undo, staging);
-    throw error;
+/** Deletions go first, to make room for a folder that takes the place of a file. */
+function stepsFor(root: string, patch: Patch, staging: string): SwapStep[] {
+  const isFolder = (path: string) => firstNonFolder(root, path) === undefined && statOf(root, path)?.isDirectory();
+  const putAside = (path: string, index: number) => ({ from: path, to: `${staging}/old-${index}` });
+  const steps: SwapStep[] = patch.flatMap(({ path, after }, index) => (after ? [] : putAside(path, index)));
+  const made = new Set<string>();
+  for (const [index, { path, before, after }] of patch.entries()) {
+    if (!after) continue;
+    for (const parent of parentFolders(path).filter((folder) => !made.has(folder) && !isFolder(folder))) {
+      made.add(parent);
+      steps.push({ from: null, to: parent });
+    }
+    if (before || isFolder(path)) steps.push(putAside(path, index));
+    steps.push({ from: `${staging}/new-${index}`, to: path });
   }
-  fs.rmSync(staging, { recursive: true });
+  return steps;
 }
 
 function stage(path: string, { mode, bytes }: FileState, old: fs.Stats | undefined): void {
   const shouldRun = mode === '100755';
   if (mode === '120000') fs.symlinkSync(bytes, path);
-  else fs.writeFileSync(path, bytes, { mode: shouldRun ? 0o777 : 0o666 });
+  else fs.writeFileSync(path, bytes, { mode: shouldRun ? 0o777 : 0o666, flush: true });
   // Root, in a container, would otherwise take the user's file away from them.
   if (old && process.getuid?.() === 0) attempt(() => fs.lchownSync(path, old.uid, old.gid));
   if (mode === '120000' || !old?.isFile()) return;
@@ -123,40 +111,10 @@ function stage(path: string, { mode, bytes }: FileState, old: fs.Stats | undefin
   fs.chmodSync(path, shouldRun === isExecutable(old) ? bits : flipped);
 }
 
-/** One level at a time: `mkdir` then fails on a link, where the recursive form would go through it. */
-function makeFolders(root: string, path: string, undo: (() => void)[]): void {
-  for (const parent of parentFolders(path)) {
-    if (statOf(root, parent)?.isDirectory()) continue;
-    fs.mkdirSync(join(root, parent));
-    undo.push(() => fs.rmdirSync(join(root, parent)));
-  }
-}
-
-function rollBack(undo: readonly (() => void)[], staging: string): void {
-  const failures = undo.toReversed().filter((step) => !attempt(step));
-  if (failures.length > 0) {
-    throw new PatchPilotError(
-      'source_failed',
-      'Writing the patch failed, and not every file could be put back.',
-      `See \`git status\`. The files that were replaced are in ${staging}.`,
-    );
-  }
-  fs.rmSync(staging, { recursive: true });
-}
-
 function removeEmptyFolders(root: string, path: string): void {
   // The patch may have put a link where one of these folders was.
   if (firstNonFolder(root, path) !== undefined) return;
   for (const parent of parentFolders(path).toReversed()) {
     if (!attempt(() => fs.rmdirSync(join(root, parent)))) return;
-  }
-}
-
-function attempt(step: () => void): boolean {
-  try {
-    step();
-    return true;
-  } catch {
-    return false;
   }
 }

@@ -1,7 +1,7 @@
 import { randomBytes, verify } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal, type Request } from './http.js';
-import type { Level, Permissions, Repo, Token, World } from './state.js';
+import { type Level, type Permissions, type Repo, roleIn, type Token, type World } from './state.js';
 
 const TOKEN_LIFE_MS = 60 * 60 * 1000;
 const MAX_JWT_LIFE_S = 10 * 60;
@@ -63,6 +63,15 @@ export function issueToken(world: World, scope: Pick<Token, 'installationId' | '
   return { secret, token };
 }
 
+/** A classic token with the scope `repo`, which may do all that an App may but write checks. */
+export function issueUserToken(world: World, user: string): string {
+  const secret = `ghp_${randomBytes(18).toString('hex')}`;
+  const permissions = { ...world.grant, checks: 'read' } as const;
+  const scope = { installationId: null, user, permissions, repositoryIds: undefined };
+  world.tokens.set(secret, { ...scope, expiresAtMs: Number.POSITIVE_INFINITY, isRevoked: false });
+  return secret;
+}
+
 export function liveToken(world: World, secret: string): Token | undefined {
   const token = world.tokens.get(secret);
   return token && !token.isRevoked && world.nowMs() < token.expiresAtMs ? token : undefined;
@@ -83,6 +92,7 @@ export function visibleRepo(
   { owner = '', repo = '' }: Record<string, string>,
 ): Repo | undefined {
   const found = world.findRepo(owner, repo);
+  if (token.user) return found && roleIn(found, token.user) !== 'none' ? found : undefined;
   const isCovered = found?.installationId === token.installationId && (token.repositoryIds?.includes(found.id) ?? true);
   return isCovered ? found : undefined;
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -45,6 +45,15 @@ export class BareRepository {
     this.text(['init', '--bare', '--template=', `--initial-branch=${defaultBranch}`]);
     // Bytes go in and come out as they are, whatever the repository's own .gitattributes says.
     writeFileSync(join(folder, 'info', 'attributes'), '* -text -ident -filter -working-tree-encoding\n');
+  }
+
+  /** A fork has the default branch, and shares its objects with the original both ways, as a network on GitHub does. */
+  fork(name: string, branch: string): BareRepository {
+    const fork = new BareRepository(`${this.folder}-${name}`, branch);
+    rmSync(join(fork.folder, 'objects'), { recursive: true });
+    symlinkSync(join(this.folder, 'objects'), join(fork.folder, 'objects'));
+    fork.text(['update-ref', `refs/heads/${branch}`, this.text(['rev-parse', `refs/heads/${branch}`])]);
+    return fork;
   }
 
   spawn(args: readonly string[], { input, env }: RunOptions = {}) {

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { issueUserToken } from './auth.js';
 import { loadDescription } from './description.js';
 import type { Fault, RandomFaults } from './faults.js';
 import { Repository, type RepositoryOptions } from './repository.js';
@@ -38,6 +39,8 @@ export interface GitHub {
   readonly issuedTokens: readonly string[];
   /** What an installation token may do, and whether it was revoked. */
   scopeOf(token: string): Readonly<Token> | undefined;
+  /** A token of this person's own, as the command line uses. */
+  tokenOf(login: string): string;
   createRepository(options?: RepositoryOptions): Promise<Repository>;
   /** Uploads a file as a person does by dropping it into a comment. Returns the URL to put in the text. */
   attach(bytes: Buffer): string;
@@ -80,6 +83,7 @@ export async function startGitHub(options: GitHubOptions = {}): Promise<GitHub> 
       return [...world.tokens.keys()];
     },
     scopeOf: (token) => world.tokens.get(token),
+    tokenOf: (login) => issueUserToken(world, login),
     createRepository: async (repository = {}) => new Repository(world, folder, repository),
     attach: (bytes) => world.downloads.attach(bytes),
     deliverTo(webhookUrl) {

@@ -16,7 +16,9 @@ export interface App {
 }
 
 export interface Token {
-  readonly installationId: number;
+  /** A person's token is for no installation, and goes by their role in each repository. */
+  readonly installationId: number | null;
+  readonly user?: string;
   readonly permissions: Permissions;
   /** Absent: every repository of the installation. */
   readonly repositoryIds: readonly number[] | undefined;
@@ -150,6 +152,8 @@ export interface Repo {
   readonly draftsAllowed: boolean;
   readonly createdAt: string;
   readonly git: BareRepository;
+  /** What it is a fork of. */
+  readonly parent?: Repo;
   /** By login in lower case. */
   readonly roles: Map<string, { role: Role; roleName: string }>;
   readonly threads: Thread[];
@@ -221,6 +225,16 @@ export function toTimestamp(ms: number): string {
 export function isSameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
+
+/** The owner's role, unlike the others, need not be given. */
+export function roleIn(repo: Repo, login: string): Role {
+  return isSameName(repo.owner, login) ? 'admin' : (repo.roles.get(login.toLowerCase())?.role ?? 'none');
+}
+
+export const mayPush = (repo: Repo, login: string) => ['admin', 'maintain', 'write'].includes(roleIn(repo, login));
+
+/** In whose name a token writes. */
+export const actorOf = (world: World, token: Token) => token.user ?? world.app.botLogin;
 
 export function isPull(thread: Thread): thread is Pull {
   return thread.pull !== undefined;

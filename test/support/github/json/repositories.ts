@@ -29,8 +29,9 @@ export function repositoryJson(repo: Repo) {
     open_issues_count: openIssues,
     has_issues: true,
     topics: [],
+    fork: repo.parent !== undefined,
     ...each('description homepage language license mirror_url', null),
-    ...each('fork archived disabled has_projects has_wiki has_pages has_downloads has_discussions', false),
+    ...each('archived disabled has_projects has_wiki has_pages has_downloads has_discussions', false),
     ...each('size forks forks_count watchers watchers_count stargazers_count subscribers_count network_count', 0),
     ...repositoryUrls(repo),
   };

@@ -3,7 +3,7 @@ import { allows, issueToken, requireAppJwt, requireToken } from '../auth.js';
 import { created, notFound, ok, parseBody, Refusal, type Reply } from '../http.js';
 import { appJson, userJson } from '../json/accounts.js';
 import { repositoryJson } from '../json/repositories.js';
-import { isSameName, type Repo, type Role, toTimestamp } from '../state.js';
+import { isSameName, mayPush, type Repo, type Role, roleIn, toTimestamp } from '../state.js';
 import { type Call, type RepoCall, type Route, repoRoute } from './route.js';
 
 const TokenRequest = z.object({
@@ -68,6 +68,11 @@ function revokeToken({ world, request }: Call): Reply {
   return { status: 204 };
 }
 
+function getRepository({ repo, token: { user } }: RepoCall): Reply {
+  const permissions = user && { admin: roleIn(repo, user) === 'admin', push: mayPush(repo, user), pull: true };
+  return ok({ ...repositoryJson(repo), permissions });
+}
+
 function getPermission({ world, repo, params: { username = '' } }: RepoCall): Reply {
   const member = repo.roles.get(username.toLowerCase());
   if (!member) throw new Refusal(404, `${username} is not a user`);
@@ -79,6 +84,6 @@ export const ACCESS_ROUTES: readonly Route[] = [
   { method: 'GET', path: '/app', handle: getApp },
   { method: 'POST', path: '/app/installations/{installation_id}/access_tokens', handle: createToken },
   { method: 'DELETE', path: '/installation/token', handle: revokeToken },
-  repoRoute('GET', '', ['metadata', 'read'], ({ repo }) => ok(repositoryJson(repo))),
+  repoRoute('GET', '', ['metadata', 'read'], getRepository),
   repoRoute('GET', '/collaborators/{username}/permission', ['metadata', 'read'], getPermission),
 ];

@@ -4,7 +4,7 @@ import { created, notFound, ok, paginate, parseBody, Refusal, type Reply } from 
 import { identityOf, webFlowIdentity } from '../json/accounts.js';
 import { commitJson, gitCommitJson } from '../json/commits.js';
 import { apiUrl, htmlUrl } from '../json/repositories.js';
-import type { Repo } from '../state.js';
+import { actorOf, type Repo } from '../state.js';
 import { gitRoute, type RepoCall, type Route, repoRoute } from './route.js';
 
 const MAX_UNPAGED_COMMITS = 250;
@@ -23,15 +23,15 @@ const NewCommit = z.object({
   signature: z.string().optional(),
 });
 
-function createCommit({ world, repo, request }: RepoCall): Reply {
+function createCommit({ world, repo, request, token }: RepoCall): Reply {
   const { git } = repo;
   const { message, tree, parents, ...sent } = parseBody(request, NewCommit);
   if (git.typeOf(tree) !== 'tree') throw new Refusal(422, 'Tree SHA does not exist');
   if (parents.some((sha) => git.typeOf(sha) !== 'commit')) {
     throw new Refusal(422, 'Parent SHA does not exist or is not a commit object');
   }
-  const isSignedByGitHub = !sent.author && !sent.committer && sent.signature === undefined;
-  const author = { ...identityOf(world, world.app.botLogin), ...sent.author };
+  const isSignedByGitHub = !token.user && !sent.author && !sent.committer && sent.signature === undefined;
+  const author = { ...identityOf(world, actorOf(world, token)), ...sent.author };
   const committer = isSignedByGitHub ? webFlowIdentity(world) : { ...author, ...sent.committer };
   const sha = git.writeCommit({ message, tree, parents, author, committer });
   if (isSignedByGitHub) repo.signatures.set(sha, 'valid');

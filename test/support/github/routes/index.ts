@@ -6,6 +6,7 @@ import { CHECK_ROUTES } from './checks.js';
 import { COMMIT_ROUTES } from './commits.js';
 import { DELIVERY_ROUTES } from './deliveries.js';
 import { ISSUE_ROUTES } from './issues.js';
+import { PEOPLE_ROUTES } from './people.js';
 import { PULL_ROUTES } from './pulls.js';
 import { REACTION_ROUTES } from './reactions.js';
 import { REF_ROUTES } from './refs.js';
@@ -15,6 +16,7 @@ import { TREE_ROUTES } from './trees.js';
 /** The first match serves. A ref may span segments, so `/commits/{ref}/status` stands before `/commits/{ref}`. */
 export const ROUTES = [
   ACCESS_ROUTES,
+  PEOPLE_ROUTES,
   DELIVERY_ROUTES,
   ISSUE_ROUTES,
   TREE_ROUTES,

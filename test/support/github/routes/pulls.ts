@@ -3,7 +3,7 @@ import { announce, openPull, openPullsFrom, setState } from '../changes.js';
 import { created, notFound, ok, paginate, parseBody, type Reply, validationFailed } from '../http.js';
 import { commitJson } from '../json/commits.js';
 import { pullJson, pullSummaryJson } from '../json/threads.js';
-import { isSameName, type Pull, pullsOf, type Repo, stateOf } from '../state.js';
+import { actorOf, isSameName, type Pull, pullsOf, type Repo, stateOf } from '../state.js';
 import { withoutOwner } from './commits.js';
 import { type RepoCall, type Route, repoRoute } from './route.js';
 
@@ -35,18 +35,20 @@ function listPulls({ repo, request }: RepoCall): Reply {
   return paginate(request, ordered, (page) => page.map((thread) => pullSummaryJson(repo, thread)));
 }
 
-function createPull({ world, repo, request }: RepoCall): Reply {
+function createPull({ world, repo, request, token }: RepoCall): Reply {
   const { title, body, base, draft, ...asked } = parseBody(request, NewPull);
-  const head = withoutOwner(repo, asked.head);
+  const fork = world.repos.find((other) => other.parent === repo && withoutOwner(other, asked.head) !== asked.head);
+  const home = fork ?? repo;
+  const head = withoutOwner(home, asked.head);
   requireFittingText({ title, body });
-  const headSha = requireBranch(repo, 'head', head);
+  const headSha = requireBranch(home, 'head', head);
   const baseSha = requireBranch(repo, 'base', base);
   requireNoOpenPull(repo, head, base);
   requireCommitsBetween(repo, { base, baseSha, head, headSha });
   if (draft && !repo.draftsAllowed) throw refuse('Draft pull requests are not supported in this repository.');
-  const fields = { title, body: body || null, author: world.app.botLogin };
+  const fields = { title, body: body || null, author: actorOf(world, token) };
   return created(
-    pullJson(repo, openPull(repo, fields, { head, headOwner: repo.owner, headSha, base, baseSha, draft })),
+    pullJson(repo, openPull(repo, fields, { head, headOwner: home.owner, headSha, base, baseSha, draft })),
   );
 }
 

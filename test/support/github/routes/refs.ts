@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { setRef } from '../changes.js';
 import { created, notFound, ok, parseBody, Refusal, type Reply } from '../http.js';
 import { refJson } from '../json/commits.js';
-import type { Repo } from '../state.js';
+import { actorOf, type Repo } from '../state.js';
 import { gitRoute, type RepoCall, type Route } from './route.js';
 
 function getRef({ repo, params }: RepoCall): Reply {
@@ -18,7 +18,7 @@ function listMatchingRefs({ repo, params }: RepoCall): Reply {
   return ok(matches.map(([ref, sha]) => refJson(repo, ref, sha)));
 }
 
-function createRef({ repo, request }: RepoCall): Reply {
+function createRef({ repo, request, token }: RepoCall): Reply {
   const { ref, sha } = parseBody(request, z.object({ ref: z.string(), sha: z.string() }));
   if (!/^refs\/.+\/./.test(ref))
     throw new Refusal(422, "Reference name must start with 'refs/' and have at least two slashes.");
@@ -29,18 +29,18 @@ function createRef({ repo, request }: RepoCall): Reply {
   if (existing.some((other) => other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`))) {
     throw new Refusal(422, 'Reference update failed');
   }
-  setRef(repo, ref, sha, repo.world.app.botLogin);
+  setRef(repo, ref, sha, actorOf(repo.world, token));
   return created(refJson(repo, ref, sha));
 }
 
-function updateRef({ repo, request, params }: RepoCall): Reply {
+function updateRef({ repo, request, params, token }: RepoCall): Reply {
   const { sha, force } = parseBody(request, z.object({ sha: z.string(), force: z.boolean().default(false) }));
   const ref = `refs/${params.ref}`;
   const current = repo.git.refs().get(ref);
   if (!current) throw new Refusal(422, 'Reference does not exist');
   requireWritable(repo, ref, sha);
   if (!force && !repo.git.isAncestor(current, sha)) throw new Refusal(422, 'Update is not a fast forward');
-  setRef(repo, ref, sha, repo.world.app.botLogin);
+  setRef(repo, ref, sha, actorOf(repo.world, token));
   return ok(refJson(repo, ref, sha));
 }
 

@@ -1,6 +1,6 @@
 import { allows, requireToken, visibleRepo } from '../auth.js';
 import { notAccessible, notFound, Refusal, type Reply, type Request } from '../http.js';
-import type { Level, Repo, Token, World } from '../state.js';
+import { type Level, mayPush, type Repo, type Token, type World } from '../state.js';
 
 export interface Call {
   readonly world: World;
@@ -34,6 +34,8 @@ export function repoRoute(
       const repo = visibleRepo(call.world, token, call.params);
       if (!repo) throw notFound();
       if (!allows(token.permissions, permission, level)) throw notAccessible();
+      // GitHub tells a person who may not push that there is nothing there.
+      if (token.user && permission === 'contents' && level === 'write' && !mayPush(repo, token.user)) throw notFound();
       return handle({ ...call, repo, token });
     },
   };

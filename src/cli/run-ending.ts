@@ -1,19 +1,14 @@
 import { basename, join } from 'node:path';
-import { diffStat, diffText } from '../core/diff.js';
+import { diffStat } from '../core/diff.js';
 import type { Ending } from '../core/events.js';
-import { failedHypotheses, provedCandidate } from '../core/findings.js';
+import { provedCandidate } from '../core/findings.js';
 import type { Patch } from '../core/patch.js';
 import { count } from '../core/text.js';
-import { costUsd } from '../core/usage.js';
 import { describeDuration, describeUsage, HEADLINES } from '../report/progress.js';
-import type { Delivery } from '../runtime/hand-over.js';
+import type { FinishedRun } from '../runtime/run-result.js';
 import { REPRODUCTION_FILE } from '../runtime/trace.js';
-import type { TracedRun } from '../runtime/traced-run.js';
 import { type Paint, paintDiff } from './colour.js';
 import { indent, lines } from './plain.js';
-
-/** A run that the runtime did not hand over itself has no delivery, and cannot be resumed. */
-export type FinishedRun = TracedRun & { delivery?: Delivery };
 
 export const isSuccess = ({ outcome }: Ending) => ['verified', 'reproduced', 'no_change'].includes(outcome);
 
@@ -61,37 +56,4 @@ function describeSize(patch: Patch): string {
   const files = diffStat(patch);
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
   return `${count(files.length, 'file')}, +${total('added')} -${total('removed')}`;
-}
-
-/** What `--json` prints. */
-export function resultOf({ state, trace, receipt, delivery }: FinishedRun) {
-  const { outcome, reason, remedy, questions, patch } = state.ending;
-  const { publication } = state;
-  const proved = provedCandidate(state);
-  const shown = proved?.patch ?? patch;
-  return {
-    outcome,
-    reason,
-    remedy: remedy ?? null,
-    questions: questions ?? [],
-    patch: shown ? diffText(shown) : null,
-    written: delivery?.isWritten ?? false,
-    commit: delivery?.commit ?? null,
-    pullRequest:
-      publication?.kind === 'pull_request'
-        ? { number: publication.number, url: publication.url, branch: publication.branch }
-        : null,
-    hypotheses: failedHypotheses(state).map(({ summary, source, reasons }) => ({
-      summary,
-      source,
-      reason: reasons.map(({ code, message }) => `${code}: ${message}`).join(' '),
-    })),
-    warnings: proved?.verdict.warnings ?? [],
-    confidence: proved?.confidence ?? null,
-    bugClass: proved?.bugClass ?? null,
-    usage: state.usage,
-    costUsd: costUsd(state),
-    receipt,
-    trace,
-  };
 }

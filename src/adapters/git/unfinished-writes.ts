@@ -1,3 +1,0 @@
-export function undoUnfinishedWrites(_folder: string): string[] {
-  return [];
-}
