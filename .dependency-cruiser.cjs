@@ -23,6 +23,12 @@ module.exports = {
       from: { path: '^src/core/' },
       to: { dependencyTypes: ['core'], pathNot: '^(buffer|crypto|path|util|zlib)$' },
     },
+    {
+      name: 'the-page-takes-only-types-from-the-server',
+      severity: 'error',
+      from: { path: '^src/web/' },
+      to: { path: '^src/', pathNot: '^src/(web/|core/usage)', dependencyTypesNot: ['type-only'] },
+    },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },

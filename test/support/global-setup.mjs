@@ -9,6 +9,7 @@ const succeeds = (file, ...args) => spawnSync(file, args, { stdio: 'ignore', tim
 const TOOLS = {
   services: ['test -n "$DOCKER_HOST"', 'docker image inspect "$PATCHPILOT_TEST_SERVICES_IMAGE"'],
   bubblewrap: ['bwrap --unshare-all --ro-bind / / true'],
+  chromium: ['command -v chromium'],
   pytest: ['python3 -m pytest --version'],
   go: ['command -v go'],
   cargo: ['command -v cargo'],

@@ -4,6 +4,7 @@ type Need =
   | 'docker'
   | 'services'
   | 'bubblewrap'
+  | 'chromium'
   | 'openapi'
   /** PostgreSQL's server programs. */
   | 'postgres'
