@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
+import { CASES_FILE } from '../core/cases.js';
 import { isWithin } from '../core/paths.js';
 import type { Folder, Sandbox } from '../core/ports/sandbox.js';
 import type { TestRun } from '../core/test-run.js';
@@ -54,7 +55,7 @@ export async function runTests(
 
 /** The run as if it had held only these files. A result with no file may concern any of them, so it stays. */
 export function narrowedTo(files: readonly string[], run: TestRun): TestRun {
-  const wanted = new Set([...files, UNKNOWN_FILE, BUILD_CHECK]);
+  const wanted = new Set([...files, UNKNOWN_FILE, BUILD_CHECK, CASES_FILE]);
   const tests = run.tests?.filter(({ file }) => wanted.has(file)) ?? null;
   // What is left out must not decide the exit status: neither another file's failure, nor a coverage threshold.
   const hasFailure = tests?.some(({ status }) => status === 'failed');

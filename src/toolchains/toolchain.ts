@@ -1,5 +1,6 @@
 import type { Sandbox } from '../core/ports/sandbox.js';
 import type { Project } from './project.js';
+import type { Upgrader } from './upgrades.js';
 
 /** Where a toolchain looks up what is installed. */
 export type Shell = Pick<Sandbox, 'exec'>;
@@ -47,6 +48,8 @@ export interface Toolchain {
   commandForFiles?(files: readonly string[]): string;
   /** None, or just one, where the repository is a single package. */
   packages?(project: Project): Promise<Package[]>;
+  /** Without one, a migration takes the manifests as they are. */
+  readonly upgrader?: Upgrader;
   readonly lint?: {
     /** The linters and format checks that the project configures. None may change a file or reach the network. */
     findCommands(project: Project): Promise<string[]>;

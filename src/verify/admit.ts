@@ -2,15 +2,18 @@ import ignore from 'ignore';
 import { type FileChange, MAX_PATCH_BYTES, type Patch } from '../core/patch.js';
 import { isTreePath, isWithin, linkDestination, parentFolders } from '../core/paths.js';
 import type { Reason } from '../core/verdict.js';
+import { isTestSide } from '../toolchains/index.js';
 import type { Workbench } from './workbench.js';
 
 const ALWAYS_PROTECTED = ['/.github/workflows', '/.github/patchpilot.yml'];
 
-export type Bounds = Pick<Workbench, 'tree' | 'protectedPaths'>;
+export type Bounds = Pick<Workbench, 'tree' | 'protectedPaths' | 'migration'>;
 
 /** Why no patch may change this path, if none may. */
-export function whyProtected(path: string, { tree, protectedPaths }: Bounds): string | null {
+export function whyProtected(path: string, { tree, protectedPaths, migration }: Bounds): string | null {
   if (!isTreePath(path)) return `${path} is outside the repository's files.`;
+  if (path === migration?.contract?.file || (migration?.areTestsFixed && isTestSide(path)))
+    return `${path} belongs to the protected cases, which a migration may not change.`;
   const submodule = tree.submodules.find((folder) => isWithin(path, folder));
   if (submodule) return `${path} belongs to the submodule ${submodule}.`;
   // A file or link named `.github` would replace the folder, and everything protected in it.

@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
+import type { Case } from '../core/cases.js';
 import { type Patch, pathsOf, toPatch } from '../core/patch.js';
 import type { TestResult, TestRun } from '../core/test-run.js';
 import { cutMiddle, listSome } from '../core/text.js';
 import { commandForFiles, holdsTests, showsMistakeIn } from '../toolchains/index.js';
+import { runAuditCases } from './audit-cases.js';
 import type { Subject } from './before-and-after.js';
 import { findingAbout, gistOf } from './phase.js';
 import type { Suite } from './suite.js';
@@ -10,8 +12,10 @@ import type { Addition } from './verdicts.js';
 
 const MAX_FAILURES_SHOWN = 5;
 
-/** The user's hidden tests. */
-export interface Audit {
+/** The user's hidden tests, or hidden cases for a migration's adapter. */
+export type Audit = AuditFiles | { cases: Case[] };
+
+interface AuditFiles {
   files: Patch;
   /** Where they are kept, if that is inside the repository. */
   folder: string | null;
@@ -25,6 +29,7 @@ const tally = (results: readonly TestResult[]) => ({
 
 /** The user's hidden tests must run, and pass. Whoever wrote the patch learns which failed and how, but no code. */
 export async function runAudit(suite: Suite, subject: Subject, audit: Audit): Promise<Addition> {
+  if ('cases' in audit) return runAuditCases(suite, subject.patch, audit.cases);
   const results = await resultsOf(suite, subject, placements(suite, audit), 'audit');
   if (results.length === 0) {
     const message =
@@ -57,7 +62,7 @@ export async function runSecondOpinion(suite: Suite, subject: Subject, files: Pa
 }
 
 /** Where the files may be meant to stand: where they are, over the root, or beside the existing tests. */
-function placements({ bench }: Suite, { files, folder }: Audit): Patch[] {
+function placements({ bench }: Suite, { files, folder }: AuditFiles): Patch[] {
   const placed = (place: (path: string) => string) => files.map((file) => ({ ...file, path: place(file.path) }));
   const folders = [...bench.tree.entries.keys()].filter(holdsTests).map((path) => posix.dirname(path));
   const [main = '.'] = folders.sort((a, b) => a.length - b.length);

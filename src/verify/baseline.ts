@@ -1,12 +1,15 @@
+import { describeAdapter } from '../core/cases.js';
 import type { EventOf } from '../core/events.js';
 import { baselineSchema, hasPassingTest, type TestRun } from '../core/test-run.js';
+import { lastLines } from '../core/text.js';
 import type { SetupProblem } from '../core/verdict.js';
 import type { InstallFailure } from '../setup/install.js';
 import { digestOf } from '../setup/recipe.js';
 import { parseJsonObject } from '../toolchains/documents.js';
-import { diagnoseSetup } from '../toolchains/index.js';
+import { diagnoseSetup, holdsTests } from '../toolchains/index.js';
 import { describeProbes } from '../toolchains/probes.js';
-import { runTests } from '../toolchains/run-tests.js';
+import { CANNOT_CALL } from './run-cases.js';
+import { runChecks } from './run-checks.js';
 import type { Workbench } from './workbench.js';
 
 export interface Baseline {
@@ -37,8 +40,8 @@ export async function measureBaseline(bench: Workbench, isGivenCheck: boolean): 
   const { testCommand, env, services, build } = recipe.settings;
   const inputs = [bench.tree.base.tree, testCommand, env, services, build, bench.limits];
   const noteName = `baseline-${digestOf([inputs, await describeProbes()])}`;
-  // The host's tools can change unseen, and a check that the user names is asked about as it is now.
-  const notes = image && !isGivenCheck ? snapshot.notes : null;
+  // The host's tools can change unseen, and checks that the user names are asked about as they are now.
+  const notes = image && !isGivenCheck && !bench.migration?.contract ? snapshot.notes : null;
   const kept = baselineSchema.safeParse(parseJsonObject((await notes?.get(noteName)) ?? '')).data;
   const baseline = kept ?? (await runOnBase(bench));
   const problem = baseline ? problemWith(baseline.run, bench, isGivenCheck) : NO_TEST_COMMAND;
@@ -58,18 +61,25 @@ function problemOf({ message, remedy, output }: InstallFailure): SetupProblem {
   return { code: 'setup_failed', message, remedy, output, isCertain: true };
 }
 
-function runOnBase({ installation, limits, onCommand }: Workbench): Promise<Baseline | null> {
+function runOnBase({ installation, limits, onCommand, migration }: Workbench): Promise<Baseline | null> {
   const { settings, toolchain, project } = installation.recipe;
+  const contract = migration?.contract;
+  const mayHaveTests = !contract || project.paths.some((path) => holdsTests(path) && toolchain?.sourceFiles.test(path));
   return installation.lend([], async (sandbox) => {
-    const command = settings.testCommand ?? (await toolchain?.findTestCommand(project, sandbox));
+    const own = settings.testCommand ?? (mayHaveTests ? await toolchain?.findTestCommand(project, sandbox) : null);
+    const command = own ?? (contract && describeAdapter(contract.adapter));
     if (!command) return null;
-    const run = await runTests(sandbox, command, { timeoutMs: limits.commandTimeoutMs });
+    const run = await runChecks(sandbox, command, contract, { timeoutMs: limits.commandTimeoutMs });
     await onCommand('baseline', command, run);
     return { command, run };
   });
 }
 
-function problemWith(run: TestRun, { limits }: Workbench, isGivenCheck: boolean): SetupProblem | null {
+function problemWith(run: TestRun, { limits, migration }: Workbench, isGivenCheck: boolean): SetupProblem | null {
+  if (migration?.contract && run.exitCode === CANNOT_CALL) {
+    const message = `The adapter cannot be called: ${lastLines(run.output, 1000).split('\n').at(-1)}`;
+    return { code: 'setup_failed', message, remedy: 'Name it as FILE:FUNCTION, or give a command.', output: '', isCertain: true };
+  }
   if (run.exitCode === null) {
     // A suite that used up its whole budget, test by test, is slow: related tests can stand in for it.
     const isOnlySlow = limits.commandTimeoutMs >= limits.suiteBudgetMs && hasPassingTest(run);

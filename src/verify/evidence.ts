@@ -61,7 +61,7 @@ export function gatherEvidence(baseline: Baseline, runs: Runs, testSide: Patch, 
 
 const isSoundBuild = ({ file, status }: TestResult) => file === BUILD_CHECK && status === 'passed';
 
-function withCommandAsTest(run: TestRun, command: string): TestRun {
+export function withCommandAsTest(run: TestRun, command: string): TestRun {
   const status = run.exitCode === 0 ? 'passed' : 'failed';
   return { ...run, tests: [...(run.tests ?? []), { id: command, file: '', name: command, status }] };
 }

@@ -1,5 +1,6 @@
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { BaseTree } from '../core/ports/source.js';
+import { treeWith } from '../core/tree-with.js';
 import { Installation } from '../setup/installation.js';
 import { recipeFor } from '../setup/recipe.js';
 import type { RepositorySettings } from '../setup/settings.js';
@@ -9,7 +10,7 @@ import { Prover } from './prover.js';
 import { Suite } from './suite.js';
 import type { Workbench } from './workbench.js';
 
-interface LabOptions extends Pick<Workbench, 'limits' | 'onCommand'> {
+interface LabOptions extends Pick<Workbench, 'limits' | 'onCommand' | 'migration'> {
   tree: BaseTree;
   sandboxes: SandboxProvider;
   settings: RepositorySettings;
@@ -48,8 +49,13 @@ export class Lab {
   }
 
   private async build(): Promise<Workbench> {
-    const { tree, settings, limits, onCommand } = this.options;
-    const installation = await Installation.of(await recipeFor(tree, settings), { ...this.options, ...limits });
-    return { tree, installation, protectedPaths: settings.protectedPaths, limits, onCommand };
+    const { settings, limits, onCommand, migration } = this.options;
+    const upgrade = migration?.upgrade;
+    const tree = upgrade ? await treeWith(this.options.tree, upgrade.patch) : this.options.tree;
+    const usual = await recipeFor(tree, settings);
+    // Dependencies that come with the image or the user's folder are those from before the upgrade.
+    const recipe = upgrade ? { ...usual, install: { ...usual.install, isPresent: undefined } } : usual;
+    const installation = await Installation.of(recipe, { ...this.options, ...limits });
+    return { tree, installation, protectedPaths: settings.protectedPaths, limits, onCommand, migration };
   }
 }

@@ -2,8 +2,9 @@ import { hashPatch, type Patch } from '../core/patch.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
 import { type TestRun, testsIn, UNKNOWN_FILE } from '../core/test-run.js';
 import { holdsTests, withBaseCommands } from '../toolchains/index.js';
-import { narrowedTo, runTests } from '../toolchains/run-tests.js';
+import { narrowedTo } from '../toolchains/run-tests.js';
 import type { Baseline } from './baseline.js';
+import { runChecks } from './run-checks.js';
 import type { Workbench } from './workbench.js';
 
 /** A test must fail this many times before the fix, and pass as many times after it. */
@@ -114,7 +115,7 @@ export class Suite {
 
   async runIn(sandbox: Sandbox, purpose: string, options: RunOptions): Promise<TestRun> {
     const { only, command = this.baseline.command, timeoutMs = hangLimitMs(this.baseline.run.durationMs) } = options;
-    const run = await runTests(sandbox, command, {
+    const run = await runChecks(sandbox, command, options.command ? null : this.bench.migration?.contract, {
       only,
       timeoutMs: Math.min(timeoutMs, this.bench.limits.commandTimeoutMs),
       onStart: () => {

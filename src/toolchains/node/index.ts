@@ -1,5 +1,6 @@
 import { shellQuote } from '../../core/text.js';
 import type { Toolchain } from '../toolchain.js';
+import { npmUpgrader } from '../upgrades.js';
 import { SOURCE_FILE } from './build.js';
 import { imageOf } from './image.js';
 import { installOf, supplyTools } from './install.js';
@@ -35,5 +36,6 @@ export const node: Toolchain = {
   findTestCommand: testCommandOf,
   commandForFiles: (files) => `node --test ${files.map((file) => shellQuote(`./${file}`)).join(' ')}`,
   packages: packagesOf,
+  upgrader: npmUpgrader,
   lint,
 };

@@ -1,4 +1,5 @@
 import type { Toolchain } from '../toolchain.js';
+import { pipUpgrader } from '../upgrades.js';
 import { chooseImage } from './image.js';
 import { NATIVE_SOURCE, planInstall } from './install.js';
 import { readDistributions } from './manifests.js';
@@ -51,6 +52,7 @@ export const python: Toolchain = {
       return { folder, dependsOn: used.map((other) => other.folder) };
     });
   },
+  upgrader: pipUpgrader,
   lint: {
     async findCommands(project) {
       const files = SETTINGS_FILES.filter((name) => project.has(name));

@@ -1,0 +1,54 @@
+import { posix } from 'node:path';
+import semver from 'semver';
+import { shellQuote } from '../core/text.js';
+import { at, parseJsonObject } from './documents.js';
+import { normalised } from './python/requirements.js';
+
+/** How one language's manifests are made to ask for another version of a dependency. */
+export interface Upgrader {
+  readonly manifests: RegExp;
+  /** The manifest's text with the new version; unchanged if it names no version of the dependency. */
+  bump(text: string, name: string, version: string): string;
+  /** Prints the installed version, or fails. */
+  versionCommand(name: string, manifests: readonly string[]): string;
+}
+
+const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+export const npmUpgrader: Upgrader = {
+  manifests: /(^|\/)package\.json$/,
+  bump(text, name, version) {
+    const manifest = parseJsonObject(text.replace(/^\ufeff/, ''));
+    const ranges = ['dependencies', 'devDependencies', 'optionalDependencies'].map(
+      (field) => Object.entries(at(manifest, field) ?? {}).find(([declared]) => declared === name)?.[1],
+    );
+    return text.replace(new RegExp(`("${escaped(name)}"\\s*:\\s*")([^"]*)`, 'g'), (whole, key, range) => {
+      if (!ranges.includes(range) || !semver.validRange(range)) return whole;
+      if (semver.valid(range)) return key + version;
+      return `${key}${range.startsWith('~') ? '~' : '^'}${semver.valid(version) ?? semver.coerce(version)}`;
+    });
+  },
+  versionCommand(name, manifests) {
+    const folders = new Set(['.', ...manifests.map(posix.dirname)]);
+    const files = [...folders].map((folder) => shellQuote(`./${folder}/node_modules/${name}/package.json`));
+    return `node -p 'require(process.argv.slice(1).find(fs.existsSync)).version' ${files.join(' ')}`;
+  },
+};
+
+const CLAUSE = String.raw`(?:[=~!<>]=|[<>])[ \t]*\d[\w.*+!]*`;
+
+export const pipUpgrader: Upgrader = {
+  manifests: /(^|\/)(pyproject\.toml|setup\.(py|cfg)|([^/]*(requirements|constraints)[^/]*|requirements\/[^/]+)\.(txt|in))$/,
+  bump(text, name, version) {
+    const spelled = normalised(name).split('-').map(escaped).join('[-_.]+');
+    const requirement = String.raw`(?<![\w.-])(${spelled}(?:\[[^\]]*\])?[ \t]*\(?)(${CLAUSE}(?:[ \t]*,[ \t]*${CLAUSE})*)`;
+    const inPoetry = String.raw`^(${spelled}[ \t]*=[ \t]*(?:\{[^}\n]*version[ \t]*=[ \t]*)?")([~^]?)[\d<>=][^"\n]*`;
+    const pin = version.includes('.') ? `==${version}` : `==${version}.*`;
+    const range = `>=${version},<${Number.parseInt(version, 10) + 1}`;
+    return text
+      .replace(new RegExp(requirement, 'gi'), (_, start, old) => start + (old.startsWith('==') ? pin : range))
+      .replace(new RegExp(inPoetry, 'gim'), (_, start, sign) => start + (sign ? sign + version : pin));
+  },
+  versionCommand: (name) =>
+    `python3 -c 'import importlib.metadata as m, sys; print(m.version(sys.argv[1]))' ${shellQuote(name)}`,
+};
