@@ -1,7 +1,7 @@
 import { readableDiff } from './diff.js';
 import type { Patch } from './patch.js';
 import type { RunState, TriedCandidate } from './run-state.js';
-import type { Candidate, Hypothesis, Task } from './task.js';
+import { type Candidate, type Hypothesis, reportOf, type Task } from './task.js';
 import { cutMiddle } from './text.js';
 import { type Confidence, isSuspicion, type Verdict } from './verdict.js';
 
@@ -79,6 +79,11 @@ export function secondOpinionOn({ source }: Candidate, { started, secondOpinion 
   if (source === 'earlier_run') return inherited;
   if (source !== 'model') return undefined;
   return secondOpinion ?? (started.task.goal === 'revise' ? inherited : undefined);
+}
+
+/** What is known of a migration's breakage, by which the passages of long sources are chosen. */
+export function breakageOf({ started, reproduction }: RunState): string {
+  return [reportOf(started.task), reproduction?.output].join('\n');
 }
 
 type Inheritance = Pick<Task, 'parentRun' | 'earlierHypotheses' | 'earlierFix' | 'earlierTest'>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { contractSchema } from './cases.js';
 import { patchSchema } from './patch.js';
-import { subjectSchema } from './research.js';
+import { type Subject, subjectSchema } from './research.js';
 
 /** A dependency's move to its new version. It lies under every tree of the proof, and is part of every candidate. */
 export const upgradeSchema = z.object({
@@ -25,3 +25,5 @@ export const migrationSchema = z.object({
   /** For a patch that is proved again: the upgrade that it holds. */
   upgrade: upgradeSchema.optional(),
 });
+
+export const describeSubject = ({ vendor, version }: Subject) => `${vendor} ${version}`;

@@ -133,7 +133,7 @@ function changesBy(event: RunEvent, state: RunState): Partial<RunState> {
     case 'upgraded':
       return { upgrade: event.upgrade };
     case 'migration_found':
-      return { subject: event.subject };
+      return { subject: event.subject, stepsUsed: 0 };
     case 'researched':
       return { research: event.research };
     case 'audited':

@@ -3,7 +3,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Deadline {
   signal: AbortSignal;
-  /** Stops the clock while a person thinks: the limit is on the run's own work. */
+  /** Stops the clock while a person thinks, or a registry is waited for: the limit is on the run's own work. */
   pausedFor<T>(waiting: () => Promise<T>): Promise<T>;
   clear(): void;
 }

@@ -3,6 +3,8 @@ import { provedCandidate, suspicionsOf } from '../core/findings.js';
 import type { RunState } from '../core/run-state.js';
 import type { Lead } from '../core/task.js';
 import { checkAlreadyPasses, judged, outOfAttempts, setupFailed, verified, withoutModel } from './endings.js';
+import { audited, noModelToMigrate, nothingBreaks, withoutEvidence } from './migration-endings.js';
+import { brokenCases } from './migration-terms.js';
 import { NO_TEST_CAN_SHOW_IT, reproduced } from './reproduction-endings.js';
 import { NO_MODEL_TO_REVISE, noRevisionHeld, REVISED_FIX_FELL, revised } from './revision-endings.js';
 import { isSearchDue, nextFind } from './searching.js';
@@ -13,8 +15,9 @@ export function decide(state: RunState): Step | Ending {
   if (!understood) return 'understand';
   switch (started.task.goal) {
     case 'fix':
-    case 'migrate':
       return decideFix(state);
+    case 'migrate':
+      return decideMigration(state);
     case 'reproduce':
       if (understood.kind === 'untestable') return NO_TEST_CAN_SHOW_IT;
       return reproduction ? reproduced(reproduction) : decideFix(state);
@@ -39,6 +42,8 @@ function decideFix(state: RunState): Step | Ending {
   const checkStatus =
     started.task.givenCheck === null ? null : prepared.baseline?.run.exitCode === 0 ? 'passes' : 'fails';
   if (checkStatus === 'fails' && !reproduction) return 'reproduce';
+  const research = decideResearch(state);
+  if (research) return research;
   if (state.isAttempting) return 'execute';
   if (nextLead(state)) return 'plan';
   if (started.task.keepsEarlierFix) return REVISED_FIX_FELL;
@@ -51,6 +56,33 @@ function decideFix(state: RunState): Step | Ending {
   if (state.attempts >= started.limits.attempts) return outOfAttempts(state);
   if (state.overview === null) return 'explore';
   return reproduction ? 'plan' : 'reproduce';
+}
+
+function decideMigration(state: RunState): Step | Ending {
+  const { started, prepared, candidates } = state;
+  const { isAuditOnly, example } = started.task.migration ?? {};
+  if (!prepared) return 'prepare';
+  if (prepared.problem) return setupFailed(prepared.problem, prepared.baseline);
+  if (isAuditOnly) return state.audited ? audited(state, state.audited) : 'verify';
+  if (state.publication) return verified(state);
+  if (state.chosen !== null || isReadyToSubmit(state)) return 'submit';
+  if (candidates.some(({ verdict }) => !verdict)) return 'verify';
+  if (!state.reproduction) return brokenCases(state) ? 'reproduce' : nothingBreaks(state);
+
+  const research = decideResearch(state);
+  if (research) return research;
+  if (state.isAttempting) return 'execute';
+  if (!example && started.model === null) return noModelToMigrate(state);
+  const attempts = Math.min(started.limits.attempts, example?.proposals.length ?? started.limits.attempts);
+  if (state.attempts >= attempts) return outOfAttempts(state);
+  return example || state.overview !== null ? 'plan' : 'explore';
+}
+
+/** Nothing is proposed for a vendor's change until the vendor's own word on it is at hand. */
+function decideResearch({ subject, research }: RunState): 'research' | Ending | undefined {
+  if (!subject) return undefined;
+  if (!research) return 'research';
+  return research.kind === 'evidence' ? undefined : withoutEvidence(research);
 }
 
 function decideRevision(state: RunState): Step | Ending {
@@ -86,7 +118,7 @@ function isReadyToSubmit({ candidates }: RunState): boolean {
 /** However the search for something better has ended, a verified fix under suspicion is still handed over. */
 export function fallsBackOnSuspect(state: RunState, { outcome, response }: Ending): boolean {
   return (
-    ['fix', 'revise'].includes(state.started.task.goal) &&
+    ['fix', 'revise', 'migrate'].includes(state.started.task.goal) &&
     outcome !== 'cancelled' &&
     // The model has thought better of its revision, and answered instead.
     !response &&

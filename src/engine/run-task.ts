@@ -1,18 +1,18 @@
-import type { SetupCommands } from '../agent/setup-helper.js';
 import type { CodeMap } from '../codemap/map.js';
 import { Cancellation, Suspension } from '../core/errors.js';
 import { type Ending, EVENT_VERSION, type Step } from '../core/events.js';
 import type { Store } from '../core/ports/store.js';
-import type { EndedRun, RunState } from '../core/run-state.js';
-import { Lab } from '../verify/lab.js';
+import type { EndedRun } from '../core/run-state.js';
 import { startDeadline } from './deadline.js';
 import { decide, fallsBackOnSuspect } from './decide.js';
 import { failed, outOfTime } from './endings.js';
 import { openJournal } from './journal.js';
+import { openLabs } from './labs.js';
 import type { Run, RunSetup, StepFunction } from './run.js';
 import { execute, explore, reproduce } from './steps/agent-steps.js';
-import { plan, submit, verify } from './steps/harness-steps.js';
+import { plan, proposeBundled, submit, verify } from './steps/harness-steps.js';
 import { mapBase } from './steps/mapping.js';
+import { auditBase, reproduceBreakage } from './steps/migration-checks.js';
 import { prepare } from './steps/prepare.js';
 import { research } from './steps/research.js';
 import { revise } from './steps/revise.js';
@@ -20,7 +20,8 @@ import { search } from './steps/search.js';
 import { understand } from './steps/understand.js';
 
 const attempt: StepFunction = (run) => {
-  const { revision } = run.state.started.task;
+  const { revision, migration } = run.state.started.task;
+  if (migration?.example) return proposeBundled(run, migration.example.proposals);
   return revision ? revise(run, revision) : execute(run);
 };
 
@@ -28,12 +29,12 @@ const STEPS: Record<Step, StepFunction> = {
   understand,
   prepare,
   explore,
-  reproduce,
+  reproduce: (run) => (run.state.started.task.goal === 'migrate' ? reproduceBreakage(run) : reproduce(run)),
   research,
   search,
   plan,
   execute: attempt,
-  verify,
+  verify: (run) => (run.state.started.task.migration?.isAuditOnly ? auditBase(run) : verify(run)),
   submit,
 };
 
@@ -42,27 +43,16 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
   const journal = await openJournal(setup);
   if (journal.state.ending) return { ...journal.state, ending: journal.state.ending };
 
-  const { task, limits } = journal.state.started;
-  const deadline = startDeadline(limits.runTimeoutMs);
+  const deadline = startDeadline(journal.state.started.limits.runTimeoutMs);
   const signal = AbortSignal.any([setup.signal, deadline.signal]);
-  const labWith = (found?: SetupCommands) =>
-    new Lab({
-      ...setup,
-      settings: { ...setup.settings, ...(found && { setupCommands: found.setup, testCommand: found.test }) },
-      isGivenCheck: task.givenCheck !== null,
-      limits,
-      signal,
-      onCommand: (purpose, command, { exitCode, output, durationMs }) =>
-        journal.record({ type: 'command_ran', purpose, command, exitCode, output, durationMs }),
-    });
-  const usualLab = labWith();
-  let foundLab: Lab | undefined;
+  const labs = openLabs(setup, journal, signal);
   let map: Promise<CodeMap> | undefined;
   const { approveEdit: ask } = setup;
   const run: Run = {
     setup: { ...setup, approveEdit: ask && ((edit, stop) => deadline.pausedFor(() => ask(edit, stop))) },
     signal,
-    labWith,
+    labWith: labs.labWith,
+    offTheClock: deadline.pausedFor,
     record: journal.record,
     codeMap() {
       map ??= mapBase(setup, signal);
@@ -72,9 +62,7 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
       return journal.state;
     },
     get lab() {
-      const found = foundCommands(journal.state);
-      foundLab ??= found && labWith(found);
-      return foundLab ?? usualLab;
+      return labs.current();
     },
   };
 
@@ -86,7 +74,7 @@ export async function runTask(setup: RunSetup): Promise<EndedRun> {
     return { ...run.state, ending: run.state.ending ?? ending };
   } finally {
     deadline.clear();
-    await Promise.all([usualLab.dispose(), foundLab?.dispose()]);
+    await labs.dispose();
   }
 }
 
@@ -98,11 +86,6 @@ export async function endRun(store: Store, ending: Ending): Promise<boolean> {
     await store.append({ version: EVENT_VERSION, seq: last.seq + 1, at, type: 'run_ended', ...ending });
   }
   return last !== undefined;
-}
-
-function foundCommands({ prepared }: RunState): SetupCommands | undefined {
-  if (!prepared?.setup?.isFound || !prepared.baseline) return undefined;
-  return { setup: prepared.setup.commands ?? [], test: prepared.baseline.command };
 }
 
 async function takeSteps(run: Run, first: Step | undefined): Promise<Ending> {

@@ -53,10 +53,12 @@ export type Work = Pick<
 export interface Run {
   readonly setup: RunSetup;
   readonly state: RunState;
-  /** Set up as the log says: by the settings, or by the commands that a model found. */
+  /** Set up as the log says: by the settings, or by the commands that a model found, and with any upgrade. */
   readonly lab: Lab;
   /** A lab with other commands, which its caller disposes of. */
   labWith(commands: SetupCommands): Lab;
+  /** The time that this takes does not count against the run's. */
+  offTheClock<T>(work: () => Promise<T>): Promise<T>;
   /** The base's map. It is made at the first call. */
   codeMap(): Promise<CodeMap>;
   /** Also fires when the run's time is up. */

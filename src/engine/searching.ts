@@ -13,7 +13,8 @@ export function searchBudgetOf({ started: { limits, model, task }, reproduction 
 /** The search is still to run, or its finds wait for the model's choice. */
 export function isSearchDue(state: RunState): boolean {
   const { reproduction, search, editChoice, started } = state;
-  if (!reproduction || searchBudgetOf(state) === 0) return false;
+  // A blind edit can cite nothing.
+  if (!reproduction || state.subject || searchBudgetOf(state) === 0) return false;
   if (!search) return true;
   const isThin = reproduction.failing.length === 1 || reproduction.origin === 'crash' || search.isCutShort;
   const isInDoubt = search.finds.length > (isThin ? 0 : 1);

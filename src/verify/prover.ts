@@ -95,7 +95,8 @@ export class Prover {
     const refusals = admit(patch, suite.bench);
     if (refusals.length > 0) return { verdict: verdictWithoutRuns('rejected', patch, refusals) };
     const sides = this.split(patch);
-    const inspection = suite.meanwhile(() => inspect({ tree: suite.bench.tree, ...sides }));
+    const { tree, migration } = suite.bench;
+    const inspection = suite.meanwhile(() => inspect({ tree, ...sides, cases: migration?.contract?.cases }));
     let scope = await scopeOf(suite, sides);
     let verdict = await runInStages(suite, { patch, sides, only: scope.only });
     // A package may be checked by a step that reports no tests.

@@ -18,7 +18,6 @@ export async function runChecks(
   const callAdapter = () => runCases(sandbox, contract.adapter, contract.cases, options.timeoutMs);
   if (command === describeAdapter(contract.adapter)) return callAdapter();
 
-  // The tests go first, since their command may build what the adapter runs.
   const suite = await runTests(sandbox, command, options);
   const cases = await callAdapter();
   const hasHung = suite.exitCode === null || cases.exitCode === null;

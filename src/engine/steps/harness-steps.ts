@@ -1,17 +1,21 @@
 import { hasCode } from '../../core/errors.js';
 import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
+import { sourcesOf } from '../../core/research.js';
 import type { RunState, TriedCandidate } from '../../core/run-state.js';
 import type { Candidate } from '../../core/task.js';
 import { listSome } from '../../core/text.js';
-import type { Verdict } from '../../core/verdict.js';
+import { remainderAfter } from '../../core/tree-with.js';
+import type { Reason, Verdict } from '../../core/verdict.js';
 import { classifyFix } from '../../repair/bug-class/index.js';
 import { proposalText } from '../../report/pull-request.js';
 import { revisionText } from '../../report/revision.js';
+import { checkCitations } from '../../research/citations.js';
 import { InstallFailure } from '../../setup/install.js';
 import { rateConfidence } from '../../verify/confidence.js';
-import type { Proof } from '../../verify/prover.js';
+import { proveMigration } from '../../verify/migration.js';
+import type { Proof, ProofOptions } from '../../verify/prover.js';
 import { joinSides, splitSides } from '../../verify/sides.js';
-import { amend, certify, inconclusive, verdictOnBadDiff } from '../../verify/verdicts.js';
+import { amend, certify, inconclusive, verdictOnBadDiff, verdictWithoutRuns } from '../../verify/verdicts.js';
 import { nextLead } from '../decide.js';
 import type { Run } from '../run.js';
 import { nextFind } from '../searching.js';
@@ -26,6 +30,13 @@ export async function plan({ state, record }: Run): Promise<undefined> {
   const candidate = lead ? { ...lead, patch: joinSides({ test: frozenTest, source: lead.patch }) } : nextFind(state);
   if (candidate) await record({ type: 'candidate_proposed', number: state.candidates.length + 1, candidate });
   else await record({ type: 'attempt_started', attempt: state.attempts + 1 });
+}
+
+/** An example's next proposal takes the place of an attempt by the model. */
+export async function proposeBundled({ state, record }: Run, proposals: readonly Candidate[]): Promise<undefined> {
+  const candidate = proposals[state.candidates.length];
+  if (!candidate) throw new Error('The example has no more proposals.');
+  await record({ type: 'candidate_proposed', number: state.candidates.length + 1, candidate });
 }
 
 export async function verify(run: Run): Promise<undefined> {
@@ -46,9 +57,9 @@ async function judge(run: Run, candidate: TriedCandidate): Promise<void> {
     const { test } = splitSides(patch);
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
   }
-  const confidence = verdict.verdict === 'verified' ? rateConfidence(patch, verdict, candidate.search) : null;
+  const confidence = verdict.verdict === 'verified' ? rateConfidence(remainderAfter(state.upgrade?.patch ?? [], patch), verdict, candidate.search) : null;
   const bugClass =
-    verdict.verdict === 'verified'
+    verdict.verdict === 'verified' && !state.subject
       ? await unlessBroken(run, classifyFix(splitSides(patch).source), undefined)
       : undefined;
   await record({ type: 'candidate_judged', number, verdict, confidence, bugClass });
@@ -59,19 +70,32 @@ async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
   const { understood, prepared } = run.state;
   const refusal = understood?.leads.find((lead) => lead.source === source && lead.quoted === quoted)?.refusal;
   if (refusal) return { verdict: refusal };
+  const miscited = citationReasons(candidate, run.state);
+  if (miscited.length > 0) return { verdict: verdictWithoutRuns('rejected', patch, miscited) };
   const { baseline, problem } = prepared ?? {};
   if (problem?.isCertain) return { verdict: inconclusive(patch, problem, problem.output ?? baseline?.run.output) };
   if (!baseline) throw new Error('A proof needs a baseline.');
 
   const isOwn = source === 'model';
-  return (await run.lab.prover(baseline)).prove(patch, {
+  const prover = await run.lab.prover(baseline);
+  const options: ProofOptions = {
     audit: run.setup.audit,
     // A reviewer may well ask for what no test needs, and a person's commits are not ours to trim.
     mayTrim: isOwn && !run.state.started.task.revision,
     // The search has tried far more of its neighbours already.
     skipsMutants: candidate.search !== undefined,
-    secondOpinion: async () => secondOpinionOn(candidate, run.state) ?? (isOwn ? askSecondOpinion(run) : []),
-  });
+    // A model that has not read the sources would write its tests for the old version.
+    secondOpinion: async () =>
+      secondOpinionOn(candidate, run.state) ?? (isOwn && !run.state.subject ? askSecondOpinion(run) : []),
+  };
+  const { migration } = prover.suite.bench;
+  return migration ? proveMigration(prover, migration, patch, options) : prover.prove(patch, options);
+}
+
+/** Once a run has sources, each proposal must quote them truly. */
+function citationReasons({ source, citations = [] }: Candidate, { research }: RunState): Reason[] {
+  if (!research || (source !== 'model' && source !== 'bundled')) return [];
+  return checkCitations(citations, sourcesOf(research)).map((message) => ({ code: 'citation_failed', message }));
 }
 
 /** The proof takes any old failure that is mended. Where the issue names its tests, it must be those. */

@@ -5,15 +5,17 @@ import { conversationOf } from '../conversation.js';
 import type { Run } from '../run.js';
 import { withWorkspace } from '../workspace.js';
 import { recordRanking } from './mapping.js';
+import { prepareMigration } from './prepare-migration.js';
 
 /** Installs, runs the suite once, and ranks the files. Where that fails, a model gets a bounded try at commands that work. */
 export async function prepare(run: Run): Promise<undefined> {
   const { setupCommands, build } = run.setup.settings;
   // The worker maps the code while the sandbox is busy. Whoever asks for the map hears of a failure.
   if (run.state.started.task.goal !== 'verify') run.codeMap().catch(() => {});
-  const usual = await run.lab.prepare();
+  const { goal, migration } = run.state.started.task;
+  const usual = await (migration && goal === 'migrate' ? prepareMigration(run, migration.subject) : run.lab.prepare());
   await recordRanking(run);
-  const found = isWorthAsking(run, usual) ? await askModel(run, usual) : null;
+  const found = !migration && isWorthAsking(run, usual) ? await askModel(run, usual) : null;
   const commands = found?.commands.setup ?? (setupCommands && [...setupCommands]);
   const setup = commands || build !== 'auto' ? { commands, build, isFound: found !== null } : undefined;
   await run.record({ type: 'prepared', ...(found?.preparation ?? usual), setup });

@@ -26,7 +26,8 @@ export const understand: StepFunction = async (run) => {
     return undefined;
   }
 
-  if (task.revision) {
+  // A quoted diff cites no source, so a migration takes none.
+  if (task.revision || task.goal === 'migrate') {
     await run.record({ type: 'understood', kind: 'testable', leads: [] });
     return undefined;
   }

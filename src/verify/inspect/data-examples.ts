@@ -1,4 +1,5 @@
 import { parse as parseYaml } from 'yaml';
+import type { Case } from '../../core/cases.js';
 import { type Example, exampleOfCells } from './examples.js';
 import type { Value } from './values.js';
 
@@ -20,6 +21,12 @@ export function dataExamplesIn(path: string, bytes: Buffer, oldBytes?: Buffer): 
     .slice(0, MAX_ROWS)
     .flatMap(exampleOfCells)
     .map((example) => ({ ...example, expected: example.expected.flatMap(readingsOf), isGuess: true }));
+}
+
+/** A migration's protected cases are no part of its patch, but its author has seen them. */
+export function examplesInCases(cases: readonly Case[]): Example[] {
+  const rows = cases.map(({ input, expected }) => `{"input":${input},"expected":${expected}}`);
+  return dataExamplesIn('cases.json', Buffer.from(`[${rows}]`));
 }
 
 function rowsOf(path: string, bytes: Buffer | undefined): Value[][] {

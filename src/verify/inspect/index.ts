@@ -1,7 +1,8 @@
+import type { Case } from '../../core/cases.js';
 import type { Patch } from '../../core/patch.js';
 import type { BaseTree } from '../../core/ports/source.js';
 import { changedFiles } from './changed-file.js';
-import { dataExamplesIn } from './data-examples.js';
+import { dataExamplesIn, examplesInCases } from './data-examples.js';
 import { examplesIn } from './examples.js';
 import { mendedExamples } from './mended-examples.js';
 import { findSpecialCases } from './special-cased-input.js';
@@ -22,10 +23,11 @@ export interface Inspection {
 }
 
 /** Reads what a patch adds, for the ways of passing a test that no run can tell from a fix. */
-export async function inspect(sides: { tree: BaseTree; test: Patch; source: Patch }): Promise<Inspection> {
+export async function inspect(sides: { tree: BaseTree; test: Patch; source: Patch; cases?: readonly Case[] }): Promise<Inspection> {
   const [tests, sources] = [await changedFiles(sides.test), await changedFiles(sides.source)];
   const examples = [
     ...tests.flatMap(examplesIn),
+    ...examplesInCases(sides.cases ?? []),
     ...sides.test.flatMap(({ path, before, after }) => (after ? dataExamplesIn(path, after.bytes, before?.bytes) : [])),
   ];
   const as = (code: Suspicion['code'], messages: string[]) =>
