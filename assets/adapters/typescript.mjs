@@ -33,7 +33,12 @@ export async function typeScriptLoader(file) {
 /** TypeScript names a neighbour with no extension, or with that of its compiled form. */
 export function resolve(specifier, context, next) {
   if (!specifier.startsWith('.') || !TYPESCRIPT.test(context.parentURL ?? '')) return next(specifier, context);
-  const spellings = [specifier.replace(/\.([cm]?)js$/, '.$1ts'), `${specifier}.ts`, `${specifier}/index.ts`, `${specifier}.js`];
+  const spellings = [
+    specifier.replace(/\.([cm]?)js$/, '.$1ts'),
+    `${specifier}.ts`,
+    `${specifier}/index.ts`,
+    `${specifier}.js`,
+  ];
   const found = spellings.find((path) => /\.[cm]?[jt]s$/.test(path) && existsSync(new URL(path, context.parentURL)));
   return next(found ?? specifier, context);
 }

@@ -82,20 +82,30 @@ async function askedBy(flags: MigrateFlags, terminal: Terminal): Promise<AskedMi
   };
 }
 
-async function planExample(name: string, words: string[], given: MigrateFlags, usual: Settings, terminal: Terminal): Promise<Plan> {
+async function planExample(
+  name: string,
+  words: string[],
+  given: MigrateFlags,
+  usual: Settings,
+  terminal: Terminal,
+): Promise<Plan> {
   const own = (['vendor', 'to', 'adapter', 'adapterCommand', 'cases', 'url', 'audit', 'testCommand'] as const).find(
     (flag) => given[flag] !== undefined,
   );
   if (own || words.length > 0) {
     const what = own ? `--${own.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)}` : 'an issue';
-    throw usageError(`An example brings its own project, cases and evidence, so it does not take ${what}.`, 'Leave that out.');
+    throw usageError(
+      `An example brings its own project, cases and evidence, so it does not take ${what}.`,
+      'Leave that out.',
+    );
   }
   const { folder, audit, asked, bundled } = await unpackExample(name);
   const tell = tellOn(terminal);
   tell(`The example's project is copied to ${folder}${given.repo === undefined ? '' : '; --repo is not used'}.`);
   // Docker would have to pull an image, and the example is to work with no network.
   const isLocal = !usual.env.PATCHPILOT_SANDBOX && !usual.chosen.image && (await hasPython(usual));
-  if (isLocal) tell("Its code is PatchPilot's own, so it runs on this machine's Python. For a container, add --sandbox docker.");
+  if (isLocal)
+    tell("Its code is PatchPilot's own, so it runs on this machine's Python. For a container, add --sandbox docker.");
   return {
     asked,
     bundled,

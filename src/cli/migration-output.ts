@@ -18,7 +18,11 @@ export function migrationLines(event: RunEvent, { subject }: RunState): string {
     case 'researched':
       return researchLines(event.research);
     case 'candidate_proposed':
-      return lines(...(event.candidate.citations ?? []).map(({ source, quote }) => `    “${oneLine(quote, 160)}” (${oneLine(source, 200)})`));
+      return lines(
+        ...(event.candidate.citations ?? []).map(
+          ({ source, quote }) => `    “${oneLine(quote, 160)}” (${oneLine(source, 200)})`,
+        ),
+      );
     case 'candidate_judged':
       return lines(event.verdict.cases && `  ${tallyOf(event.verdict.cases)}`);
     default:

@@ -25,14 +25,17 @@ const isObject = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function fieldOf(object: Fields, field: keyof typeof FIELDS): unknown {
-  const entries = new Map(Object.entries(object).map(([key, value]) => [key.toLowerCase().replace(/[\s_-]/g, ''), value]));
+  const entries = new Map(
+    Object.entries(object).map(([key, value]) => [key.toLowerCase().replace(/[\s_-]/g, ''), value]),
+  );
   return FIELDS[field].map((spelling) => entries.get(spelling)).find((value) => value !== undefined);
 }
 
 /** Reads cases as people save them: a list, a list under `cases`, an object by name, or one case a line. */
 export function parseCases(bytes: Buffer, fileName: string): Case[] {
   const refuse: Refuse = (problem, remedy = SHAPE) => new PatchPilotError('usage', `${fileName} ${problem}.`, remedy);
-  if (bytes.length > MAX_CASES_BYTES) throw refuse(`is larger than ${MAX_CASES_BYTES / 2 ** 20} MB`, 'Keep fewer cases.');
+  if (bytes.length > MAX_CASES_BYTES)
+    throw refuse(`is larger than ${MAX_CASES_BYTES / 2 ** 20} MB`, 'Keep fewer cases.');
   const text = decodeText(bytes).replace(/\r\n?/g, '\n');
   const entries = text.trim() === '' ? [] : entriesOf(parseDocument(text, refuse));
   if (entries.length === 0) throw refuse('holds no cases');

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
 
 /** Stands for the file of a test that is a protected case. */
@@ -14,6 +15,11 @@ export const caseSchema = z.object({
   error: z.string().optional(),
 });
 export type Case = z.infer<typeof caseSchema>;
+
+export function hashCases(cases: readonly Case[]): string {
+  const fields = cases.map(({ name, input, expected, error }) => [name, input, expected, error]);
+  return createHash('sha256').update(JSON.stringify(fields)).digest('hex');
+}
 
 const adapterSchema = z.union([
   /** A function of one argument, in Python, JavaScript or TypeScript. */

@@ -19,6 +19,11 @@ export const COMMANDS = {
     does: 'Runs again, knowing every failed hypothesis. With no hint, first proves the fix on a base that has moved.',
   },
   reproduce: { takes: 'hint', places: ['issue'], does: 'Posts a failing test, and no fix.' },
+  migrate: {
+    takes: 'vendor version',
+    places: ['issue'],
+    does: "Moves the code to a vendor's or a package's new version, citing its documentation.",
+  },
   revise: {
     takes: 'words',
     places: ['own_pull_request'],

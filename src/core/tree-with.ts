@@ -21,7 +21,10 @@ export async function treeWith(tree: BaseTree, edits: Patch): Promise<BaseTree> 
 /** One patch that does what these two do in turn. */
 export function followedBy(first: Patch, second: Patch): Patch {
   const earlier = new Map(first.map((change) => [change.path, change]));
-  return toPatch([...first, ...second.map((change) => ({ ...(earlier.get(change.path) ?? change), after: change.after }))]);
+  return toPatch([
+    ...first,
+    ...second.map((change) => ({ ...(earlier.get(change.path) ?? change), after: change.after })),
+  ]);
 }
 
 /** What is left of a patch to do once `first` is applied. That includes undoing whatever of `first` it lacks. */

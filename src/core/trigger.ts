@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-export const TRIGGER_VERSION = 2;
+export const TRIGGER_VERSION = 3;
 
-/** What a webhook asked for, as it gave it. It is stored, so its form has a version; 2 only adds to 1. */
+/** What a webhook asked for, as it gave it. It is stored, so its form has a version; so far, each only adds. */
 export const triggerSchema = z.object({
-  version: z.literal([1, TRIGGER_VERSION]),
+  version: z.literal([1, 2, TRIGGER_VERSION]),
   kind: z.enum([
     'label',
     'unlabelled',
@@ -13,6 +13,7 @@ export const triggerSchema = z.object({
     'ci_failed',
     'retry',
     'reproduce',
+    'migrate',
     'revise',
     'verify',
     'stop',

@@ -20,7 +20,9 @@ export function nothingBreaks({ subject, upgrade }: RunState): Ending {
 
 export function audited(state: RunState, { reasons, audit, cases = [], outputAfter }: EventOf<'audited'>): Ending {
   const broken = brokenCases(state);
-  const known = broken ? `The protected cases fail${broken.length > 0 ? ` (${broken.length})` : ''}.` : 'The protected cases pass.';
+  const known = broken
+    ? `The protected cases fail${broken.length > 0 ? ` (${broken.length})` : ''}.`
+    : 'The protected cases pass.';
   const failures = cases.flatMap(({ name, failure }) => (failure === undefined ? [] : `${name}\n${failure}`));
   const hidden = reasons.map(({ code, message }) => `${message} (${code})`).join(' ');
   const reason = `${known} ${hidden || `The audit passes, all ${audit?.of ?? 0} of it.`} No change was asked for.`;
@@ -34,7 +36,12 @@ export function audited(state: RunState, { reasons, audit, cases = [], outputAft
 }
 
 /** A search that failed is somebody's outage; one that found nothing is an answer. */
-export function withoutEvidence({ kind, message, remedy, passedOver }: Exclude<Research, { kind: 'evidence' }>): Ending {
+export function withoutEvidence({
+  kind,
+  message,
+  remedy,
+  passedOver,
+}: Exclude<Research, { kind: 'evidence' }>): Ending {
   return {
     outcome: kind === 'no_evidence' ? 'unresolved' : 'error',
     reason: `${message} Without evidence, no change is proposed.`,

@@ -19,6 +19,6 @@ export function brokenCases(state: RunState): string[] | null {
   const [run, terms] = [state.prepared?.baseline?.run, termsOf(state)];
   if (!run || !terms || run.exitCode === 0) return null;
   const failed = (run.tests ?? []).filter(({ status }) => status === 'failed').map(({ id }) => id);
-  const broken = failed.filter((id) => isProtectedTest(id, terms));
-  return broken.length > 0 || (failed.length === 0 && !terms.contract) ? broken : null;
+  const broken = failed.filter((id) => mustPassWhole(state) || isProtectedTest(id, terms));
+  return broken.length > 0 || (failed.length === 0 && (mustPassWhole(state) || !terms.contract)) ? broken : null;
 }

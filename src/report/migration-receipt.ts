@@ -29,7 +29,12 @@ export function migrationRecordOf(state: RunState, fix: Candidate): MigrationRec
   const { migration } = started.task;
   const terms = migration && {
     cases: migration.contract && { ...migration.contract, sha256: hashCases(migration.contract.cases) },
-    upgrade: upgrade && { from: upgrade.from, to: upgrade.to, failedBefore: upgrade.failedBefore, diff: diffText(upgrade.patch) },
+    upgrade: upgrade && {
+      from: upgrade.from,
+      to: upgrade.to,
+      failedBefore: upgrade.failedBefore,
+      diff: diffText(upgrade.patch),
+    },
   };
   return {
     subject,
@@ -40,7 +45,10 @@ export function migrationRecordOf(state: RunState, fix: Candidate): MigrationRec
 }
 
 /** What holds a replay to the same terms. Throws `patch_invalid` if the upgrade does not apply to this tree. */
-export async function migrationToReplay({ subject, terms }: MigrationRecord, tree: BaseTree): Promise<Migration | undefined> {
+export async function migrationToReplay(
+  { subject, terms }: MigrationRecord,
+  tree: BaseTree,
+): Promise<Migration | undefined> {
   if (!terms) return undefined;
   const upgrade = terms.upgrade && { ...terms.upgrade, patch: await tree.applyDiff(Buffer.from(terms.upgrade.diff)) };
   return { subject, urls: [], contract: terms.cases, upgrade: upgrade ?? undefined };

@@ -4,7 +4,7 @@ import { nearest } from '../core/nearest.js';
 import type { Trigger } from '../core/trigger.js';
 import { blocks, code, codeList, prose } from './markdown.js';
 import { HOW_TO_REVISE_AGAIN } from './revision.js';
-import { HOW_TO_REPRODUCE_AGAIN, HOW_TO_RETRY, HOW_TO_VERIFY_AGAIN } from './status.js';
+import { HOW_TO_MIGRATE_AGAIN, HOW_TO_REPRODUCE_AGAIN, HOW_TO_RETRY, HOW_TO_VERIFY_AGAIN } from './status.js';
 
 /** Comments for a job that does not become a run. */
 
@@ -17,6 +17,7 @@ const PLACES: Record<Place, string> = {
 const HOW_TO_ASK_AGAIN: Partial<Record<Trigger['kind'], string>> = {
   verify: HOW_TO_VERIFY_AGAIN,
   reproduce: HOW_TO_REPRODUCE_AGAIN,
+  migrate: HOW_TO_MIGRATE_AGAIN,
   revise: HOW_TO_REVISE_AGAIN,
   review: HOW_TO_REVISE_AGAIN,
   ci_failed: HOW_TO_REVISE_AGAIN,

@@ -5,6 +5,7 @@ import { count, shellQuote } from '../core/text.js';
 import { type Confidence, isSuspicion, type Verdict, type Warning } from '../core/verdict.js';
 import { describeReasons } from './hypothesis.js';
 import { blocks, bullets, code, codeList, fence, fitted, folded, MAX_BODY_BYTES, prose } from './markdown.js';
+import { describeTerms } from './migration.js';
 import { receiptOf, serializeReceipt } from './receipt.js';
 
 const MAX_TESTS_SHOWN = 5;
@@ -41,6 +42,7 @@ export function describeProof(state: RunState, { verdict, confidence }: Judged, 
   return blocks(
     `**Proof.** ${describeSetting(state)}`,
     proofTable(verdict),
+    describeTerms(state),
     verdict.outputBefore && folded('The failure before the fix', fence(verdict.outputBefore, 'text', 3000 * room)),
     verdict.outputAfter && folded('What the independent tests found', fence(verdict.outputAfter, 'text', 3000 * room)),
     `**Suite.** ${describeSuite(verdict)}${verdict.linted.length > 0 ? ` Lint passes: ${codeList(verdict.linted)}.` : ''}`,
@@ -53,7 +55,11 @@ export function describeProof(state: RunState, { verdict, confidence }: Judged, 
 
 /** The one command that repeats a proof, in a clone that has fetched the commit. */
 export function describeReplay({ started, prepared }: RunState, commit: string): string {
-  const { goal, base } = started.task;
+  const { goal, base, migration } = started.task;
+  if (migration) {
+    const command = fence(`patchpilot verify --receipt receipt.json --base ${base.commit}`, 'sh', 2000);
+    return blocks("To repeat the proof in a clone, save the receipt from this commit's check:", command);
+  }
   // A pull request is proved by the default branch's configuration, which the commit that it branched from may lack.
   const { baseline, image, setup } = prepared ?? {};
   const options = [

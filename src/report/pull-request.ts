@@ -9,6 +9,7 @@ import { count, listSome } from '../core/text.js';
 import { closingLine, commitMessage, commitSubject } from './commit-message.js';
 import { describeReasons } from './hypothesis.js';
 import { blocks, bullets, code, defuseClosings, fence, fitted, folded, MAX_BODY_BYTES, prose } from './markdown.js';
+import { describeCitations } from './migration.js';
 import { describeUsage } from './progress.js';
 import { checkReport, describeAlerts, describeProof, describeReplay } from './proof.js';
 import { isProved } from './template/checklist.js';
@@ -50,7 +51,7 @@ function pullRequestBody(state: RunState, fix: ProvedCandidate, commit: string):
         `**Cost.** ${prose(describeUsage(state))}`,
       );
       const answers = {
-        cause: defuseClosings(describeCause(fix)),
+        cause: defuseClosings(blocks(describeCause(fix), describeCitations(state, fix, room))),
         change: defuseClosings(describeChange(fix)),
         proof: defuseClosings(proof),
         link: closingLine(issue.number),
@@ -64,7 +65,13 @@ function pullRequestBody(state: RunState, fix: ProvedCandidate, commit: string):
 
 /** Cause, change, proof and confidence: what a reviewer needs, in the order they need it. */
 export function describeFix(state: RunState, fix: ProvedCandidate): string {
-  return blocks(describeAlerts(fix.verdict, 1), describeCause(fix), describeChange(fix), describeProof(state, fix, 1));
+  return blocks(
+    describeAlerts(fix.verdict, 1),
+    describeCause(fix),
+    describeCitations(state, fix, 1),
+    describeChange(fix),
+    describeProof(state, fix, 1),
+  );
 }
 
 function describeCause({ change, summary }: ProvedCandidate): string {

@@ -8,12 +8,14 @@ import type { RunState } from '../core/run-state.js';
 import { BUILD_CHOICES } from '../core/task.js';
 import { decodeText } from '../core/text.js';
 import { testFatesSchema } from '../core/verdict.js';
+import { migrationRecordOf, migrationRecordSchema } from './migration-receipt.js';
 
-const RECEIPT_VERSION = 1;
+/** 2 adds `migration`. A receipt without that is still written as 1, which earlier releases can replay. */
+const RECEIPT_VERSION = 2;
 const MAX_TEST_DIFFERENCES = 20;
 
 const receiptSchema = z.object({
-  version: z.literal(RECEIPT_VERSION),
+  version: z.literal([1, RECEIPT_VERSION]),
   verdict: z.string(),
   reasons: z.array(z.string()),
   warnings: z.array(z.string()),
@@ -29,6 +31,7 @@ const receiptSchema = z.object({
     build: z.enum(BUILD_CHOICES).optional(),
   }),
   audit: z.object({ sha256: z.string() }).nullable(),
+  migration: migrationRecordSchema.optional(),
   tests: z.array(testFatesSchema),
   /** Of all the fields above. It shows a change; it is no signature. */
   sha256: z.string(),
@@ -49,13 +52,15 @@ function digestOf(receipt: Receipt): string {
 /** Binds the run's proof. `null` if no tests were run on the patch that it stands behind, or was given. */
 export function receiptOf(state: RunState): Receipt | null {
   const { task } = state.started;
-  const { patch = [], verdict } = (task.goal === 'verify' ? state.candidates[0] : provedCandidate(state)) ?? {};
+  const fix = task.goal === 'verify' ? state.candidates[0] : provedCandidate(state);
   const { baseline, image = null, setup } = state.prepared ?? {};
-  if (!verdict || !baseline || verdict.tests.length === 0) return null;
+  if (!fix?.verdict || !baseline || fix.verdict.tests.length === 0) return null;
+  const { patch, verdict } = fix;
+  const migration = migrationRecordOf(state, fix);
   const undo = patch.map(({ path, before, after }) => ({ path, before: after, after: before }));
   const codesOf = (findings: readonly { code: string }[]) => [...new Set(findings.map(({ code }) => code))];
   const receipt: Receipt = {
-    version: RECEIPT_VERSION,
+    version: migration ? RECEIPT_VERSION : 1,
     verdict: verdict.verdict,
     reasons: codesOf(verdict.reasons),
     warnings: codesOf(verdict.warnings),
@@ -69,6 +74,7 @@ export function receiptOf(state: RunState): Receipt | null {
       ...(setup && { setup: setup.commands ?? undefined, build: setup.build }),
     },
     audit: task.auditHash === null ? null : { sha256: task.auditHash },
+    ...(migration && { migration }),
     tests: verdict.tests.toSorted((a, b) => (a.test < b.test ? -1 : 1)),
     sha256: '',
   };
@@ -141,7 +147,7 @@ export function compareReceipts(recorded: Receipt, replay: RunState): Difference
       'The audit',
       recorded.audit?.sha256 ?? 'none',
       task.auditHash ?? 'none',
-      recorded.audit ? ' Pass the same --audit folder.' : ' Leave --audit out.',
+      recorded.audit ? ' Pass the same --audit.' : ' Leave --audit out.',
     ),
     ...differs(
       'verdict',

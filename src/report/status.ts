@@ -5,6 +5,7 @@ import { failedHypotheses, provedCandidate } from '../core/findings.js';
 import type { Publication } from '../core/ports/publisher.js';
 import type { RunState } from '../core/run-state.js';
 import { blocks, bullets, code, codeList, fence, fitted, prose } from './markdown.js';
+import { researchSteps } from './migration.js';
 import { activityOf, describeBaseline, describeUsage, HEADLINES } from './progress.js';
 import { describeReplay, describeVerdict, verdictHeadline } from './proof.js';
 import { describeFruitlessSearch } from './search.js';
@@ -15,6 +16,8 @@ const MAX_LISTED = 10;
 export const HOW_TO_RETRY = 'A maintainer can comment `/patchpilot retry`, with a hint if there is one.';
 
 export const HOW_TO_REPRODUCE_AGAIN = 'A maintainer can comment `/patchpilot reproduce`, with a hint if there is one.';
+
+export const HOW_TO_MIGRATE_AGAIN = 'A maintainer can comment `/patchpilot migrate`, with the vendor and the version.';
 
 export const HOW_TO_VERIFY_AGAIN = 'A maintainer can comment `/patchpilot verify` to try again.';
 
@@ -97,6 +100,7 @@ export function describeProgress(state: RunState): string {
     ...setupWarnings(prepared).map((warning) => `⚠️ ${prose(warning, 700)}`),
     baseline && `✅ On ${prose(base.description, 300)}, ${code(baseline.command)} ${describeBaseline(baseline.run)}`,
     reproduction && `✅ Reproduced by ${codeList(reproduction.failing)}`,
+    ...researchSteps(state),
     ...rejected.slice(-MAX_LISTED),
     search && `🔎 ${search}`,
     proved && `✅ Proved: ${prose(proved.change?.split('\n')[0] ?? proved.summary, 200)}`,

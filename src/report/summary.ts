@@ -2,6 +2,7 @@ import { failedHypotheses, provedCandidate } from '../core/findings.js';
 import type { RunState } from '../core/run-state.js';
 import { hypothesisComment } from './hypothesis.js';
 import { blocks, prose } from './markdown.js';
+import { BUNDLED_NOTICE } from './migration.js';
 import { describeUsage, HEADLINES } from './progress.js';
 import { describeFix } from './pull-request.js';
 import { describeEnding, describeProgress, statusComment } from './status.js';
@@ -14,6 +15,7 @@ export function runSummary(state: RunState): string {
   const earlier = started.task.earlierHypotheses.length;
   const text = blocks(
     `# ${prose(started.task.issue.title, 300)}`,
+    started.task.migration?.example && `> ${BUNDLED_NOTICE}`,
     ending ? `## ${HEADLINES[ending.outcome]} (\`${ending.outcome}\`)` : '## Not finished',
     ending && describeEnding(ending, publication),
     describeProgress(state),

@@ -12,6 +12,8 @@ import { openRepository, withBase } from './bases.js';
 import { pullRequestChange, withTree } from './changes.js';
 import { readConventions } from './conventions.js';
 import { parentOf, type RunContext } from './job-context.js';
+import { equippedToMigrate } from './migration.js';
+import { asAsked, inheritedTerms } from './migration-job.js';
 import { readRevision } from './revision-request.js';
 import { verification } from './verify-patch.js';
 
@@ -41,7 +43,8 @@ async function workOnIssue(context: RunContext, resumed: Task | undefined, { wor
     const publisher = githubPublisher(client, issueNumber, tree, (err) =>
       log.warn({ err }, 'The check was not posted.'),
     );
-    await work({ ...configured, task, tree, model, publisher });
+    const usual = { ...configured, task, tree, model, publisher };
+    await work(task.goal === 'migrate' ? equippedToMigrate(usual, context.settings) : usual);
   });
 }
 
@@ -53,10 +56,11 @@ async function taskOnIssue(context: RunContext, tree: BaseTree, issueNumber: num
 
   const plan = tree.base.commit ? await planBranch(context.client, issueNumber, tree.base.commit) : null;
   if (plan?.pullRequest && plan.isTakenOver) return takenOverNotice(plan.pullRequest.number);
-  const task = await taskFor(context, tree, { goal: 'fix', hint });
+  const task = await asAsked(context, tree, await taskFor(context, tree, { goal: 'fix', hint }));
   const { earlierFix } = task;
   if (!plan?.pullRequest || !earlierFix?.candidate.amendment) return task;
-  const wantsAnother = hint !== null || (earlierFix.wasPublished && earlierFix.tree === tree.base.tree);
+  const wantsAnother =
+    hint !== null || task.goal === 'migrate' || (earlierFix.wasPublished && earlierFix.tree === tree.base.tree);
   return wantsAnother ? revisedNotice(plan.pullRequest.number) : { ...task, keepsEarlierFix: true };
 }
 
@@ -74,11 +78,13 @@ async function revisePullRequest(context: RunContext, resumed: Task | undefined,
       pullRequest: { number, url, title, branch, head: change.commit },
       patch: await change.patchOn(tree, signal),
     };
-    const task = resumed ?? (await taskFor(context, tree, { goal: 'revise', revision }));
+    const task =
+      resumed ?? (await taskFor(context, tree, { goal: 'revise', revision, ...(await inheritedTerms(context, tree)) }));
     const publisher = revisionPublisher(client, revision.pullRequest, tree, (err) =>
       log.warn({ err }, 'GitHub refused part of the revision.'),
     );
-    await outlets.work({ ...configured, task, tree, model, publisher });
+    const settings = { ...configured.settings, testCommand: task.givenCheck ?? configured.settings.testCommand };
+    await outlets.work({ ...configured, settings, task, tree, model, publisher });
   });
 }
 

@@ -1,6 +1,8 @@
-import { realpath } from 'node:fs/promises';
+import { readFile, realpath, stat } from 'node:fs/promises';
 import { relative, sep } from 'node:path';
 import { folderSource, type Overlay } from '../adapters/git/folder.js';
+import { hashCases } from '../core/cases.js';
+import { MAX_CASES_BYTES, parseCases } from '../core/cases-file.js';
 import { hasCode, PatchPilotError } from '../core/errors.js';
 import { hashPatch, MAX_PATCH_BYTES, type Patch } from '../core/patch.js';
 import { isTreePath } from '../core/paths.js';
@@ -13,13 +15,18 @@ interface AuditFolder {
   hidden: Overlay;
 }
 
+/** A folder of hidden tests, or a file of hidden cases. */
 export async function readAudit(
   path: string | undefined,
   repository: string,
   signal: AbortSignal,
 ): Promise<AuditFolder> {
   if (path === undefined) return { audit: undefined, auditHash: null, hidden: [] };
+  const found = await stat(path).catch(() => null);
+  if (!found)
+    throw new PatchPilotError('usage', `There is no audit at ${path}.`, 'Name a folder of tests, or a file of cases.');
   const within = relative(await realpath(repository), await realpath(path)).replaceAll(sep, '/');
+  if (found.isFile()) return readAuditCases(path, found.size, within);
   if (/^(\.\.\/?)*$/.test(within)) {
     throw new PatchPilotError(
       'usage',
@@ -49,4 +56,12 @@ export async function readAudit(
   const folder = isTreePath(within) ? within : null;
   const hidden = folder ? files.map((file) => ({ path: `${folder}/${file.path}`, after: null })) : [];
   return { audit: { files, folder }, auditHash: hashPatch(files), hidden };
+}
+
+async function readAuditCases(path: string, size: number, within: string): Promise<AuditFolder> {
+  if (size > MAX_CASES_BYTES)
+    throw new PatchPilotError('usage', `${path} is larger than ${MAX_CASES_BYTES / 2 ** 20} MB.`, 'Keep fewer cases.');
+  const cases = parseCases(await readFile(path), path);
+  const hidden = isTreePath(within) ? [{ path: within, after: null }] : [];
+  return { audit: { cases }, auditHash: hashCases(cases), hidden };
 }

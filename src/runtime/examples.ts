@@ -16,7 +16,9 @@ const manifestSchema = z.object({
   to: z.string(),
   adapter: z.string(),
   /** The whole new text of the adapter's file is in `proposal-N`, beside this manifest. */
-  proposals: z.array(z.object({ cause: z.string(), title: z.string(), change: z.string(), quotes: z.array(z.string()) })),
+  proposals: z.array(
+    z.object({ cause: z.string(), title: z.string(), change: z.string(), quotes: z.array(z.string()) }),
+  ),
 });
 
 export interface Example {
@@ -31,14 +33,19 @@ export interface Example {
 export async function unpackExample(wanted: string): Promise<Example> {
   const name = EXAMPLE_NAMES.find((known) => known === wanted.trim().toLowerCase());
   if (!name)
-    throw new PatchPilotError('usage', `There is no example named "${oneLine(wanted, 100)}".`, `Try ${EXAMPLE_NAMES.join(' or ')}.`);
+    throw new PatchPilotError(
+      'usage',
+      `There is no example named "${oneLine(wanted, 100)}".`,
+      `Try ${EXAMPLE_NAMES.join(' or ')}.`,
+    );
   const read = (path: string) => readFile(assetUrl(`examples/${name}/${path}`));
   const { proposals, ...asked } = manifestSchema.parse(JSON.parse(String(await read('example.json'))));
 
   const folder = join(await mkdtemp(join(tmpdir(), 'patchpilot-example-')), name);
   await mkdir(folder);
   // A copy would keep the modes of a package that is installed read-only.
-  for (const file of await readdir(assetUrl(`examples/${name}/repo`))) await writeFile(join(folder, file), await read(`repo/${file}`));
+  for (const file of await readdir(assetUrl(`examples/${name}/repo`)))
+    await writeFile(join(folder, file), await read(`repo/${file}`));
 
   const source = toSource({
     address: `bundled:${name}/evidence.md`,
@@ -53,7 +60,9 @@ export async function unpackExample(wanted: string): Promise<Example> {
       source: 'bundled',
       summary: `Bundled proposal ${index + 1}: ${cause}`,
       change: `${title}\n${change}`,
-      patch: [{ path, before: await fileOf(`repo/${path}`), after: await fileOf(`proposal-${index + 1}${extname(path)}`) }],
+      patch: [
+        { path, before: await fileOf(`repo/${path}`), after: await fileOf(`proposal-${index + 1}${extname(path)}`) },
+      ],
       brought: 'fix',
       quoted: null,
       citations: quotes.map((quote) => ({ source: source.address, quote })),

@@ -14,6 +14,7 @@ import { receive } from './intake.js';
 import { IssueReporter } from './issue-reporter.js';
 import type { JobHandlers, RunningJob } from './job.js';
 import { contextOf, type JobContext, type RunContext, type Worker } from './job-context.js';
+import { docsFor } from './research.js';
 import { reportResult } from './results.js';
 import { runSpans } from './spans.js';
 
@@ -85,7 +86,7 @@ async function runAndReport(context: RunContext): Promise<void> {
 /** Trying again would not help, so the issue is told. */
 function isLasting(error: unknown, { tries }: RunningJob): error is PatchPilotError {
   if (hasCode(error, 'source_failed')) return tries >= MAX_CLONE_TRIES;
-  return isRefusal(error) || hasCode(error, 'config_invalid', 'repository_empty', 'patch_invalid');
+  return isRefusal(error) || hasCode(error, 'usage', 'config_invalid', 'repository_empty', 'patch_invalid');
 }
 
 async function giveUp(context: RunContext, problem: Problem): Promise<void> {
@@ -112,6 +113,7 @@ async function work(context: RunContext, parts: Work): Promise<void> {
       ...parts,
       id: job.id,
       sandboxes,
+      docs: docsFor(settings),
       mapCache: mapCacheFor(settings),
       store: job.store,
       budget: budgetFor(database, settings, { run: job.id, repositoryId: repository.id }),

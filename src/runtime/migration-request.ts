@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Adapter, Contract } from '../core/cases.js';
+import type { Adapter, Case, Contract } from '../core/cases.js';
 import { parseCases } from '../core/cases-file.js';
 import { PatchPilotError } from '../core/errors.js';
 import { nearest } from '../core/nearest.js';
@@ -41,7 +41,10 @@ export async function readMigration(asked: AskedMigration, tree: BaseTree): Prom
 function subjectOf({ vendor, to }: AskedMigration): Subject {
   const subject = { vendor: vendor.trim(), version: to.trim() };
   if (!subjectSchema.shape.vendor.safeParse(subject.vendor).success)
-    throw usage(`${quoted(vendor)} is no name of a vendor or package.`, 'Give one word, such as stripe or @scope/name.');
+    throw usage(
+      `${quoted(vendor)} is no name of a vendor or package.`,
+      'Give one word, such as stripe or @scope/name.',
+    );
   if (!subjectSchema.shape.version.safeParse(subject.version).success || !/\d/.test(to))
     throw usage(`${quoted(to)} is no version.`, 'Give one version and no range, such as 5.0.0 or 2025-03-31.basil.');
   return subject;
@@ -54,32 +57,56 @@ function urlsOf({ urls = [] }: AskedMigration): string[] {
   return [...urls];
 }
 
-async function contractOf({ adapter: named, adapterCommand, cases }: AskedMigration, tree: BaseTree): Promise<Contract | null> {
+async function contractOf(
+  { adapter: named, adapterCommand, cases }: AskedMigration,
+  tree: BaseTree,
+): Promise<Contract | null> {
   if (named !== undefined && adapterCommand !== undefined)
     throw usage('Both an adapter and an adapter command are given.', 'Keep one of them.');
   if (adapterCommand?.trim() === '') throw usage('The adapter command is empty.', 'Give a command, or leave it out.');
   const adapter = named === undefined ? adapterCommand && { command: adapterCommand } : functionAt(named, tree);
   if (!adapter && !cases) return null;
-  if (!adapter) throw usage('There are cases, but no adapter to call.', 'Add --adapter FILE:FUNCTION, or --adapter-command.');
-  if (!cases) throw usage('There is an adapter, but no cases.', 'Add --cases with a JSON file of inputs and expected outputs.');
+  if (!adapter)
+    throw usage('There are cases, but no adapter to call.', 'Add --adapter FILE:FUNCTION, or --adapter-command.');
+  if (!cases)
+    throw usage('There is an adapter, but no cases.', 'Add --cases with a JSON file of inputs and expected outputs.');
 
-  const file = cases.path === undefined ? null : treePath(cases.path);
-  if ('bytes' in cases) return { adapter, cases: parseCases(cases.bytes, cases.name), file };
-  const found = file !== null && tree.entries.has(file) ? await tree.read(file) : null;
-  if (!found) throw usage(`The repository has no file ${quoted(cases.path)}.`, 'Give its path from the root.');
-  return { adapter, cases: parseCases(found.bytes, cases.path), file };
+  return {
+    adapter,
+    cases: 'bytes' in cases ? parseCases(cases.bytes, cases.name) : await casesAt(treePath(cases.path), tree),
+    file: cases.path === undefined ? null : treePath(cases.path),
+  };
+}
+
+export async function casesAt(path: string, tree: BaseTree): Promise<Case[]> {
+  const file = tree.entries.has(path) ? await tree.read(path) : null;
+  if (!file) throw usage(`There is no file of cases at ${quoted(path)}.`, "Give its path from the repository's root.");
+  return parseCases(file.bytes, path);
 }
 
 /** A Python module may also be named with dots. */
 function functionAt(text: string, { entries }: BaseTree): Adapter {
   const [, place, name] = /^(.+?)(?:::?|#)([\p{L}_$][\p{L}\p{N}_$.]*)$/u.exec(text.trim()) ?? [];
-  if (!place || !name) throw usage(`${quoted(text)} names no function.`, 'Write FILE:FUNCTION, as in billing/adapter.py:summarize.');
+  if (!place || !name)
+    throw usage(`${quoted(text)} names no function.`, 'Write FILE:FUNCTION, as in billing/adapter.py:summarize.');
   const module = place.replaceAll('.', '/');
-  const spellings = [treePath(place), ...['', 'src/'].flatMap((root) => [`${root + module}.py`, `${root + module}/__init__.py`])];
+  const spellings = [
+    treePath(place),
+    ...['', 'src/'].flatMap((root) => [`${root + module}.py`, `${root + module}/__init__.py`]),
+  ];
   const path = spellings.find((spelling) => entries.has(spelling));
   if (path && CALLABLE.test(path)) return { path, name };
   if (path)
-    throw usage(`${path} is not Python, JavaScript or TypeScript.`, 'Use --adapter-command, with a command that reads JSON and prints JSON.');
-  const meant = nearest(place, [...entries.keys()].filter((file) => CALLABLE.test(file)));
-  throw usage(`The repository has no file ${quoted(place)}.`, meant ? `Did you mean ${meant}?` : 'Give its path from the root.');
+    throw usage(
+      `${path} is not Python, JavaScript or TypeScript.`,
+      'Use --adapter-command, with a command that reads JSON and prints JSON.',
+    );
+  const meant = nearest(
+    place,
+    [...entries.keys()].filter((file) => CALLABLE.test(file)),
+  );
+  throw usage(
+    `The repository has no file ${quoted(place)}.`,
+    meant ? `Did you mean ${meant}?` : 'Give its path from the root.',
+  );
 }

@@ -16,7 +16,8 @@ const LEADING_SUBJECT = new RegExp(`^${SUBJECT}`, 'i');
 const SUBJECT_IN_TITLE = new RegExp(String.raw`\b(?:bump|upgrad|updat|migrat)[a-z]* +${SUBJECT}`, 'i');
 const API_VERSION = /\b20\d\d-\d\d(?:-\d\d(?:\.[a-z]+)?)?\b(?![\d:-]|T\d)/g;
 
-const HOW = 'Comment, for example, `/patchpilot migrate stripe 2025-03-31.basil` or `/patchpilot migrate express 5.0.0`.';
+const HOW =
+  'Comment, for example, `/patchpilot migrate stripe 2025-03-31.basil` or `/patchpilot migrate express 5.0.0`.';
 
 /** Reads what follows `/patchpilot migrate`. What it leaves out is taken from the issue, if that is unambiguous. */
 export function parseMigrationWords(
@@ -39,12 +40,22 @@ export function parseMigrationWords(
   const [, name, version] = LEADING_SUBJECT.exec(rest) ?? SUBJECT_IN_TITLE.exec(issue.title) ?? [];
   const texts = [rest, issue.title, issue.body];
   const isNamed = LEADING_SUBJECT.test(rest);
-  const known = soleOne(texts, (text) => text.toLowerCase().match(/[a-z][\w-]*/g)?.filter((word) => officialSites(word, sites).length > 0));
+  const known = soleOne(texts, (text) =>
+    text
+      .toLowerCase()
+      .match(/[a-z][\w-]*/g)
+      ?.filter((word) => officialSites(word, sites).length > 0),
+  );
   const dated = soleOne(texts, (text) => text.match(API_VERSION) ?? []);
   // In a title such as "Update the webhook to 2025-03-31.basil", the word before the version is not the vendor.
   const vendor = option('vendor') ?? (isNamed || (name && version !== dated) ? name : known);
   const to = option('to') ?? version ?? dated;
-  if (!vendor || !to) throw new PatchPilotError('usage', `It is not clear which ${vendor ? 'version' : 'vendor or package'} to migrate to.`, HOW);
+  if (!vendor || !to)
+    throw new PatchPilotError(
+      'usage',
+      `It is not clear which ${vendor ? 'version' : 'vendor or package'} to migrate to.`,
+      HOW,
+    );
 
   const cases = option('cases');
   return {

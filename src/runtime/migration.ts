@@ -34,7 +34,12 @@ export function migrationIssue({ vendor, to }: AskedMigration): Issue {
 }
 
 /** Turns the work on an issue into a migration. Throws `usage` or `config_invalid`. */
-export async function asMigration(work: Work, asked: AskedMigration, settings: Settings, example?: Migration['example']): Promise<Work> {
+export async function asMigration(
+  work: Work,
+  asked: AskedMigration,
+  settings: Settings,
+  example?: Migration['example'],
+): Promise<Work> {
   const migration = { ...(await readMigration(asked, work.tree)), example };
   checkAudit(migration, work);
   return equippedToMigrate({ ...work, task: { ...work.task, goal: 'migrate', migration } }, settings);
@@ -59,9 +64,15 @@ function checkAudit({ contract, isAuditOnly }: Migration, { audit }: Work): void
   const usage = (message: string, remedy: string) => new PatchPilotError('usage', message, remedy);
   if (isAuditOnly && !audit) throw usage('Only the audit is asked for, and there is none.', 'Name it with --audit.');
   if (audit && contract && !('cases' in audit))
-    throw usage('The audit is a folder of tests, and the protected cases are for an adapter.', 'Give --audit a JSON file of cases.');
+    throw usage(
+      'The audit is a folder of tests, and the protected cases are for an adapter.',
+      'Give --audit a JSON file of cases.',
+    );
   if (audit && !contract && 'cases' in audit)
-    throw usage('The audit is a file of cases, and there is no adapter to call.', 'Add --adapter and --cases, or give --audit a folder of tests.');
+    throw usage(
+      'The audit is a file of cases, and there is no adapter to call.',
+      'Add --adapter and --cases, or give --audit a folder of tests.',
+    );
 }
 
 /** Lends all but the publisher of a migration of a folder, or of a bundled example in a folder of its own. */

@@ -3,6 +3,7 @@ import type { EndedRun } from '../core/run-state.js';
 import { newTask, type Task } from '../core/task.js';
 import type { Verdict } from '../core/verdict.js';
 import { givenLead } from '../repair/leads.js';
+import { type MigrationRecord, migrationToReplay } from '../report/migration-receipt.js';
 import type { Audit } from '../verify/audit.js';
 import { inconclusive } from '../verify/verdicts.js';
 import { type Change, withTree } from './changes.js';
@@ -17,6 +18,8 @@ export interface VerifyRequest extends Watcher, Partial<Pick<Task, 'givenCheck' 
   folder: string;
   testCommand: string | undefined;
   audit?: Audit;
+  /** From the receipt that is replayed. */
+  migration?: MigrationRecord;
 }
 
 /** The task and settings for proving a change on its base. */
@@ -50,7 +53,13 @@ export function verifyPatch(opening: Services | Promise<Services>, request: Veri
   return withTree(change.base, signal, async (tree) => {
     const services = await opening;
     const work = await verification(change, tree, services.settings, signal, testCommand);
-    return runTraced(services, folder, { ...work, task: { ...work.task, auditHash, givenCheck }, audit }, request);
+    const migration = request.migration && (await migrationToReplay(request.migration, tree));
+    return runTraced(
+      services,
+      folder,
+      { ...work, task: { ...work.task, auditHash, givenCheck, migration }, audit },
+      request,
+    );
   });
 }
 

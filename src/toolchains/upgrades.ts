@@ -38,7 +38,8 @@ export const npmUpgrader: Upgrader = {
 const CLAUSE = String.raw`(?:[=~!<>]=|[<>])[ \t]*\d[\w.*+!]*`;
 
 export const pipUpgrader: Upgrader = {
-  manifests: /(^|\/)(pyproject\.toml|setup\.(py|cfg)|([^/]*(requirements|constraints)[^/]*|requirements\/[^/]+)\.(txt|in))$/,
+  manifests:
+    /(^|\/)(pyproject\.toml|setup\.(py|cfg)|([^/]*(requirements|constraints)[^/]*|requirements\/[^/]+)\.(txt|in))$/,
   bump(text, name, version) {
     const spelled = normalised(name).split('-').map(escaped).join('[-_.]+');
     const requirement = String.raw`(?<![\w.-])(${spelled}(?:\[[^\]]*\])?[ \t]*\(?)(${CLAUSE}(?:[ \t]*,[ \t]*${CLAUSE})*)`;

@@ -7,9 +7,14 @@ import { hangLimitMs, type Suite } from './suite.js';
 import type { Addition } from './verdicts.js';
 
 /** A model reads a verdict's reasons, so they say how many of the hidden cases fail, and nothing about any of them. */
-export async function runAuditCases({ bench, baseline }: Suite, patch: Patch, hidden: readonly Case[]): Promise<Addition> {
+export async function runAuditCases(
+  { bench, baseline }: Suite,
+  patch: Patch,
+  hidden: readonly Case[],
+): Promise<Addition> {
   const { adapter, cases: known = [] } = bench.migration?.contract ?? {};
-  if (!adapter) return { reasons: [{ code: 'audit_failed', message: 'The audit is a file of cases, and no adapter is named.' }] };
+  if (!adapter)
+    return { reasons: [{ code: 'audit_failed', message: 'The audit is a file of cases, and no adapter is named.' }] };
   const expectedMs = baseline.run.durationMs * Math.max(1, hidden.length / known.length);
   const timeoutMs = Math.min(hangLimitMs(expectedMs), bench.limits.commandTimeoutMs);
   const run = await bench.installation.lend(patch, (sandbox) => runCases(sandbox, adapter, hidden, timeoutMs));

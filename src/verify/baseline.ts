@@ -78,7 +78,13 @@ function runOnBase({ installation, limits, onCommand, migration }: Workbench): P
 function problemWith(run: TestRun, { limits, migration }: Workbench, isGivenCheck: boolean): SetupProblem | null {
   if (migration?.contract && run.exitCode === CANNOT_CALL) {
     const message = `The adapter cannot be called: ${lastLines(run.output, 1000).split('\n').at(-1)}`;
-    return { code: 'setup_failed', message, remedy: 'Name it as FILE:FUNCTION, or give a command.', output: '', isCertain: true };
+    return {
+      code: 'setup_failed',
+      message,
+      remedy: 'Name it as FILE:FUNCTION, or give a command.',
+      output: '',
+      isCertain: true,
+    };
   }
   if (run.exitCode === null) {
     // A suite that used up its whole budget, test by test, is slow: related tests can stand in for it.

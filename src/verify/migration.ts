@@ -29,7 +29,9 @@ export async function proveMigration(
   const trimmed = proof.trimmed && { ...proof.trimmed, patch: followedBy(upgrade, proof.trimmed.patch) };
   const verdict = { ...proof.verdict, patchHash: hashPatch(trimmed?.patch ?? patch) };
   if (verdict.verdict === 'inconclusive') return { verdict };
-  const reasons = verdict.reasons.some(({ code }) => code === 'still_failing') ? [] : unmended(verdict, prover.suite, terms);
+  const reasons = verdict.reasons.some(({ code }) => code === 'still_failing')
+    ? []
+    : unmended(verdict, prover.suite, terms);
   const cases = terms.contract && verdict.tests.length > 0 && [...protectedResults(verdict), ...(verdict.cases ?? [])];
   return { verdict: amend(verdict, { reasons, ...(cases && { cases }) }), trimmed };
 }
@@ -38,7 +40,12 @@ export async function proveMigration(
 async function evasionsBy(patch: Patch, prover: Prover, { subject, areTestsFixed }: MigrationTerms): Promise<Reason[]> {
   const edited = areTestsFixed ? prover.split(patch).test.map(({ path }) => path) : [];
   if (edited.length > 0)
-    return [{ code: 'protected_path', message: `The tests are the protected cases, and the patch changes ${listSome(edited)}.` }];
+    return [
+      {
+        code: 'protected_path',
+        message: `The tests are the protected cases, and the patch changes ${listSome(edited)}.`,
+      },
+    ];
   const { installation } = prover.suite.bench;
   if (!installation.isAffectedBy(patch)) return [];
   const version = await installedVersion(installation, subject, patch);
@@ -60,14 +67,23 @@ function unmended({ tests }: Verdict, { baseline }: Suite, terms: MigrationTerms
   const wasSeen = (id: string) => baseline.run.tests?.some((test) => test.id === id);
   const left = tests.filter(
     ({ test, baseline: fate, after }) =>
-      fate === 'failed' && after !== 'passed' && (after === 'failed' || after === 'mixed' || wasSeen(test)) && isProtectedTest(test, terms),
+      fate === 'failed' &&
+      after !== 'passed' &&
+      (after === 'failed' || after === 'mixed' || wasSeen(test)) &&
+      isProtectedTest(test, terms),
   );
   const names = listSome(left.map(({ test }) => `\`${test.replaceAll('`', "'")}\``));
-  return left.length > 0 ? [{ code: 'still_failing', message: `Protected, and fails with the patch applied: ${names}.` }] : [];
+  return left.length > 0
+    ? [{ code: 'still_failing', message: `Protected, and fails with the patch applied: ${names}.` }]
+    : [];
 }
 
 function protectedResults({ tests }: Verdict): CaseResult[] {
   return tests
     .filter(({ test }) => isTestIn(CASES_FILE, test))
-    .map(({ test, after }) => ({ name: test.slice(`${CASES_FILE}::`.length), kind: 'protected', passed: after === 'passed' }));
+    .map(({ test, after }) => ({
+      name: test.slice(`${CASES_FILE}::`.length),
+      kind: 'protected',
+      passed: after === 'passed',
+    }));
 }

@@ -28,7 +28,10 @@ export async function runCases(
 ): Promise<TestRun & { tests: TestResult[] }> {
   const folder = `cases-${randomBytes(6).toString('hex')}`;
   const { program, scripts, args } = callerOf(adapter);
-  const fileAt = (path: string, bytes: Buffer) => ({ path: `${folder}/${path}`, after: { mode: '100644' as const, bytes } });
+  const fileAt = (path: string, bytes: Buffer) => ({
+    path: `${folder}/${path}`,
+    after: { mode: '100644' as const, bytes },
+  });
   await sandbox.scratch.write([
     ...(await Promise.all(scripts.map(async (name) => fileAt(name, await readFile(assetUrl(`adapters/${name}`)))))),
     ...cases.map(({ input }, index) => fileAt(`in/${index}`, Buffer.from(`${input}\n`))),
@@ -36,7 +39,10 @@ export async function runCases(
   const place = `${sandbox.scratch.path}/${folder}`;
   const words = [`${place}/${scripts[0]}`, place, String(cases.length), ...args].map(shellQuote);
   const ran = await sandbox.exec(`${program} ${words.join(' ')}`, { timeoutMs });
-  const result = { ...ran, output: ran.output.replaceAll(`${place}/`, '').replaceAll(`${sandbox.workspace.path}/`, '') };
+  const result = {
+    ...ran,
+    output: ran.output.replaceAll(`${place}/`, '').replaceAll(`${sandbox.workspace.path}/`, ''),
+  };
 
   const files = await readAnswers(sandbox.scratch, folder);
   const tests = cases.map((one, index) =>
@@ -58,7 +64,11 @@ async function readAnswers(scratch: Folder, folder: string): Promise<Map<string,
   const answers = new Map<string, string>();
   let bytesLeft = MAX_ANSWERS_BYTES;
   const skipFile = (path: string) => !/\/\d+\.(value|error)$/.test(path);
-  for await (const { path, bytes } of scratch.scan({ maxBytes: MAX_CASES_BYTES, skipFolder: (at) => at !== folder, skipFile })) {
+  for await (const { path, bytes } of scratch.scan({
+    maxBytes: MAX_CASES_BYTES,
+    skipFolder: (at) => at !== folder,
+    skipFile,
+  })) {
     const kept = bytes && bytes.length <= bytesLeft ? bytes : Buffer.from('(too much to read)');
     bytesLeft -= kept.length;
     answers.set(path.slice(folder.length + 1), kept.toString().trim());

@@ -1,7 +1,7 @@
 import type { Contract } from '../core/cases.js';
 import type { Upgrade } from '../core/migration.js';
-import type { Subject } from '../core/research.js';
 import type { BaseTree } from '../core/ports/source.js';
+import type { Subject } from '../core/research.js';
 import type { Limits } from '../core/task.js';
 import type { CommandListener } from '../setup/install.js';
 import type { Installation } from '../setup/installation.js';

@@ -18,12 +18,19 @@ export const MIGRATE: CommandDefinition = {
     "The protected cases are the repository's tests, or an adapter function with a JSON file of inputs and expected outputs. An npm or PyPI dependency that is older than --to is upgraded first. Every quotation is checked against its source.",
   argument: { syntax: '[issue...]', description: 'what broke, as for run; its links are leads' },
   options: [
-    { flags: '--vendor <name>', description: 'stripe, github, slack, shopify, a vendor that is configured, or a package' },
+    {
+      flags: '--vendor <name>',
+      description: 'stripe, github, slack, shopify, a vendor that is configured, or a package',
+    },
     { flags: '--to <version>', description: 'the version to move to' },
     { flags: '--adapter <file:function>', description: 'a Python, JavaScript or TypeScript function of one argument' },
     { flags: '--adapter-command <command>', description: 'in any language: a command that reads JSON and prints JSON' },
     { flags: '--cases <file>', description: "a JSON file of the adapter's inputs and expected outputs" },
-    { flags: '--url <url>', description: "a page of the vendor's about the change; may be repeated", isRepeatable: true },
+    {
+      flags: '--url <url>',
+      description: "a page of the vendor's about the change; may be repeated",
+      isRepeatable: true,
+    },
     { flags: '--audit-only', description: 'run the cases and the audit on the code as it is, and change nothing' },
     { flags: '--export <file>', description: 'save a zip of the code, diff, citations, case results and receipt' },
     { flags: '--example <name>', description: 'run a bundled example, which needs no account: stripe-basil' },
@@ -31,12 +38,17 @@ export const MIGRATE: CommandDefinition = {
   ],
   examples: [
     { command: 'patchpilot migrate --example stripe-basil', description: 'See a migration, with no key or network' },
-    { command: 'patchpilot migrate --vendor express --to 5.0.0', description: 'Upgrade a package, and keep the tests passing' },
     {
-      command: 'patchpilot migrate --vendor stripe --to 2025-03-31.basil --adapter billing.py:summarize --cases cases.json',
+      command: 'patchpilot migrate --vendor express --to 5.0.0',
+      description: 'Upgrade a package, and keep the tests passing',
+    },
+    {
+      command:
+        'patchpilot migrate --vendor stripe --to 2025-03-31.basil --adapter billing.py:summarize --cases cases.json',
       description: "Keep a function's outputs with a new version of an API",
     },
   ],
   emptyResult: (failure) => ({ ...emptyRunResult(failure), export: null }),
-  action: async ({ argument, flags, terminal }) => (await import('../migrate.js')).migrateCommand(argument, flags, terminal),
+  action: async ({ argument, flags, terminal }) =>
+    (await import('../migrate.js')).migrateCommand(argument, flags, terminal),
 };

@@ -57,7 +57,10 @@ async function judge(run: Run, candidate: TriedCandidate): Promise<void> {
     const { test } = splitSides(patch);
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
   }
-  const confidence = verdict.verdict === 'verified' ? rateConfidence(remainderAfter(state.upgrade?.patch ?? [], patch), verdict, candidate.search) : null;
+  const confidence =
+    verdict.verdict === 'verified'
+      ? rateConfidence(remainderAfter(state.upgrade?.patch ?? [], patch), verdict, candidate.search)
+      : null;
   const bugClass =
     verdict.verdict === 'verified' && !state.subject
       ? await unlessBroken(run, classifyFix(splitSides(patch).source), undefined)
@@ -76,14 +79,15 @@ async function proofOf(run: Run, candidate: Candidate): Promise<Proof> {
   if (problem?.isCertain) return { verdict: inconclusive(patch, problem, problem.output ?? baseline?.run.output) };
   if (!baseline) throw new Error('A proof needs a baseline.');
 
+  const { audit } = run.setup;
   const isOwn = source === 'model';
   const prover = await run.lab.prover(baseline);
   const options: ProofOptions = {
-    audit: run.setup.audit,
+    audit,
     // A reviewer may well ask for what no test needs, and a person's commits are not ours to trim.
     mayTrim: isOwn && !run.state.started.task.revision,
-    // The search has tried far more of its neighbours already.
-    skipsMutants: candidate.search !== undefined,
+    // The search has tried far more of its neighbours already, and audit cases reach what the protected ones do not.
+    skipsMutants: candidate.search !== undefined || (audit !== undefined && 'cases' in audit),
     // A model that has not read the sources would write its tests for the old version.
     secondOpinion: async () =>
       secondOpinionOn(candidate, run.state) ?? (isOwn && !run.state.subject ? askSecondOpinion(run) : []),

@@ -15,7 +15,12 @@ export async function reproduceBreakage(run: Run): Promise<Ending | undefined> {
   const result = await (await proverOf(run)).reproduce([], broken?.length ? broken : undefined);
   if (result.kind === 'refused') {
     const reason = 'The protected cases do not fail three times running, so passing them would prove nothing.';
-    return { outcome: 'not_reproduced', reason, remedy: 'Make them give the same result every time.', output: result.output };
+    return {
+      outcome: 'not_reproduced',
+      reason,
+      remedy: 'Make them give the same result every time.',
+      output: result.output,
+    };
   }
   await run.record({ type: 'reproduced', test: [], draft: [], failing: result.failing, output: result.output });
   return undefined;
@@ -26,6 +31,11 @@ export async function auditBase(run: Run): Promise<undefined> {
   const { audit: hidden } = run.setup;
   if (!hidden) throw new Error('There is no audit to run.');
   const untouched = { patch: [], sides: { test: [], source: [] }, only: undefined };
-  const { reasons = [], audit = null, cases, outputAfter = '' } = await runAudit((await proverOf(run)).suite, untouched, hidden);
+  const {
+    reasons = [],
+    audit = null,
+    cases,
+    outputAfter = '',
+  } = await runAudit((await proverOf(run)).suite, untouched, hidden);
   await run.record({ type: 'audited', reasons, audit, cases, outputAfter });
 }

@@ -22,7 +22,9 @@ export async function prepareMigration(run: Run, subject: Subject): Promise<Prep
   const { problem, ...preparation } = await run.lab.prepare();
   const { givenCheck, migration } = run.state.started.task;
   const findsNothing = ({ tests, exitCode }: TestRun) => tests?.length === 0 && (exitCode === 0 || exitCode === 5);
-  const lacksTests = preparation.baseline ? findsNothing(preparation.baseline.run) : problem?.code === 'no_test_command';
+  const lacksTests = preparation.baseline
+    ? findsNothing(preparation.baseline.run)
+    : problem?.code === 'no_test_command';
   if (lacksTests && !migration?.contract && givenCheck === null) return { ...preparation, problem: NO_TESTS };
   // An import that fails may well be what the new version broke.
   return { ...preparation, problem: problem?.isCertain ? problem : null };

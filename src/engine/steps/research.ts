@@ -14,7 +14,11 @@ export async function research(run: Run): Promise<undefined> {
 async function lookUp({ state, setup: { docs }, lab, signal }: Run): Promise<Research> {
   const { subject, upgrade, started } = state;
   if (!subject || !docs)
-    throw new PatchPilotError('research_failed', 'This run cannot read documentation.', 'Start it with `patchpilot migrate`.');
+    throw new PatchPilotError(
+      'research_failed',
+      'This run cannot read documentation.',
+      'Start it with `patchpilot migrate`.',
+    );
   const [{ research: ask }, { installedDocuments }, { linksIn }] = await Promise.all([
     import('../../research/index.js'),
     import('../../research/installed.js'),

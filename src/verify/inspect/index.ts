@@ -23,7 +23,12 @@ export interface Inspection {
 }
 
 /** Reads what a patch adds, for the ways of passing a test that no run can tell from a fix. */
-export async function inspect(sides: { tree: BaseTree; test: Patch; source: Patch; cases?: readonly Case[] }): Promise<Inspection> {
+export async function inspect(sides: {
+  tree: BaseTree;
+  test: Patch;
+  source: Patch;
+  cases?: readonly Case[];
+}): Promise<Inspection> {
   const [tests, sources] = [await changedFiles(sides.test), await changedFiles(sides.source)];
   const examples = [
     ...tests.flatMap(examplesIn),
