@@ -19,7 +19,7 @@ const PLACES = ['.', '.github', '.claude', 'docs'];
 const FOR_AGENTS = [/^agents\.md$/i, /^claude\.md$/i];
 const FOR_CONTRIBUTORS = /^contributing(\.(md|markdown|rst|adoc|txt))?$/i;
 const ABOUT_THE_WORK =
-  /\b(test(s|ing)?|specs?|style|lint\w*|format\w*|indent\w*|naming|conventions?|commit messages?)\b/i;
+  /\b(test(s|ing)?|specs?|style|lint\w*|formatt\w+|indent\w*|naming|conventions?|commit messages?)\b/i;
 const IMPORT = /(?<=^|\s)@((?:\\ |\S)*[\w/])/g;
 /** Unlike `@alice` or `@types/node`. */
 const LOOKS_LIKE_A_FILE = /^[.~/]|\.[a-z]+$/i;

@@ -18,9 +18,10 @@ export async function describeStartingPoints(tree: BaseTree, map: CodeMap, state
   if (!top) return [];
   const list = ranking
     .slice(0, LISTED_FILES)
-    .map(({ path, why }, index) => `${index + 1}. ${path}: ${oneLine(why, LINE_LENGTH)}`);
+    .map(({ path, why }, index) => `${index + 1}. ${path}: ${oneLine(why.replace(/;.*/, ''), LINE_LENGTH)}`);
   const around = (file: RankedFile) => state.neighbourhoods.find(({ path }) => path === file.path);
-  const details = ranking.slice(0, OUTLINED_FILES).map(async (file) => {
+  const contenders = ranking.slice(0, OUTLINED_FILES).filter(({ score }) => score >= top.score / 2);
+  const details = contenders.map(async (file) => {
     const { tests = [], importedBy = [], importerCount = 0 } = around(file) ?? {};
     const excerpt = file === top ? await sourceExcerpt(tree, file) : undefined;
     const outline = excerpt?.isWhole ? [] : await outlineOf(tree, map.files.get(file.path)?.symbols ?? [], file);
