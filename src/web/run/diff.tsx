@@ -2,7 +2,7 @@
 import { memo, useState } from 'react';
 import { amount } from '../format.js';
 import { Scroller } from '../parts/text.js';
-import { type DiffFile, type DiffLine, readDiff } from './read-diff.js';
+import { counterpartOf, type DiffFile, type DiffLine, readDiff, splitAtChange } from './read-diff.js';
 
 const LINES_AT_FIRST = 200;
 const FILES_AT_FIRST = 10;
@@ -42,7 +42,7 @@ function FileDiff({ path, lines }: DiffFile) {
               <span aria-hidden="true">{before}</span>
               <span aria-hidden="true">{after}</span>
               <span>{SIGNS[kind]}</span>
-              <code>{text}</code>
+              <code>{highlighted(text, counterpartOf(lines, index))}</code>
             </div>
           ))}
         </div>
@@ -53,5 +53,18 @@ function FileDiff({ path, lines }: DiffFile) {
         </button>
       )}
     </div>
+  );
+}
+
+function highlighted(text: string, counterpart: string | undefined) {
+  if (counterpart === undefined) return text;
+  const [start, change, end] = splitAtChange(text, counterpart);
+  if (!start.trim() && !end) return text;
+  return (
+    <>
+      {start}
+      {change && <mark>{change}</mark>}
+      {end}
+    </>
   );
 }

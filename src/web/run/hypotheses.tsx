@@ -14,7 +14,7 @@ const SOURCES: Record<string, string> = {
   given: 'Handed in',
   search: 'Found among small edits, with no model',
   model: 'Written by the model',
-  bundled: 'Proposal bundled with the example, not written by a model',
+  bundled: 'Proposal bundled with the example',
 };
 
 export const describeSource = (source: string) => SOURCES[source] ?? inWords(source);

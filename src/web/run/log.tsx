@@ -11,7 +11,7 @@ import { runApi, useResource } from '../request.js';
 import { hereWith, navigate, useAddress } from '../router.js';
 
 /** Only one page is ever drawn, so the length of a log does not slow the page. */
-const PAGE_SIZE = 15;
+const PAGE_SIZE = 12;
 
 const VIEWS = [
   ['commands', 'Commands'],

@@ -17,13 +17,19 @@ const pathIn = (header: string) =>
     .replace(/\t.*/, '')
     .replace(/^("?)[ab]\//, '$1');
 
+/** These characters turn the direction of text, and so can make a line read as other code than it is. */
+const revealed = (text: string) =>
+  text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`);
+
 /**
  * Splits a unified diff into files of numbered lines. Unlike a parser for applying one, it refuses nothing: a diff
  * that an issue quotes may be malformed and a long one is cut in the middle, and both must still be shown.
  */
 export function readDiff(diff: string): DiffFile[] {
   const files: DiffFile[] = [];
-  const rows = diff.replace(/\r?\n$/, '').split(/\r?\n/);
+  const rows = revealed(diff)
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/);
   let hunk: { before: number; after: number; beforeEnd: number; afterEnd: number } | null = null;
   let isInGitHeader = false;
 
@@ -45,7 +51,8 @@ export function readDiff(diff: string): DiffFile[] {
       startFile(row.replace(/^.* ("?)b\//, '$1'));
       isInGitHeader = true;
     } else if (!isInHunk && row.startsWith('--- ') && next.startsWith('+++ ')) {
-      if (!isInGitHeader) startFile(pathIn(next.startsWith('+++ /dev/null') ? row : next));
+      const file = isInGitHeader ? current() : startFile('');
+      file.path = pathIn(next.startsWith('+++ /dev/null') ? row : next);
       isInGitHeader = false;
       index++;
     } else if (range) {
@@ -69,4 +76,25 @@ export function readDiff(diff: string): DiffFile[] {
     }
   }
   return diff.trim() ? files : [];
+}
+
+/** Where exactly one line takes the place of another, the text of the other. */
+export function counterpartOf(lines: readonly DiffLine[], index: number): string | undefined {
+  const first = lines[index]?.kind === 'added' ? index - 1 : index;
+  const [above, removed, added, below] = [-1, 0, 1, 2].map((step) => lines[first + step]);
+  const isSwap = removed?.kind === 'removed' && added?.kind === 'added';
+  if (!isSwap || above?.kind === 'removed' || below?.kind === 'added') return undefined;
+  return (index === first ? added : removed).text;
+}
+
+/** The words that both lines start with, those that differ, and those that both end with. */
+export function splitAtChange(text: string, counterpart: string): [string, string, string] {
+  const [own = [], other = []] = [text, counterpart].map((line): string[] => line.match(/\w+|\W/gu) ?? []);
+  const most = Math.min(own.length, other.length);
+  let start = 0;
+  while (start < most && own[start] === other[start]) start++;
+  let end = 0;
+  while (start + end < most && own.at(-1 - end) === other.at(-1 - end)) end++;
+  const join = (from: number, to?: number) => own.slice(from, to).join('');
+  return [join(0, start), join(start, own.length - end), join(own.length - end)];
 }

@@ -29,7 +29,7 @@ function Fix({ fix, migration }: { fix: CandidateView } & Pick<RunView, 'migrati
   return (
     <>
       {proof && (
-        <Section title="The proof">
+        <Section title="The proof" note="Run in fresh sandboxes, with and without the fix">
           <Evidence proof={proof} />
         </Section>
       )}

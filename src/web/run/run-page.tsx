@@ -58,12 +58,12 @@ export function RunPage({ id, session }: { id: string; session: Session }) {
           <Hypotheses run={run} fix={fix} />
           <DependencyMap {...run.map} />
           <Issue body={run.issue.body} hint={run.hint} />
-          <Log id={id} entries={entries} isComplete={connection === 'ended'} />
         </div>
         <div className="run-side stack loose">
           <Timeline run={run} />
           <Facts run={run} />
         </div>
+        <Log id={id} entries={entries} isComplete={connection === 'ended'} />
       </div>
     </div>
   );

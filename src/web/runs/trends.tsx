@@ -77,6 +77,9 @@ function Chart({ title, days, series, children }: ChartProps) {
         <span className="figure-name">{title}</span>
         <span className="figure-value">{children}</span>
       </figcaption>
+      <div className="peak" aria-hidden="true">
+        {peak > 0 && `${most} a day`}
+      </div>
       <div
         className="bars"
         role="img"
@@ -93,7 +96,6 @@ function Chart({ title, days, series, children }: ChartProps) {
       </div>
       <div className="axis" aria-hidden="true">
         <span>{first}</span>
-        {peak > 0 && <span>peak {most}</span>}
         <span>{last}</span>
       </div>
       {series.length > 1 && (
