@@ -38,7 +38,9 @@ export async function attendRun<Run extends FinishedRun>(
   });
 
   const output = flags.json ? terminal.stderr : terminal.stdout;
-  output.write(describeEnding(run, display.elapsedMs, painterFor(output, terminal.env)));
+  output.write(
+    describeEnding(run, { elapsedMs: display.elapsedMs, cwd: terminal.cwd }, painterFor(output, terminal.env)),
+  );
   const more = await finish?.(run);
   if (flags.json) terminal.stdout.write(`${JSON.stringify({ ...resultOf(run), ...more }, null, 2)}\n`);
   const { ending } = run.state;

@@ -1,18 +1,22 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { diffStat } from '../core/diff.js';
 import type { Ending } from '../core/events.js';
 import { provedCandidate } from '../core/findings.js';
 import type { Patch } from '../core/patch.js';
-import { count } from '../core/text.js';
+import { count, shellQuote } from '../core/text.js';
 import { describeDuration, describeUsage, HEADLINES } from '../report/progress.js';
 import type { FinishedRun } from '../runtime/run-result.js';
-import { REPRODUCTION_FILE } from '../runtime/trace.js';
+import { REPRODUCTION_FILE, tracesOf } from '../runtime/trace.js';
 import { type Paint, paintDiff } from './colour.js';
 import { indent, lines } from './plain.js';
 
 export const isSuccess = ({ outcome }: Ending) => ['verified', 'reproduced', 'no_change'].includes(outcome);
 
-export function describeEnding(run: FinishedRun, elapsedMs: number, paint: Paint): string {
+export function describeEnding(
+  run: FinishedRun,
+  { elapsedMs, cwd }: { elapsedMs: number; cwd: string },
+  paint: Paint,
+): string {
   const { state, trace, receipt, delivery } = run;
   const { outcome, reason, remedy, questions = [], output, patch } = state.ending;
   const colour = isSuccess(state.ending) ? 'green' : outcome === 'error' ? 'red' : 'yellow';
@@ -26,7 +30,8 @@ export function describeEnding(run: FinishedRun, elapsedMs: number, paint: Paint
       remedy,
       outcome === 'error' && 'To see the log, set PATCHPILOT_LOG_LEVEL=error.',
       ...deliveryLines(run),
-      canGoOn && `To go on from here: patchpilot resume ${basename(trace)}`,
+      canGoOn &&
+        `To go on from here: patchpilot resume ${dirname(trace) === tracesOf(cwd) ? basename(trace) : shellQuote(trace)}`,
       receipt && `Receipt: ${receipt}`,
       `${describeDuration(elapsedMs)}. ${describeUsage(state)} Trace: ${trace}`,
     ),

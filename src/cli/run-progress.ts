@@ -1,10 +1,13 @@
 import type { EventOf, RunEvent } from '../core/events.js';
+import type { ToolCall } from '../core/ports/model.js';
 import type { RunState } from '../core/run-state.js';
 import { count, listSome, oneLine, titleOf } from '../core/text.js';
 import { describeBaseline } from '../report/progress.js';
 import { describeFruitlessSearch } from '../report/search.js';
 import { CONFIG_OFFER, offeredConfig, setupWarnings } from '../report/setup.js';
 import { describeVerdict, indent, lines } from './plain.js';
+
+const TELLING_ARGUMENTS = ['command', 'pattern', 'glob', 'path'];
 
 /** What the run is about. */
 export function openingLines({ started: { task, model } }: RunState): string {
@@ -30,9 +33,7 @@ export function progressLines(event: RunEvent, state: RunState): string {
         setupLines(event),
       );
     case 'message_added':
-      return event.message.role === 'assistant'
-        ? lines(...event.message.reply.calls.map((call) => `  ${call.name} ${oneLine(call.arguments, 100)}`))
-        : '';
+      return messageLines(event);
     case 'reproduced':
       return lines(`  reproduced by ${listSome(event.failing)}`);
     case 'searched':
@@ -52,6 +53,27 @@ export function progressLines(event: RunEvent, state: RunState): string {
       return lines(indent(event.reason));
     default:
       return '';
+  }
+}
+
+function messageLines({ message, model }: EventOf<'message_added'>): string {
+  if (message.role === 'assistant') return lines(...message.reply.calls.map((call) => `  ${describeCall(call)}`));
+  const restarts = {
+    unavailable: `${model} takes over`,
+    context: 'starting anew from a summary, since the conversation has grown too long',
+    tools: 'asking for one diff, since the model cannot call tools',
+  };
+  return lines(message.role === 'user' && message.restart && `  ${restarts[message.restart.cause]}`);
+}
+
+/** The tool, and what it is used on. */
+function describeCall({ name, arguments: json }: ToolCall): string {
+  try {
+    const given = JSON.parse(json);
+    const subjects = TELLING_ARGUMENTS.map((key) => given[key]).filter((value) => typeof value === 'string');
+    return oneLine([name, ...subjects].join(' '), 110);
+  } catch {
+    return oneLine(name, 110);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Model } from '../core/ports/model.js';
 import type { Issue, Task } from '../core/task.js';
 import { isUrl, type ThreadAddress } from '../runtime/github-address.js';
 import type { LocalRun } from '../runtime/local-run.js';
-import { chooseModel, warningOnPrice } from '../runtime/model.js';
+import { chooseModel, SET_A_KEY, warningOnPrice } from '../runtime/model.js';
 import { findPlace } from '../runtime/place.js';
 import type { RunPlan } from '../runtime/run-plan.js';
 import type { Settings } from '../runtime/settings.js';
@@ -88,7 +88,7 @@ export function checkRunFlags(
 export async function modelFor(settings: Settings, flags: SettingFlags, terminal: Terminal): Promise<Model | null> {
   const model = await chooseModel(settings.env);
   if (!model && flags.model) {
-    throw usageError('--model is given, but no key is set.', 'Set OPENAI_API_KEY or ANTHROPIC_API_KEY.');
+    throw usageError('--model is given, but no key is set.', SET_A_KEY);
   }
   // The budgets that runs share are the App's.
   const warning = warningOnPrice(model, { ...settings, budgets: [] });

@@ -48,7 +48,8 @@ export class LocalRunner {
     use: (tree: BaseTree, audit: Pick<Work, 'audit'> & { auditHash: string | null }) => Promise<LocalRun>,
   ): Promise<LocalRun> {
     const { folder, attendant } = this;
-    if (plan.hasFolder && undoUnfinishedSwaps(folder)) {
+    const mayWrite = plan.hasFolder && (attendant.hasApproved || attendant.approve);
+    if (mayWrite && undoUnfinishedSwaps(folder)) {
       attendant.tell?.('An earlier run died while it was writing its fix. Your files are back as they were before.');
     }
     if (plan.commits) await requireRepository(plan.hasFolder ? folder : null);

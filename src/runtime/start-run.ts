@@ -27,6 +27,8 @@ export interface RunRequest extends Pick<RunPlan, 'auditFolder' | 'patchFile' | 
   /** It takes an issue on GitHub, and a token. */
   opensPullRequest?: boolean;
   adapt?: Adapt;
+  /** Makes the run's trace, if that is not to lie in the project. */
+  makeTrace?(): Promise<string>;
 }
 
 /** Runs on a copy of a folder, or on a fresh clone. What is thrown was found before the run started. */
@@ -60,7 +62,7 @@ export async function startRun(services: Services, request: RunRequest, attendan
     });
     const usual = { task, tree, ...(await settingsFor(tree, settings, givenCheck)), model, audit };
     const work = (await request.adapt?.(usual)) ?? usual;
-    const trace = await newTrace(place.folder);
+    const trace = await (request.makeTrace?.() ?? newTrace(place.folder));
     await savePlan(trace, plan, settings.home);
     return whileOwning(trace, () => runner.run(trace, plan, work));
   });

@@ -11,6 +11,7 @@ const TOOLS = {
   bubblewrap: ['bwrap --unshare-all --ro-bind / / true'],
   chromium: ['command -v chromium'],
   pytest: ['python3 -m pytest --version'],
+  pty: ['python3 -c "import pty"'],
   go: ['command -v go'],
   cargo: ['command -v cargo'],
   maven: ['command -v mvn', 'command -v javac'],

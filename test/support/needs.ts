@@ -11,6 +11,8 @@ type Need =
   /** The package registries that this machine's package managers use. */
   | 'registries'
   | 'pytest'
+  /** Python's module of that name. */
+  | 'pty'
   | 'go'
   | 'cargo'
   | 'maven'

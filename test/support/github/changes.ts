@@ -61,16 +61,18 @@ export function pushToPull(repo: Repo, thread: Pull, after: string, pusher: stri
   if (before !== after) announce(recordPullEvent(repo, thread, 'synchronize', pusher, { before, after }));
 }
 
-export function openPullsFrom(repo: Repo, branch: string): Pull[] {
-  return pullsOf(repo).filter(
-    ({ pull, closedAt }) => !closedAt && pull.headOwner === repo.owner && pull.head === branch,
-  );
+export function openPullsFrom(repo: Repo, branch: string, owner = repo.owner): Pull[] {
+  return pullsOf(repo).filter(({ pull, closedAt }) => !closedAt && pull.headOwner === owner && pull.head === branch);
 }
 
 /** Open pull requests follow their branch; closed ones keep the head that they had. */
 export function setRef(repo: Repo, ref: string, sha: string, pusher: string): void {
   repo.git.text(['update-ref', ref, sha]);
   for (const thread of openPullsFrom(repo, ref.replace(/^refs\/heads\//, ''))) pushToPull(repo, thread, sha, pusher);
+  const { parent, owner } = repo;
+  if (!parent) return;
+  for (const thread of openPullsFrom(parent, ref.replace(/^refs\/heads\//, ''), owner))
+    pushToPull(parent, thread, sha, pusher);
 }
 
 /** A webhook about this repository, not yet sent. */
