@@ -3,6 +3,7 @@ import { allHypotheses, failedHypotheses, mayTidyTest, sentBackCandidate, suspic
 import { pathsOf } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import { cutMiddle, listSome } from '../core/text.js';
+import { describeMigration, HOW_TO_CITE_IN_WORDS } from './evidence.js';
 import {
   describeCommitStyle,
   describeHypothesis,
@@ -21,7 +22,7 @@ export function fixerOpening(state: RunState, isNewConversation: boolean): strin
   const news = failedHypotheses(state).filter(({ number }) => number > state.candidatesSeen);
   const next = state.isReproductionNew
     ? askForFix(state)
-    : (describeSuspicions(state) ?? prompt('fix-again', attemptOf(state)));
+    : (describeSuspicions(state) ?? prompt(isMigration(state) ? 'migrate-again' : 'fix-again', attemptOf(state)));
   return paragraphs(...news.map(describeHypothesis), next, allowTidying(state));
 }
 
@@ -35,6 +36,7 @@ export function briefing(state: RunState): string[] {
     describeIssue(task),
     state.overview,
     describeCommitStyle(task),
+    ...describeMigration(state),
     hypotheses.length > 0 && 'These were tried and failed. Do not repeat them.',
     ...hypotheses.map(describeHypothesis),
     earlierFix &&
@@ -59,15 +61,21 @@ export function instructionsInWords(state: RunState): string[] {
     suspect &&
       `This patch passed, but the harness doubts it. Give a better one, or the same again.\n${tagged('patch', cutMiddle(readableDiff(suspect.patch), MAX_DIFF_LENGTH))}\n${findingsOn(state)}`,
     started.task.goal === 'reproduce' && 'Only the failing test is wanted, and no fix.',
+    state.subject && HOW_TO_CITE_IN_WORDS,
   );
 }
 
+const isMigration = ({ started }: RunState) => started.task.goal === 'migrate';
 const attemptOf = ({ attempts, started }: RunState) => ({ attempt: attempts, attempts: started.limits.attempts });
 
 function askForFix(state: RunState): string {
   const { draft = [], output = '' } = state.reproduction ?? {};
   const kept = state.isReproductionNew && draft.length > 0 ? `, with your changes to ${listSome(pathsOf(draft))}` : '';
-  return prompt('fix', { ...attemptOf(state), kept, failure: tagged('output', output) });
+  return prompt(isMigration(state) ? 'migrate' : 'fix', {
+    ...attemptOf(state),
+    kept,
+    failure: tagged('output', output),
+  });
 }
 
 function allowTidying(state: RunState): string | false {

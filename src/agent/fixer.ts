@@ -5,11 +5,12 @@ import { cutMiddle } from '../core/text.js';
 import { orRefusal } from './calls.js';
 import { type Conversation, converse, type Stop } from './conversation.js';
 import { readDiffInWords } from './diff-in-words.js';
+import { citationsInWords } from './evidence.js';
 import { likelyFiles } from './excerpts.js';
 import { briefing, fixerOpening, instructions, instructionsInWords } from './fixer-prompts.js';
 import { type AgentContext, type Conclusion, handInFix, handInTest } from './hand-in.js';
 import { prompt, sections, tagged } from './prompts.js';
-import { AGENT_TOOLS } from './tools/index.js';
+import { toolsFor } from './tools/index.js';
 import { Refusal, type ToolResult } from './tools/tool.js';
 
 const MAX_CHANGES_LENGTH = 12_000;
@@ -21,7 +22,7 @@ export function letFixerWork(
   context: AgentContext,
 ): Promise<Conclusion | Stop> {
   const { state } = context;
-  return converse(conversation, fixerOpening(state, conversation.messages().length === 0), AGENT_TOOLS, context, {
+  return converse(conversation, fixerOpening(state, conversation.messages().length === 0), toolsFor(state), context, {
     recap: async (lacksTools) =>
       lacksTools
         ? [...briefing(state), ...(await likelyFiles(tree, state)), ...instructionsInWords(state)]
@@ -56,7 +57,8 @@ async function handInWords(
   if (!prover || state.understood?.kind === 'untestable')
     return { text: 'Submitted.', conclusion: { kind: 'untestable', patch: changes.patch, reason: found.cause } };
   const isOnlyATest = !state.reproduction && prover.split(changes.patch).source.length === 0;
+  const citations = state.subject ? citationsInWords(text, state) : undefined;
   return isOnlyATest
     ? handInTest(changes, context)
-    : handInFix(changes, { summary: found.cause, change: null }, context);
+    : handInFix(changes, { summary: found.cause, change: null, citations }, context);
 }

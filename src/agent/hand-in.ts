@@ -1,6 +1,7 @@
 import { readableDiff } from '../core/diff.js';
-import { mayTidyTest } from '../core/findings.js';
+import { mayTidyTest, withoutUpgrade } from '../core/findings.js';
 import { hashPatch, type Patch, pathsOf } from '../core/patch.js';
+import type { Subject } from '../core/research.js';
 import type { RunState } from '../core/run-state.js';
 import type { Candidate } from '../core/task.js';
 import { listSome } from '../core/text.js';
@@ -22,6 +23,7 @@ export type Conclusion =
   | { kind: 'test'; reproduction: FailingTest }
   | { kind: 'fix'; candidate: Candidate /** If the test came with the fix. */; reproduction?: FailingTest }
   | { kind: 'untestable'; patch: Patch; reason: string }
+  | { kind: 'migration'; subject: Subject }
   | { kind: 'test_withdrawn'; reason: string }
   | { kind: 'gave_up'; reason: string; questions: string[] };
 
@@ -30,6 +32,7 @@ export interface AgentContext {
   state: RunState;
   /** `null` where the repository's tests cannot run. */
   prover: Pick<Prover, 'split' | 'reproduce'> | null;
+  mayResearch?: boolean;
 }
 
 export type HandedIn = Promise<ToolResult<Conclusion>>;
@@ -43,17 +46,19 @@ export async function handInTest(changes: Changes, context: AgentContext): Hande
 /** A fix that brings its test saves a model call. The test must still fail first, by itself. */
 export async function handInFix(
   changes: Changes,
-  words: Pick<Candidate, 'summary' | 'change'>,
+  words: Pick<Candidate, 'summary' | 'change' | 'citations'>,
   context: AgentContext,
 ): HandedIn {
   const { state } = context;
   const { test, source } = proverIn(context).split(changes.patch);
   const tidied = (change: Patch[number]) =>
     (mayTidyTest(state) && test.find(({ path }) => path === change.path)) || change;
-  const kept = state.reproduction?.test.map(tidied) ?? test;
+  // Beside an adapter's cases, the repository's tests may have to follow the new version.
+  const kept = state.started.task.migration?.contract ? test : (state.reproduction?.test.map(tidied) ?? test);
   const dropped = test.filter((change) => !kept.some((other) => hashPatch([other]) === hashPatch([change])));
   const note = noteOn(changes.leftOut, pathsOf(dropped));
-  if (source.length === 0) throw new Refusal(`No source file has changed, so there is no fix to try.${note}`);
+  if (withoutUpgrade(source, state).length === 0)
+    throw new Refusal(`No source file has changed, so there is no fix to try.${note}`);
 
   const patch = joinSides({ test: kept, source });
   refuseRepeat(patch, state);
@@ -92,10 +97,18 @@ export function noteOn(leftOut: readonly string[], droppedTests: readonly string
 }
 
 /** Of an earlier run's patches, only the diffs are at hand. */
-export function refuseRepeat(patch: Patch, { candidates, started: { task } }: RunState): void {
-  const [hash, diff] = [hashPatch(patch), readableDiff(patch)];
+export function refuseRepeat(patch: Patch, state: RunState): void {
+  const { task } = state.started;
+  const [hash, diff] = [hashPatch(patch), readableDiff(withoutUpgrade(patch, state))];
+  // A patch that fell for its quotations never ran.
+  const hasFailed = (reasons: readonly { code: string }[]) => reasons.some(({ code }) => code !== 'citation_failed');
   const isRepeat =
-    candidates.some((tried) => tried.verdict?.verdict === 'rejected' && hashPatch(tried.patch) === hash) ||
-    task.earlierHypotheses.some((tried) => tried.tree === task.base.tree && tried.diff === diff);
+    state.candidates.some(
+      ({ verdict, patch: tried }) =>
+        verdict?.verdict === 'rejected' && hasFailed(verdict.reasons) && hashPatch(tried) === hash,
+    ) ||
+    task.earlierHypotheses.some(
+      (tried) => tried.tree === task.base.tree && tried.diff === diff && hasFailed(tried.reasons),
+    );
   if (isRepeat) throw new Refusal('This very patch has been tried, and failed. Change something else.');
 }

@@ -26,6 +26,8 @@ type PromptName =
   | 'explain-pull'
   | 'auditor'
   | 'migrator'
+  | 'migrate'
+  | 'migrate-again'
   | 'reviser'
   | 'revise';
 

@@ -31,6 +31,8 @@ export function resolveFolder(repo: string, { cwd }: Terminal, flag = '--repo'):
 
 export function resolveAuditFolder(audit: string | undefined, terminal: Terminal): string | undefined {
   if (audit === '') throw usageError('--audit is empty.', 'Name a folder, or leave the flag out.');
+  if (audit && statOf(resolve(terminal.cwd, audit))?.isFile() && /\.(jsonl?|ndjson)$/i.test(audit))
+    return resolve(terminal.cwd, audit);
   return audit && resolveFolder(audit, terminal, '--audit');
 }
 

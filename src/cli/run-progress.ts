@@ -2,9 +2,11 @@ import type { EventOf, RunEvent } from '../core/events.js';
 import type { ToolCall } from '../core/ports/model.js';
 import type { RunState } from '../core/run-state.js';
 import { count, listSome, oneLine, titleOf } from '../core/text.js';
+import { BUNDLED_NOTICE } from '../report/migration.js';
 import { describeBaseline } from '../report/progress.js';
 import { describeFruitlessSearch } from '../report/search.js';
 import { CONFIG_OFFER, offeredConfig, setupWarnings } from '../report/setup.js';
+import { migrationLines } from './migration-progress.js';
 import { describeVerdict, indent, lines } from './plain.js';
 
 const TELLING_ARGUMENTS = ['command', 'pattern', 'glob', 'path'];
@@ -16,12 +18,18 @@ export function openingLines({ started: { task, model } }: RunState): string {
     issue.number !== null && `Issue #${issue.number}: ${oneLine(issue.title, 200)}`,
     `Base: ${base.description}`,
     ...base.notes.map(indent),
-    `Model: ${model ?? 'none, so only quoted diffs and small edits are tried'}`,
+    task.migration?.example
+      ? BUNDLED_NOTICE
+      : `Model: ${model ?? (task.migration ? 'none' : 'none, so only quoted diffs and small edits are tried')}`,
   );
 }
 
 /** What the terminal says about an event within a step; often nothing. */
 export function progressLines(event: RunEvent, state: RunState): string {
+  return usualLines(event, state) + migrationLines(event, state);
+}
+
+function usualLines(event: RunEvent, state: RunState): string {
   switch (event.type) {
     case 'command_ran':
       return lines(

@@ -55,6 +55,7 @@ export async function verifyCommand(url: string | undefined, flags: VerifyFlags,
     testCommand,
     givenCheck: receipt?.commands.isGivenCheck ? testCommand : null,
     ...audit,
+    migration: receipt?.migration,
     signal,
     onEvent: (event, state) => stderr.write(progressLine(event, state)),
   });

@@ -3,6 +3,7 @@ import type { Patch } from './patch.js';
 import type { RunState, TriedCandidate } from './run-state.js';
 import { type Candidate, type Hypothesis, reportOf, type Task } from './task.js';
 import { cutMiddle } from './text.js';
+import { remainderAfter } from './tree-with.js';
 import { type Confidence, isSuspicion, type Verdict } from './verdict.js';
 
 const MAX_DIFF_LENGTH = 12_000;
@@ -48,6 +49,11 @@ function isRefutation({ verdict, reasons }: Verdict, { prepared }: RunState): bo
   return verdict === 'rejected' || (!prepared?.problem && reasons.some(({ code }) => code === 'setup_failed'));
 }
 
+/** The part of a candidate that its author wrote. */
+export function withoutUpgrade(patch: Patch, { upgrade }: RunState): Patch {
+  return upgrade ? remainderAfter(upgrade.patch, patch) : patch;
+}
+
 /** This run's failed hypotheses, each with its candidate's number. */
 export function failedHypotheses(state: RunState): (Hypothesis & { number: number })[] {
   return state.candidates.flatMap((candidate) => {
@@ -62,7 +68,10 @@ export function failedHypotheses(state: RunState): (Hypothesis & { number: numbe
       isOnlyAReproduction(candidate)
     )
       return [];
-    const diff = cutMiddle(patch.length > 0 ? readableDiff(patch) : (quoted ?? ''), MAX_DIFF_LENGTH);
+    const diff = cutMiddle(
+      patch.length > 0 ? readableDiff(withoutUpgrade(patch, state)) : (quoted ?? ''),
+      MAX_DIFF_LENGTH,
+    );
     const tree = state.started.task.base.tree;
     return [{ number, source, summary, quoted, diff, reasons: verdict.reasons, output: verdict.outputAfter, tree }];
   });

@@ -8,7 +8,8 @@ import { count, lastLines } from '../core/text.js';
 import { isSuspicion, type SetupProblem, type Verdict, type Warning } from '../core/verdict.js';
 import type { Baseline } from '../verify/baseline.js';
 
-const SET_A_KEY = 'set OPENAI_API_KEY or ANTHROPIC_API_KEY where PatchPilot runs, so that a model can';
+const SET_A_KEY =
+  "set a provider's key, such as OPENAI_API_KEY or ANTHROPIC_API_KEY, where PatchPilot runs, so that a model can";
 export const GIVE_A_HINT = 'A hint on where to look, or on what the rejected ideas missed.';
 
 const USUAL_QUESTIONS = [
@@ -24,13 +25,20 @@ export function verified(state: RunState): Ending {
       remedy: 'Close that pull request to get a new one.',
     };
   }
-  return proved(provedCandidate(state)?.verdict.warnings ?? []);
+  const fix = provedCandidate(state);
+  const warnings = fix?.verdict.warnings ?? [];
+  if (state.started.task.goal !== 'migrate') return proved(warnings);
+  const bundled = fix?.source === 'bundled' ? ' The proposal and its evidence are bundled with the example.' : '';
+  return proved(
+    warnings,
+    `The protected cases fail before the change and pass after it, and its quotations stand in their sources.${bundled}`,
+  );
 }
 
-function proved(warnings: readonly Warning[]): Ending {
+function proved(warnings: readonly Warning[], claim = 'A test fails before the fix and passes after it.'): Ending {
   const suspicions = warnings.filter(isSuspicion);
   const doubt = suspicions.length > 0 ? ` But look closely: ${suspicions.map(({ message }) => message).join(' ')}` : '';
-  return { outcome: 'verified', reason: `A test fails before the fix and passes after it.${doubt}` };
+  return { outcome: 'verified', reason: claim + doubt };
 }
 
 export function judged({ verdict, reasons, warnings }: Verdict): Ending {

@@ -15,6 +15,8 @@ export async function withWorkspace<T>(
   const options = {
     ...bench,
     ...bench.limits,
+    // Changes are against the run's own base, so they include a migration's upgrade.
+    tree: setup.tree,
     applied,
     approve,
     leftovers: installation.leftovers,

@@ -29,8 +29,8 @@ export interface Example {
   bundled: NonNullable<Migration['example']>;
 }
 
-/** Throws `usage`. The installed package is only read. */
-export async function unpackExample(wanted: string): Promise<Example> {
+/** Makes a new folder under `parent`; the installed package is only read. Throws `usage`. */
+export async function unpackExample(wanted: string, parent = tmpdir()): Promise<Example> {
   const name = EXAMPLE_NAMES.find((known) => known === wanted.trim().toLowerCase());
   if (!name)
     throw new PatchPilotError(
@@ -41,7 +41,7 @@ export async function unpackExample(wanted: string): Promise<Example> {
   const read = (path: string) => readFile(assetUrl(`examples/${name}/${path}`));
   const { proposals, ...asked } = manifestSchema.parse(JSON.parse(String(await read('example.json'))));
 
-  const folder = join(await mkdtemp(join(tmpdir(), 'patchpilot-example-')), name);
+  const folder = join(await mkdtemp(join(parent, 'patchpilot-example-')), name);
   await mkdir(folder);
   // A copy would keep the modes of a package that is installed read-only.
   for (const file of await readdir(assetUrl(`examples/${name}/repo`)))

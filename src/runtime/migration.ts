@@ -1,32 +1,14 @@
-import { resolve } from 'node:path';
-import { folderSource } from '../adapters/git/folder.js';
 import { PatchPilotError } from '../core/errors.js';
-import type { Model } from '../core/ports/model.js';
-import { type Issue, type Migration, newTask } from '../core/task.js';
+import type { Issue, Migration } from '../core/task.js';
 import { oneLine } from '../core/text.js';
 import type { Work } from '../engine/run.js';
-import { readAudit } from './audit-folder.js';
-import { withTree } from './changes.js';
-import { unpackExample } from './examples.js';
 import { type AskedMigration, readMigration } from './migration-request.js';
-import { settingsFor } from './repository-settings.js';
 import { docsFor } from './research.js';
 import type { Settings } from './settings.js';
 
 const DEFAULT_TIMEOUT_MS = 240_000;
 /** Mutants only qualify a proof, and must not use up the time that it has. */
 const MAX_MUTATION_MS = 20_000;
-
-export type MigrationRequest =
-  | { example: string; auditOnly?: boolean }
-  | (AskedMigration & {
-      folder: string;
-      model: Model | null;
-      /** A folder of hidden tests or a file of hidden cases, from `folder`. */
-      audit?: string;
-      testCommand?: string;
-      hint?: string;
-    });
 
 /** For a migration that no issue describes. */
 export function migrationIssue({ vendor, to }: AskedMigration): Issue {
@@ -73,30 +55,4 @@ function checkAudit({ contract, isAuditOnly }: Migration, { audit }: Work): void
       'The audit is a file of cases, and there is no adapter to call.',
       'Add --adapter and --cases, or give --audit a folder of tests.',
     );
-}
-
-/** Lends all but the publisher of a migration of a folder, or of a bundled example in a folder of its own. */
-export async function withMigration<T>(
-  settings: Settings,
-  request: MigrationRequest,
-  signal: AbortSignal,
-  use: (work: Work, folder: string) => Promise<T>,
-): Promise<T> {
-  const { asked, bundled } = await resolveRequest(request);
-  const { folder, model, testCommand, hint = null } = asked;
-  const { audit, auditHash, hidden } = await readAudit(asked.audit && resolve(folder, asked.audit), folder, signal);
-  return withTree(folderSource(folder, hidden), signal, async (tree) => {
-    const issue = migrationIssue(asked);
-    const task = newTask({ goal: 'migrate', issue, hint, base: tree.base, givenCheck: testCommand ?? null, auditHash });
-    const work = { task, tree, ...(await settingsFor(tree, settings, testCommand)), model, audit };
-    return use(await asMigration(work, asked, settings, bundled), folder);
-  });
-}
-
-async function resolveRequest(
-  request: MigrationRequest,
-): Promise<{ asked: Exclude<MigrationRequest, { example: string }>; bundled?: Migration['example'] }> {
-  if (!('example' in request)) return { asked: request };
-  const { folder, audit, asked, bundled } = await unpackExample(request.example);
-  return { asked: { ...asked, auditOnly: request.auditOnly, folder, audit, model: null }, bundled };
 }

@@ -2,6 +2,7 @@ import { diffText } from '../core/diff.js';
 import { failedHypotheses, provedCandidate } from '../core/findings.js';
 import { costUsd } from '../core/usage.js';
 import type { Delivery } from './hand-over.js';
+import { migrationResult } from './migration-result.js';
 import type { TracedRun } from './traced-run.js';
 
 /** A run that the runtime did not hand over itself has no delivery, and cannot be resumed. */
@@ -33,6 +34,7 @@ export function resultOf({ state, trace, receipt, delivery }: FinishedRun) {
     warnings: proved?.verdict.warnings ?? [],
     confidence: proved?.confidence ?? null,
     bugClass: proved?.bugClass ?? null,
+    migration: migrationResult(state),
     usage: state.usage,
     costUsd: costUsd(state),
     receipt,

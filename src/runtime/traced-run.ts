@@ -6,6 +6,7 @@ import type { Work } from '../engine/run.js';
 import { runTask } from '../engine/run-task.js';
 import { receiptOf } from '../report/receipt.js';
 import { mapCacheFor } from './code-map.js';
+import { docsFor } from './research.js';
 import type { Services } from './services.js';
 import { EVENTS_FILE, newTrace, RECEIPT_FILE, writeReadableTrace } from './trace.js';
 
@@ -34,6 +35,7 @@ export async function runInTrace(
   watcher: Watcher,
 ): Promise<TracedRun> {
   const state = await runTask({
+    docs: docsFor(settings),
     ...work,
     id: basename(trace),
     sandboxes,

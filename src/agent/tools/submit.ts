@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type Citation, citationSchema, subjectSchema } from '../../core/research.js';
 import { type AgentContext, type HandedIn, handInFix, handInTest, noteOn } from '../hand-in.js';
 import { defineTool, Refusal } from './tool.js';
 
@@ -6,18 +7,49 @@ export const MAX_QUESTIONS = 3;
 
 const include = z.array(z.string()).optional().describe('Generated or binary files that belong in the patch.');
 
+const fixSchema = z.object({
+  cause: z.string().min(1).describe('What was wrong, and why that gives the symptom.'),
+  title: z.string().min(1).describe("The commit's subject."),
+  change: z.string().min(1).describe('What you changed.'),
+  include,
+});
+
+async function takeFix(
+  input: z.output<typeof fixSchema> & { citations?: Citation[] },
+  context: AgentContext,
+): HandedIn {
+  const change = `${input.title.replace(/\s+/g, ' ')}\n${input.change}`;
+  const words = { summary: input.cause, change, citations: input.citations };
+  return handInFix(await context.workspace.changes(input.include), words, context);
+}
+
 export const submitFix = defineTool(
   'submit_fix',
   'Hands in the test and the fix, as one attempt. Your words go into the pull request: be brief.',
-  z.object({
-    cause: z.string().min(1).describe('What was wrong, and why that gives the symptom.'),
-    title: z.string().min(1).describe("The commit's subject."),
-    change: z.string().min(1).describe('What you changed.'),
-    include,
+  fixSchema,
+  takeFix,
+);
+
+export const submitCitedFix = defineTool(
+  'submit_fix',
+  'Hands in your changes, as one attempt. Your words go into the pull request: be brief.',
+  fixSchema.extend({
+    citations: z
+      .array(citationSchema)
+      .describe("The passages that the change rests on. `source` is a source's address."),
   }),
-  async (input, context: AgentContext): HandedIn => {
-    const words = { summary: input.cause, change: `${input.title.replace(/\s+/g, ' ')}\n${input.change}` };
-    return handInFix(await context.workspace.changes(input.include), words, context);
+  takeFix,
+);
+
+export const researchChange = defineTool(
+  'research_change',
+  "Only if a new version of a vendor's API or a package caused the issue: gets its docs.",
+  z.object({ vendor: z.string(), version: z.string() }),
+  async (input, { prover, mayResearch }: AgentContext): HandedIn => {
+    if (!prover || !mayResearch) throw new Refusal('This run has no documentation. Work from the repository.');
+    const { data: subject } = subjectSchema.safeParse(input);
+    if (!subject) throw new Refusal('Give one name and one version, such as stripe and 2025-03-31.basil.');
+    return { text: 'Researching.', conclusion: { kind: 'migration', subject } };
   },
 );
 

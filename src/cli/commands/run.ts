@@ -60,6 +60,7 @@ export const emptyRunResult = (failure: Failure) => ({
   warnings: [],
   confidence: null,
   bugClass: null,
+  migration: null,
   receipt: null,
   trace: null,
 });

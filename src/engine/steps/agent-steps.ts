@@ -83,13 +83,19 @@ export function proverOf({ state, lab }: Run): Promise<Prover> | null {
 }
 
 function letAgentWork(run: Run, applied: Patch) {
-  const conversation = conversationOf(run, 'fixer');
+  const conversation = conversationOf(run, run.state.subject ? 'migrator' : 'fixer');
   const { state, setup, signal } = run;
-  const { tree, approveEdit } = setup;
+  const { tree, approveEdit, docs } = setup;
   return withWorkspace(
     run,
     applied,
-    async (workspace) => letFixerWork(conversation, tree, { workspace, state, prover: await proverOf(run) }),
+    async (workspace) =>
+      letFixerWork(conversation, tree, {
+        workspace,
+        state,
+        prover: await proverOf(run),
+        mayResearch: docs !== undefined,
+      }),
     approveEdit && ((edit) => approveEdit(edit, signal)),
   );
 }
@@ -114,6 +120,9 @@ async function conclude(run: Run, conclusion: Conclusion | Stop): Promise<Ending
       await record({ type: 'candidate_proposed', number: state.candidates.length + 1, candidate });
       return undefined;
     }
+    case 'migration':
+      await record({ type: 'migration_found', subject: conclusion.subject });
+      return undefined;
     case 'test_withdrawn':
       await record({ type: 'test_withdrawn', reason: `The model withdrew its test: “${conclusion.reason}”` });
       return undefined;

@@ -1,10 +1,9 @@
 import { hasCode } from '../../core/errors.js';
-import { provedCandidate, secondOpinionOn } from '../../core/findings.js';
+import { provedCandidate, secondOpinionOn, withoutUpgrade } from '../../core/findings.js';
 import { sourcesOf } from '../../core/research.js';
 import type { RunState, TriedCandidate } from '../../core/run-state.js';
 import type { Candidate } from '../../core/task.js';
 import { listSome } from '../../core/text.js';
-import { remainderAfter } from '../../core/tree-with.js';
 import type { Reason, Verdict } from '../../core/verdict.js';
 import { classifyFix } from '../../repair/bug-class/index.js';
 import { proposalText } from '../../report/pull-request.js';
@@ -58,9 +57,7 @@ async function judge(run: Run, candidate: TriedCandidate): Promise<void> {
     await record({ type: 'reproduced', test, failing: verdict.reproduces, output: verdict.outputBefore, draft: [] });
   }
   const confidence =
-    verdict.verdict === 'verified'
-      ? rateConfidence(remainderAfter(state.upgrade?.patch ?? [], patch), verdict, candidate.search)
-      : null;
+    verdict.verdict === 'verified' ? rateConfidence(withoutUpgrade(patch, state), verdict, candidate.search) : null;
   const bugClass =
     verdict.verdict === 'verified' && !state.subject
       ? await unlessBroken(run, classifyFix(splitSides(patch).source), undefined)

@@ -1,8 +1,6 @@
-import { casesOf } from '../core/case-results.js';
 import type { RunEvent } from '../core/events.js';
-import { provedCandidate } from '../core/findings.js';
 import { describeSubject } from '../core/migration.js';
-import { type Research, sourcesOf } from '../core/research.js';
+import type { Research } from '../core/research.js';
 import type { RunState } from '../core/run-state.js';
 import { oneLine } from '../core/text.js';
 import { ORIGINS, tallyOf } from '../report/migration.js';
@@ -38,22 +36,4 @@ function researchLines(research: Research): string {
     ...research.sources.map(({ address, origin }) => `  read ${address} (${ORIGINS[origin]})`),
     ...research.passedOver.map(({ address, reason }) => `  passed over ${address}: ${reason}`),
   );
-}
-
-/** The field `migration` of `--json`; `null` in any other run. */
-export function migrationResult(state: RunState) {
-  const { subject, upgrade, research, started } = state;
-  if (!subject) return null;
-  const example = started.task.migration?.example?.name ?? null;
-  return {
-    vendor: subject.vendor,
-    to: subject.version,
-    example,
-    bundled: example !== null,
-    upgrade: upgrade && { from: upgrade.from, to: upgrade.to },
-    research: research && { result: research.kind, queries: research.queries, passedOver: research.passedOver },
-    sources: sourcesOf(research).map(({ text, ...source }) => source),
-    citations: provedCandidate(state)?.citations ?? [],
-    cases: casesOf(state),
-  };
 }
