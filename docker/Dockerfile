@@ -1,4 +1,5 @@
-# The GitHub App. From the repository's root: docker build --file docker/Dockerfile --tag patchpilot .
+# The GitHub App and, given other arguments, the command line (see docs/install.md). From the repository's root:
+#   docker build --file docker/Dockerfile --tag patchpilot .
 # Any Debian or Ubuntu image with Node 20.20 or later serves as the base.
 ARG BASE_IMAGE=node:22-bookworm-slim
 
@@ -6,11 +7,11 @@ FROM ${BASE_IMAGE} AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 # No dependency needs its install script, so the image needs no compiler.
-RUN npm ci --ignore-scripts --no-audit --no-fund
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY scripts scripts
 COPY src src
-RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+RUN npm run build
 
 FROM ${BASE_IMAGE}
 RUN if ! command -v git; then \
@@ -20,10 +21,11 @@ RUN if ! command -v git; then \
     fi
 RUN useradd --uid 10001 --user-group --home-dir /data patchpilot \
     && install -d -o patchpilot -g patchpilot -m 700 /data
-COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 COPY assets /app/assets
+COPY schema /app/schema
 COPY package.json app.yml LICENSE /app/
+RUN ln -s /app/dist/cli/bin.js /usr/local/bin/patchpilot
 
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 PATCHPILOT_HOME=/data
 USER 10001:10001

@@ -5,8 +5,7 @@ import type { ImageSource } from '../core/ports/sandbox.js';
 import { BUILD_CHOICES } from '../core/task.js';
 import { choiceOf } from '../runtime/choice.js';
 import { type Environment, loadEnvironment } from '../runtime/environment.js';
-import { createLogger, redactorFor } from '../runtime/logger.js';
-import { openSandboxes, type Services } from '../runtime/services.js';
+import { type Services, userServices } from '../runtime/services.js';
 import { readSettings, SANDBOX_NAMES, type Settings } from '../runtime/settings.js';
 import { lines } from './plain.js';
 import type { Terminal } from './terminal.js';
@@ -66,19 +65,10 @@ function imageFlag({ image, dockerfile, repo = '.' }: SettingFlags, { cwd }: Ter
   );
 }
 
-export async function openServices(
+export function openServices(
   settings: Settings,
   folder: string | undefined,
   terminal: Terminal,
 ): Promise<Services> {
-  const redact = redactorFor(settings.env, settings.network.secrets);
-  const log = createLogger(settings.logLevel ?? 'silent', redact, terminal.stderr);
-  // The person at the terminal can use the engine as root anyway.
-  const allowsBuilds = settings.env.PATCHPILOT_ALLOW_BUILDS === undefined || settings.allowsBuilds;
-  return {
-    settings: { ...settings, allowsBuilds },
-    log,
-    redact,
-    sandboxes: await openSandboxes(settings, { folder, log, tell: tellOn(terminal) }),
-  };
+  return userServices(settings, { folder, tell: tellOn(terminal), logTo: terminal.stderr });
 }

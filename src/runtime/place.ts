@@ -7,6 +7,8 @@ import { readApiUrl } from './app-settings.js';
 import type { Environment } from './environment.js';
 import { fullName, isUrl, isUrlOf, type ThreadAddress } from './github-address.js';
 
+export { requireFolder };
+
 /** Where a run's code is. */
 export interface Place {
   /** The project's folder; for a clone, only the folder that takes the trace. */

@@ -11,6 +11,7 @@ import { dockerSandboxes } from '../adapters/sandboxes/docker/index.js';
 import { localSandboxes } from '../adapters/sandboxes/local.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { Redact } from '../core/redact.js';
+import { createLogger, redactorFor } from './logger.js';
 import type { Settings } from './settings.js';
 
 /** What every front end needs, made once from the operator's settings. */
@@ -29,6 +30,19 @@ interface SandboxOptions {
   log: Logger;
   /** For what the person at the terminal, or the operator, should know. */
   tell(message: string): void;
+}
+
+/** For runs that a user starts on their own machine, from the command line or a program. */
+export async function userServices(
+  settings: Settings,
+  { logTo, ...options }: Omit<SandboxOptions, 'log'> & { logTo: { write(line: string): unknown } },
+): Promise<Services> {
+  const redact = redactorFor(settings.env, settings.network.secrets);
+  const log = createLogger(settings.logLevel ?? 'silent', redact, logTo);
+  // Such a user can use the engine as root anyway.
+  const allowsBuilds = settings.env.PATCHPILOT_ALLOW_BUILDS === undefined || settings.allowsBuilds;
+  const sandboxes = await openSandboxes(settings, { ...options, log });
+  return { settings: { ...settings, allowsBuilds }, log, redact, sandboxes };
 }
 
 /** Throws `sandbox_unavailable`: there is no falling back to a weaker sandbox. */

@@ -10,6 +10,7 @@ const TOOLS = {
   services: ['test -n "$DOCKER_HOST"', 'docker image inspect "$PATCHPILOT_TEST_SERVICES_IMAGE"'],
   bubblewrap: ['bwrap --unshare-all --ro-bind / / true'],
   chromium: ['command -v chromium'],
+  curl: ['command -v curl'],
   pytest: ['python3 -m pytest --version'],
   pty: ['python3 -c "import pty"'],
   go: ['command -v go'],

@@ -10,6 +10,7 @@ type Need =
   | 'postgres'
   /** The package registries that this machine's package managers use. */
   | 'registries'
+  | 'curl'
   | 'pytest'
   /** Python's module of that name. */
   | 'pty'
