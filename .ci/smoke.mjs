@@ -89,7 +89,10 @@ async function callsEachProvider() {
   for (const provider of ['openai', 'anthropic']) {
     await withRefusingServer(async (url, paths) => {
       const env = { PATCHPILOT_BASE_URL: url, PATCHPILOT_API_KEY: 'not-a-key' };
-      const { output } = await patchpilot(['run', 'Prices are wrong', '--sandbox', 'local', '--provider', provider], env);
+      const { output } = await patchpilot(
+        ['run', 'Prices are wrong', '--sandbox', 'local', '--provider', provider],
+        env,
+      );
       assert.notEqual(paths.length, 0, output);
     });
   }
@@ -115,10 +118,24 @@ async function addressOf({ stdout }) {
 
 async function servesTheApp() {
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-  const app = { APP_ID: '1', WEBHOOK_SECRET: 'not-a-secret', PRIVATE_KEY: privateKey.export({ type: 'pkcs1', format: 'pem' }) };
+  const app = {
+    APP_ID: '1',
+    WEBHOOK_SECRET: 'not-a-secret',
+    PRIVATE_KEY: privateKey.export({ type: 'pkcs1', format: 'pem' }),
+  };
   await withRefusingServer(async (url) => {
-    const env = { ...app, GITHUB_API_URL: url, HOST: '127.0.0.1', PORT: '0', PATCHPILOT_CONCURRENCY: '0', OTEL_EXPORTER_OTLP_ENDPOINT: url };
-    const server = spawn(program, [...firstArgs, 'serve'], { ...optionsWith(env), stdio: ['ignore', 'pipe', 'inherit'] });
+    const env = {
+      ...app,
+      GITHUB_API_URL: url,
+      HOST: '127.0.0.1',
+      PORT: '0',
+      PATCHPILOT_CONCURRENCY: '0',
+      OTEL_EXPORTER_OTLP_ENDPOINT: url,
+    };
+    const server = spawn(program, [...firstArgs, 'serve'], {
+      ...optionsWith(env),
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
     const exited = once(server, 'exit');
     try {
       const address = await addressOf(server);

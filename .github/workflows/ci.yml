@@ -55,7 +55,7 @@ jobs:
           cache: npm
       - uses: actions/setup-python@v6
         with:
-          python-version: '3.12'
+          python-version: "3.12"
       - run: npm ci --ignore-scripts
       - name: Install the package, and use it
         run: |

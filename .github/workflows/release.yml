@@ -3,7 +3,7 @@ name: Release
 
 on:
   push:
-    tags: ['v*']
+    tags: ["v*"]
 
 permissions:
   contents: read
@@ -58,7 +58,7 @@ jobs:
           package-manager-cache: false
       - uses: actions/setup-python@v6
         with:
-          python-version: '3.12'
+          python-version: "3.12"
       - run: npm ci --ignore-scripts
       - run: npm run build && npm run build:executable
       - run: node .ci/smoke.mjs --all "$PWD"/release/patchpilot-*

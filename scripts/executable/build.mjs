@@ -16,7 +16,10 @@ const { platform, arch, execPath } = process;
 
 function filesUnder(path) {
   if (!fs.statSync(path).isDirectory()) return [[path, fs.readFileSync(path)]];
-  return fs.readdirSync(path).sort().flatMap((name) => filesUnder(`${path}/${name}`));
+  return fs
+    .readdirSync(path)
+    .sort()
+    .flatMap((name) => filesUnder(`${path}/${name}`));
 }
 
 function nodeLicence() {
@@ -42,7 +45,10 @@ function blobOf(payload, version, scratch) {
   fs.writeFileSync(name, `${version}-${createHash('sha256').update(payload).digest('hex').slice(0, 12)}`);
   fs.writeFileSync(files, payload);
   const main = fileURLToPath(new URL('launcher.cjs', import.meta.url));
-  fs.writeFileSync(config, JSON.stringify({ main, output, assets: { name, files }, disableExperimentalSEAWarning: true }));
+  fs.writeFileSync(
+    config,
+    JSON.stringify({ main, output, assets: { name, files }, disableExperimentalSEAWarning: true }),
+  );
   execFileSync(execPath, ['--experimental-sea-config', config], { stdio: 'pipe' });
   return fs.readFileSync(output);
 }

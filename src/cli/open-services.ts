@@ -65,10 +65,6 @@ function imageFlag({ image, dockerfile, repo = '.' }: SettingFlags, { cwd }: Ter
   );
 }
 
-export function openServices(
-  settings: Settings,
-  folder: string | undefined,
-  terminal: Terminal,
-): Promise<Services> {
+export function openServices(settings: Settings, folder: string | undefined, terminal: Terminal): Promise<Services> {
   return userServices(settings, { folder, tell: tellOn(terminal), logTo: terminal.stderr });
 }

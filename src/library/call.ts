@@ -13,7 +13,10 @@ export interface Call extends Watcher {
 }
 
 /** What `run` and `verify` share: the settings, the sandboxes, and the caller's signal and listener. */
-export async function withCall<T>(options: CommonOptions & { repo: string }, work: (call: Call) => Promise<T>): Promise<T> {
+export async function withCall<T>(
+  options: CommonOptions & { repo: string },
+  work: (call: Call) => Promise<T>,
+): Promise<T> {
   const listenerFailed = new AbortController();
   const signal = AbortSignal.any([listenerFailed.signal, ...(options.signal ? [options.signal] : [])]);
   // Thrown into the engine, the listener's error would be recorded as the run's own.

@@ -25,7 +25,9 @@ const common = {
     .optional(),
   signal: z.instanceof(AbortSignal, { error: 'must be an AbortSignal' }).optional(),
   onEvent: z
-    .custom<NonNullable<CommonOptions['onEvent']>>((value) => typeof value === 'function', { error: 'must be a function' })
+    .custom<NonNullable<CommonOptions['onEvent']>>((value) => typeof value === 'function', {
+      error: 'must be a function',
+    })
     .optional(),
 };
 
@@ -33,7 +35,9 @@ export const runOptions = z.strictObject({
   ...common,
   issue: text
     .refine(fitsIn(MAX_ISSUE_MB), { error: `is larger than ${MAX_ISSUE_MB} MB` })
-    .refine((issue) => !/^\S+\.(md|markdown|txt)$/i.test(issue), { error: "must be the issue's text, not a file's name" }),
+    .refine((issue) => !/^\S+\.(md|markdown|txt)$/i.test(issue), {
+      error: "must be the issue's text, not a file's name",
+    }),
   hint: z.string({ error: 'must be text' }).optional(),
   llmRepair: flag.default(true),
   write: flag.default(false),
@@ -42,7 +46,9 @@ export const runOptions = z.strictObject({
 export const verifyOptions = z.strictObject({
   ...common,
   patch: z
-    .custom<string | Uint8Array>((patch) => typeof patch === 'string' || isUint8Array(patch), { error: 'must be text or bytes' })
+    .custom<string | Uint8Array>((patch) => typeof patch === 'string' || isUint8Array(patch), {
+      error: 'must be text or bytes',
+    })
     .refine(fitsIn(MAX_PATCH_MB), { error: `is larger than ${MAX_PATCH_MB} MB` })
     .optional(),
   base: text.optional(),
@@ -58,7 +64,9 @@ export function parseOptions<T>(schema: z.ZodType<T>, options: unknown): T {
   if (success) return data;
   const problems = error.issues.map((issue) => {
     if (issue.code === 'unrecognized_keys') return `There is no option named ${issue.keys.join(' or ')}.`;
-    return issue.path.length > 0 ? `The option ${issue.path.join('.')} ${issue.message}.` : 'The options must be an object.';
+    return issue.path.length > 0
+      ? `The option ${issue.path.join('.')} ${issue.message}.`
+      : 'The options must be an object.';
   });
   throw wrongOptions(problems.join(' '));
 }

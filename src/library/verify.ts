@@ -16,7 +16,11 @@ export async function verify(given: VerifyOptions): Promise<VerifyResult> {
   });
 }
 
-function chooseChange(options: { patch?: string | Uint8Array; base?: string; head?: string }): (folder: string) => Change {
+function chooseChange(options: {
+  patch?: string | Uint8Array;
+  base?: string;
+  head?: string;
+}): (folder: string) => Change {
   const { patch, base, head } = options;
   if (patch !== undefined && !head) return (folder) => diffChange(localBase(folder, base, []), Buffer.from(patch));
   if (patch === undefined && base && head) return (folder) => revisionChange(folder, base, head);

@@ -31,7 +31,10 @@ async function install(release: Record<string, string> | null, system: string) {
 
   const [kernel, processor] = system.split(' ');
   const uname = `#!/bin/sh\nif [ "$1" = -s ]; then echo ${kernel}; else echo ${processor}; fi\n`;
-  const root = await folderOf({ 'tools/uname': { mode: '100755', content: uname }, 'my home/.local/bin/patchpilot': 'old' });
+  const root = await folderOf({
+    'tools/uname': { mode: '100755', content: uname },
+    'my home/.local/bin/patchpilot': 'old',
+  });
   const { exitCode, all } = await execa('sh', {
     input: release ? SCRIPT.replace('@RELEASE_URL@', url) : SCRIPT,
     env: { HOME: join(root, 'my home'), PATH: `${join(root, 'tools')}:${process.env.PATH}` },

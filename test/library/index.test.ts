@@ -102,7 +102,10 @@ describe('verify', () => {
     await expect(verify({ ...common, patch: DIFF, signal: controller.signal, onEvent })).rejects.toBe('enough');
   });
 
-  it.each<object>([{}, { head: 'HEAD' }, { patch: DIFF, base: 'a', head: 'b' }])('asks which change is meant by %j', async (options) => {
-    await expect(verify(options as VerifyOptions)).rejects.toThrow('which change');
-  });
+  it.each<object>([{}, { head: 'HEAD' }, { patch: DIFF, base: 'a', head: 'b' }])(
+    'asks which change is meant by %j',
+    async (options) => {
+      await expect(verify(options as VerifyOptions)).rejects.toThrow('which change');
+    },
+  );
 });
