@@ -1,6 +1,8 @@
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { ImagesRefused, type Message, type Model, modelReplySchema } from '../../src/core/ports/model.js';
-import { answered, modelOf, PROVIDER_NAMES, QUESTION, requestOf } from '../adapters/models/conversation.js';
+import { ContextOverflow, ImagesRefused, type Message, type Model, ModelUnavailable, ModelUnusable, modelReplySchema, ToolsRefused } from '../../src/core/ports/model.js';
+import { chooseModel, PROVIDERS, probeModel } from '../../src/runtime/model.js';
+import { answered, clock, KEY, modelOf, QUESTION, requestOf } from '../adapters/models/conversation.js';
+import { ERRORS, MANNERS } from '../adapters/models/manners.js';
 import { USAGE } from '../adapters/models/replies.js';
 import { type Answer, type ModelServer, startModelServer } from '../support/model-server.js';
 
@@ -12,12 +14,27 @@ const READ_TWO: Answer = {
   ],
 };
 
-describe.each(PROVIDER_NAMES)('the Model port, for %s', (name) => {
+const FAILURES = {
+  'wrong key': [ModelUnusable, /rejected the API key/, 1],
+  'no credit': [ModelUnusable, /out of credit/, 1],
+  'unknown model': [ModelUnusable, /does not know this model/, 1],
+  overflow: [ContextOverflow, /too long|more tokens than/, 1],
+  'no tools': [ToolsRefused, /takes no tools/, 1],
+  'rate limit': [ModelUnavailable, /rate limit/, 4],
+  overload: [ModelUnavailable, /overloaded/, 4],
+} as const;
+
+it('knows the manner of every provider', () => {
+  expect(Object.keys(MANNERS).sort()).toEqual(PROVIDERS.map(({ name }) => name).sort());
+});
+
+describe.each(PROVIDERS)('the Model port, for $name', ({ name, keyVariables, defaultModel }) => {
   let server: ModelServer;
   afterEach(() => server.stop());
 
   async function start(...answers: Answer[]) {
-    server = await startModelServer(() => answers.shift() ?? { text: 'Fixed.' });
+    server = await startModelServer(() => answers.shift() ?? { text: 'Fixed.' }, MANNERS[name]);
+    clock.startAfresh();
     const model = await modelOf(name, { baseUrl: server.baseUrl(name) });
     const ask = (...messages: Message[]) => model.complete(requestOf(...messages), new AbortController().signal);
     return { model, ask };
@@ -25,6 +42,47 @@ describe.each(PROVIDER_NAMES)('the Model port, for %s', (name) => {
 
   it('is named by its provider and model', async () => {
     expect((await start()).model.name).toBe(`${name}/test-model`);
+  });
+
+  it.each(keyVariables.length > 0 ? keyVariables : ['its name'])('is set up by %s alone', async (variable) => {
+    await start();
+    const needsKey = keyVariables.length > 0;
+    const model = await chooseModel({
+      ...(needsKey ? { [variable]: KEY } : { PATCHPILOT_PROVIDER: name }),
+      ...(!defaultModel && { PATCHPILOT_MODEL: 'own' }),
+      PATCHPILOT_BASE_URL: server.baseUrl(name),
+    });
+    expect(model?.name).toBe(`${name}/${defaultModel ?? 'own'}`);
+    expect(model && (await probeModel(model, new AbortController().signal))).toMatchObject(USAGE);
+    expect(JSON.stringify(server.requests[0]?.headers).includes(KEY)).toBe(needsKey);
+  });
+
+  it.each(ERRORS.flatMap(([provider, ...error]) => (provider === name ? [error] : [])))(
+    'understands its words for: %s (%i)',
+    async (meaning, status, body) => {
+      const [Failure, words, tries] = FAILURES[meaning];
+      const error = await (await start(...Array<Answer>(4).fill({ status, body }))).ask().catch((thrown) => thrown);
+      expect(error).toBeInstanceOf(Failure);
+      expect([error.message, server.requests.length]).toEqual([expect.stringMatching(words), tries]);
+    },
+  );
+
+  it('answers a request with no tools', async () => {
+    const { model } = await start();
+    const reply = await model.complete({ ...requestOf(), tools: [] }, new AbortController().signal);
+    expect(reply.text).toBe('Fixed.');
+    expect(JSON.parse(server.requests[0]?.rawBody ?? '')).not.toHaveProperty('tools');
+  });
+
+  it('only adds to the end of what it sent before', async () => {
+    const { ask } = await start(READ_TWO, READ_TWO);
+    const first = answered(await ask());
+    await ask(...first, ...answered(await ask(...first)));
+    const [, before, after] = server.requests.map(({ rawBody }) => {
+      const { messages, input, ...rest } = JSON.parse(rawBody);
+      return { rest, turns: messages ?? input };
+    });
+    expect({ ...after, turns: after?.turns.slice(0, before?.turns.length) }).toEqual(before);
   });
 
   it('returns text, calls in order, and usage that counts cached tokens', async () => {
@@ -138,3 +196,17 @@ describe.each(PROVIDER_NAMES)('the Model port, for %s', (name) => {
     expect(server.requests).toEqual([]);
   });
 });
+
+it.each(['openai', 'azure', 'anthropic', 'gemini', 'openrouter', 'deepseek', 'kimi', 'mimo'])(
+  'is refused by the stand-in for %s if a turn comes back without its reasoning',
+  async (name) => {
+    const [forgetful, strict] = [await startModelServer(() => READ_TWO), await startModelServer(() => ({}), MANNERS[name])];
+    const ask = async (server: ModelServer, ...messages: Message[]) =>
+      (await modelOf(name, { baseUrl: server.baseUrl(name) })).complete(requestOf(...messages), new AbortController().signal);
+    try {
+      await expect(ask(strict, ...answered(await ask(forgetful)))).rejects.toThrow(/HTTP 400.*(reasoning|thinking|signature)/);
+    } finally {
+      await Promise.all([forgetful.stop(), strict.stop()]);
+    }
+  },
+);

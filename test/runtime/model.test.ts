@@ -1,12 +1,16 @@
 import { describe, expect, it } from '@jest/globals';
 import { calcPrice } from '@pydantic/genai-prices';
+import { toolEnv } from '../../src/adapters/sandboxes/host/env.js';
 import type { Usage } from '../../src/core/ports/model.js';
 import type { Environment } from '../../src/runtime/environment.js';
-import { chooseModel, warningOnPrice } from '../../src/runtime/model.js';
+import { redactorFor } from '../../src/runtime/logger.js';
+import { chooseModel, PROVIDERS, probeModel, warningOnPrice } from '../../src/runtime/model.js';
+import { readEndpoint } from '../../src/runtime/model-endpoint.js';
 import { readSettings } from '../../src/runtime/settings.js';
 import { startModelServer } from '../support/model-server.js';
 
 const BOTH_KEYS = { OPENAI_API_KEY: 'key-of-openai', ANTHROPIC_API_KEY: 'key-of-anthropic' };
+const OWN_SERVER = { PATCHPILOT_BASE_URL: 'http://127.0.0.1:1/v1', PATCHPILOT_MODEL: 'gpt-5' };
 
 /** The request that a model chosen by these settings makes, with its endpoint on this machine. */
 async function requestUnder(env: Environment, provider: string) {
@@ -54,6 +58,15 @@ describe('chooseModel', () => {
     [{ PATCHPILOT_API_KEY: 'key' }, 'not whose key it is'],
     [{ PATCHPILOT_BASE_URL: 'http://127.0.0.1:1/v1' }, 'has no default model'],
     [{ PATCHPILOT_PROVIDER: 'compatible', PATCHPILOT_MODEL: 'small' }, 'needs a base URL'],
+    [{ ...OWN_SERVER, PATCHPILOT_BASE_URL: 'localhost:11434/v1' }, 'needs a base URL'],
+    [{ ...OWN_SERVER, PATCHPILOT_BASE_URL: 'http://me:secret@127.0.0.1/v1' }, 'holds no user name'],
+    [{ OPENAI_API_KEY: 'secret\nsecret' }, 'holds a line break'],
+    [{ AZURE_OPENAI_API_KEY: 'key' }, 'azure needs a base URL'],
+    [{ GROQ_API_KEY: 'key', PATCHPILOT_API_KEY: 'key' }, 'not whose key it is'],
+    [{ ...BOTH_KEYS, PATCHPILOT_MODEL_CONTEXT: '128k' }, 'PATCHPILOT_MODEL_CONTEXT is "128k"'],
+    [{ ...BOTH_KEYS, PATCHPILOT_MODEL_TIMEOUT: '0' }, 'PATCHPILOT_MODEL_TIMEOUT is "0"'],
+    [{ ...BOTH_KEYS, PATCHPILOT_FALLBACK_MODEL: 'groq/x' }, 'is "groq/x". The provider groq needs a key'],
+    [{ ...BOTH_KEYS, ...OWN_SERVER, PATCHPILOT_FALLBACK_MODEL: 'compatible/x' }, 'has no address'],
     [{ ...BOTH_KEYS, PATCHPILOT_MODEL_IMAGES: 'yes' }, 'PATCHPILOT_MODEL_IMAGES is "yes"'],
     ...['3', '3,', '3,-1', '3 15', 'a,b', '1,2,3,4,5'].map((price): [Environment, string] => [
       { ...BOTH_KEYS, PATCHPILOT_MODEL_PRICE: price },
@@ -67,7 +80,72 @@ describe('chooseModel', () => {
   });
 });
 
-const OWN_SERVER = { PATCHPILOT_BASE_URL: 'http://127.0.0.1:1/v1', PATCHPILOT_MODEL: 'gpt-5' };
+it.each<[Environment, object]>([
+  [{ GROQ_API_KEY: 'a', ANTHROPIC_API_KEY: 'b' }, { provider: { name: 'anthropic' }, apiKeys: ['b'], silenceMs: 300_000 }],
+  [{ GROQ_API_KEY: 'a', PATCHPILOT_API_KEY: 'b', ...OWN_SERVER }, { provider: { name: 'compatible' }, apiKeys: ['b'], silenceMs: 600_000 }],
+  [{ OPENAI_API_KEY: ' , ', GROQ_API_KEY_1: 'a' }, { provider: { name: 'groq' }, apiKeys: ['a'] }],
+  [{ GROQ_API_KEY_10: 'd', GROQ_API_KEY_2: 'c', GROQ_API_KEY: 'a, b,,a', GROQ_API_KEYS: 'e' }, { apiKeys: ['a', 'b', 'c', 'd', 'e'] }],
+  [{ ...BOTH_KEYS, PATCHPILOT_MODEL_TIMEOUT: '7' }, { silenceMs: 7000 }],
+  ...['', '/', '/openai/v1/', '/openai/deployments/x/chat/completions?api-version=1'].map((path): [Environment, object] => [
+    { AZURE_OPENAI_API_KEY: 'a', AZURE_OPENAI_ENDPOINT: `https://openai.example${path}`, AZURE_OPENAI_DEPLOYMENT: 'ours' },
+    { baseUrl: 'https://openai.example/openai/v1', model: 'ours' },
+  ]),
+  [{ AZURE_OPENAI_API_KEY: 'a', AZURE_OPENAI_ENDPOINT: 'https://openai' }, { baseUrl: 'https://openai/openai/v1' }],
+  ...[
+    [undefined, 'http://localhost:11434/v1'],
+    ['0.0.0.0', 'http://127.0.0.1:11434/v1'],
+    [':8080', 'http://127.0.0.1:8080/v1'],
+    ['box:8080', 'http://box:8080/v1'],
+    ['https://box.example/v1/', 'https://box.example/v1'],
+  ].map(([OLLAMA_HOST, baseUrl]): [Environment, object] => [{ PATCHPILOT_PROVIDER: 'ollama', OLLAMA_HOST }, { baseUrl, apiKeys: [] }]),
+])('reads the endpoint from %j', (env, endpoint) => {
+  expect(readEndpoint(env)).toMatchObject(endpoint);
+});
+
+it.each<[Environment, object]>([
+  [{ GROQ_API_KEY: 'a' }, { contextTokens: 131_072, lacksTools: false }],
+  [{ GROQ_API_KEY: 'a', PATCHPILOT_MODEL: 'acme-9' }, { contextTokens: undefined }],
+  [{ OPENAI_API_KEY: 'a', PATCHPILOT_MODEL: 'gpt-5' }, { contextTokens: 400_000 }],
+  [{ GROQ_API_KEY: 'a', PATCHPILOT_MODEL_CONTEXT: '9000', PATCHPILOT_MODEL_TOOLS: 'False' }, { contextTokens: 9000, lacksTools: true }],
+])('knows the context and the tools of %j', async (env, traits) => {
+  expect(await chooseModel(env)).toMatchObject(traits);
+});
+
+describe('the fallback model', () => {
+  it.each<[string, Environment, string]>([
+    ['small', BOTH_KEYS, 'openai/small'],
+    ['Anthropic/small', BOTH_KEYS, 'anthropic/small'],
+    ['ollama/', BOTH_KEYS, 'ollama/gpt-oss:20b'],
+    ['openai/gpt-oss-20b', { GROQ_API_KEY: 'a' }, 'groq/openai/gpt-oss-20b'],
+    ['groq/openai/gpt-oss-20b', { GROQ_API_KEY: 'a', ...BOTH_KEYS }, 'groq/openai/gpt-oss-20b'],
+    ['nvidia/nemotron', { NVIDIA_API_KEY: 'a' }, 'nvidia/nvidia/nemotron'],
+    ['Qwen/Qwen3-Coder', OWN_SERVER, 'compatible/Qwen/Qwen3-Coder'],
+  ])('%s, beside %j, is %s', async (PATCHPILOT_FALLBACK_MODEL, env, name) => {
+    expect((await chooseModel({ ...env, PATCHPILOT_FALLBACK_MODEL }))?.fallback?.name).toBe(name);
+  });
+
+  it("gets neither the first model's keys and endpoint, nor what is said of it", async () => {
+    const server = await startModelServer(() => ({ text: 'Hello.' }));
+    try {
+      const model = await chooseModel({
+        ...OWN_SERVER,
+        PATCHPILOT_API_KEY: 'key-of-ours',
+        PATCHPILOT_API_KEY_2: 'key-of-ours-too',
+        PATCHPILOT_MODEL_CONTEXT: '9000',
+        PATCHPILOT_MODEL_TOOLS: 'false',
+        PATCHPILOT_MODEL_PRICE: '1,1',
+        PATCHPILOT_FALLBACK_MODEL: 'ollama/small',
+        OLLAMA_HOST: server.baseUrl('ollama'),
+      });
+      const fallback = model?.fallback;
+      expect(fallback).toMatchObject({ contextTokens: undefined, lacksTools: false, price: null });
+      if (fallback) await probeModel(fallback, new AbortController().signal);
+      expect(server.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+    } finally {
+      await server.stop();
+    }
+  });
+});
 
 it.each([
   [{ OPENAI_API_KEY: 'key' }, true],
@@ -78,6 +156,16 @@ it.each([
 ])('knows whether the model of %j takes images', async (env, takesImages) => {
   expect(await chooseModel(env)).toMatchObject({ takesImages });
 });
+
+it.each(['PATCHPILOT_API_KEY', ...PROVIDERS.flatMap(({ keyVariables }) => keyVariables)])(
+  'hides each key in %s, and keeps it from a sandbox on this machine',
+  (name) => {
+    const keys = ['0123456789ab', '0123456789ab-second', 'third-0123456789', 'fourth-0123456789'];
+    const env = { [name]: `${keys[0]}, ${keys[1]}`, [`${name}_2`]: keys[2], [`${name}S`]: keys[3] };
+    expect(keys.map(redactorFor(env))).toEqual(Array(4).fill('[redacted]'));
+    expect(JSON.stringify(toolEnv(env, undefined))).not.toContain('0123456789');
+  },
+);
 
 describe("a model's price", () => {
   const USED: Usage = { inputTokens: 10_000, cacheReadTokens: 6000, cacheWriteTokens: 1000, outputTokens: 500 };

@@ -11,6 +11,7 @@ const TOOLS = {
   bubblewrap: ['bwrap --unshare-all --ro-bind / / true'],
   chromium: ['command -v chromium'],
   curl: ['command -v curl'],
+  llama: ['test -x "$PATCHPILOT_TEST_LLAMA_SERVER"', 'test -s "$PATCHPILOT_TEST_LLAMA_MODEL"'],
   pytest: ['python3 -m pytest --version'],
   pty: ['python3 -c "import pty"'],
   go: ['command -v go'],

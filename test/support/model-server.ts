@@ -9,9 +9,12 @@ import type { Provider } from '../../src/adapters/models/providers.js';
 import { messageOf } from '../../src/core/errors.js';
 import type { ToolCall } from '../../src/core/ports/model.js';
 import { type Image, imageSchema } from '../../src/core/task.js';
+import { type Manner, plainChunks, SIGNATURE, THOUGHT } from '../adapters/models/manners.js';
 import {
   anthropicEvents,
-  chatReply,
+  dataStream,
+  responsesEvents,
+  thinkingBlock,
   eventStream,
   outputText,
   responsesReply,
@@ -50,14 +53,17 @@ type Turn =
 
 interface Dialect {
   protocol: Provider['protocol'];
-  contentType: string;
   read(body: string): { system: string; turns: Turn[]; images: Image[]; tools: string[] };
-  write(text: string | undefined, calls: ToolCall[]): string;
+  write(text: string | undefined, calls: ToolCall[], manner: Manner): string;
 }
 
-/** A loopback server for all three protocols. If `answer` throws, the client gets a 400 that says why. */
+/**
+ * A loopback server for all three protocols, which may take on one provider's `manner`. If `answer` throws, the client
+ * gets a 400 that says why.
+ */
 export async function startModelServer(
   answer: (request: SeenRequest) => Answer | Promise<Answer>,
+  manner: Manner = {},
 ): Promise<ModelServer> {
   const requests: SeenRequest[] = [];
 
@@ -67,6 +73,8 @@ export async function startModelServer(
     const rawBody = await readText(request);
     const { turns, ...rest } = dialect.read(rawBody);
     checkCallsAreAnswered(turns);
+    const objection = manner.objection?.(JSON.parse(rawBody), request.headers);
+    if (objection) return errorResponse(400, objection);
     const messages = turns.map(({ role, text }) => ({ role, text }));
     const seen = { protocol: dialect.protocol, ...rest, messages, headers: request.headers, rawBody };
     const number = requests.push(seen);
@@ -78,7 +86,7 @@ export async function startModelServer(
       name: call.name,
       arguments: JSON.stringify(call.arguments ?? {}),
     }));
-    return { status: 200, contentType: dialect.contentType, body: dialect.write(reply.text, calls) };
+    return { status: 200, contentType: 'text/event-stream', body: dialect.write(reply.text, calls, manner) };
   }
 
   const server = createServer(async (request, response) => {
@@ -130,7 +138,6 @@ function imageAt(url: string | null | undefined): Image {
 
 const chat: Dialect = {
   protocol: 'chat',
-  contentType: 'application/json',
   read(body) {
     const { messages, tools = [] }: ChatCompletionCreateParams = JSON.parse(body);
     return {
@@ -148,18 +155,11 @@ const chat: Dialect = {
       }),
     };
   },
-  write(text, calls) {
-    const message = { role: 'assistant', content: text ?? null, refusal: null };
-    const tool_calls = calls.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
-    return JSON.stringify(
-      calls.length ? chatReply({ ...message, tool_calls }, 'tool_calls') : chatReply(message, 'stop'),
-    );
-  },
+  write: (text, calls, { chunks = plainChunks }) => dataStream([...chunks(text, calls), '[DONE]']),
 };
 
 const responses: Dialect = {
   protocol: 'responses',
-  contentType: 'application/json',
   read(body) {
     const { instructions, input, tools = [] }: ResponseCreateParams & { input: ResponseInputItem[] } = JSON.parse(body);
     const turns: Turn[] = [];
@@ -185,15 +185,15 @@ const responses: Dialect = {
       tools: tools.flatMap((tool) => ('name' in tool ? tool.name : [])),
     };
   },
-  write(text, calls) {
+  write(text, calls, { reasons }) {
+    const reasoning = { type: 'reasoning' as const, id: 'rs_1', summary: [], encrypted_content: SIGNATURE };
     const items = calls.map(({ id, ...call }) => ({ type: 'function_call' as const, call_id: id, ...call }));
-    return JSON.stringify(responsesReply([...(text ? [outputText(text)] : []), ...items]));
+    return eventStream(responsesEvents(responsesReply([...(reasons ? [reasoning] : []), ...(text ? [outputText(text)] : []), ...items])));
   },
 };
 
 const anthropic: Dialect = {
   protocol: 'anthropic',
-  contentType: 'text/event-stream',
   read(body) {
     const { system, messages, tools = [] }: Anthropic.MessageCreateParams = JSON.parse(body);
     return {
@@ -223,8 +223,8 @@ const anthropic: Dialect = {
       }),
     };
   },
-  write(text, calls) {
-    const blocks = [...(text ? [textBlock(text)] : []), ...calls.map((c) => toolUseBlock(c.id, c.name, c.arguments))];
+  write(text, calls, { reasons }) {
+    const blocks = [...(reasons ? [thinkingBlock(THOUGHT, SIGNATURE)] : []), ...(text ? [textBlock(text)] : []), ...calls.map((c) => toolUseBlock(c.id, c.name, c.arguments))];
     return eventStream(anthropicEvents(blocks, calls.length ? 'tool_use' : 'end_turn'));
   },
 };

@@ -11,6 +11,8 @@ type Need =
   /** The package registries that this machine's package managers use. */
   | 'registries'
   | 'curl'
+  /** llama.cpp's server and a tiny model. */
+  | 'llama'
   | 'pytest'
   /** Python's module of that name. */
   | 'pty'

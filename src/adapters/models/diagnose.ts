@@ -50,6 +50,8 @@ const SIGNS: readonly { kind: FaultKind; statuses?: number[]; words?: RegExp; is
   },
   // More tokens in one request than the account may send in a minute: no wait will help.
   { kind: 'over_allowance', words: /request too large.*per min/i },
+  // Kimi reports overload as a 429, for which no key is to blame.
+  { kind: 'overloaded', words: /engine_overloaded/, isTransient: true },
   { kind: 'rate_limit', statuses: [429], words: /rate.limit/i, isTransient: true },
   { kind: 'overloaded', statuses: [503, 529], words: /overloaded/i, isTransient: true },
   {
@@ -75,6 +77,9 @@ const SIGNS: readonly { kind: FaultKind; statuses?: number[]; words?: RegExp; is
   { kind: 'server_error', statuses: [409], words: /tool_use_failed/, isTransient: true },
   { kind: 'rejected', words: /invalid_request_error|invalid_prompt/ },
 ];
+
+/** A server may quote the whole request after its reason, and the words of that are no sign of anything. */
+const MAX_ACCOUNT_LENGTH = 2000;
 
 const accountSchema = z.union([
   z.string().transform((message) => ({ message, type: undefined, code: undefined, param: undefined })),
@@ -107,7 +112,7 @@ export function diagnose(thrown: unknown): Fault {
   const meantStatus = status ?? (typeof error?.code === 'number' ? error.code : undefined);
   // MiMo gives its reason as `param`, where the others give a field's name.
   const serverMessage = error?.param?.includes(' ') ? `${error.message}: ${error.param}` : error?.message;
-  const account = [error?.code, error?.type, serverMessage].join(' ');
+  const account = [error?.code, error?.type, serverMessage].join(' ').slice(0, MAX_ACCOUNT_LENGTH);
   const sign = SIGNS.find(({ statuses, words }) => statuses?.includes(meantStatus ?? 0) || words?.test(account));
   const isServersFault = meantStatus === undefined || meantStatus >= 500;
   return {

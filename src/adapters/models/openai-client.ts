@@ -77,6 +77,7 @@ async function firstCharacter(stream: ReadableStream<Uint8Array>): Promise<strin
 async function* eventsOf(response: Response): AsyncIterable<unknown> {
   for await (const { event, data } of _iterSSEMessages(response, new AbortController())) {
     if (data.startsWith('[DONE]')) yield DONE;
+    else if (event === 'error') throw new ErrorInReply(unlessError(JSON.parse(data)));
     else if (event !== 'ping' && data.trim()) yield unlessError(JSON.parse(data));
   }
 }

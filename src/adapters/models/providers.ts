@@ -182,7 +182,7 @@ export function keySettingOf({ keyVariables }: Provider): string {
 
 /** The portal shows the resource's address alone, or with the path and query of one API. The v1 API needs no version. */
 function azureBaseUrl(endpoint: string): string {
-  return `${endpoint.replace(/\/openai(\/.*)?$|\/*(\?.*)?$/, '')}/openai/v1`;
+  return `${endpoint.replace(/(?<!\/)\/openai(\/.*)?$|\/*(\?.*)?$/, '')}/openai/v1`;
 }
 
 /** Ollama takes a host with or without a scheme and a port, and is often told to listen on every address. */

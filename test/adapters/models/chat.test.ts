@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { answered, ask, KEY, modelOf, READ_TOOL, requestOf } from './conversation.js';
 import { serve, useNock } from './intercept.js';
-import { chatReply } from './replies.js';
+import { chatChunks, chatReply, dataStream } from './replies.js';
 
 useNock();
 
@@ -103,4 +103,77 @@ describe('chat completions', () => {
       expect(reply.usage.outputTokens).toBeLessThan(300);
     },
   );
+});
+
+describe('a streamed chat completion', () => {
+  const piece = (fields: object, name?: string, json?: unknown) => ({ tool_calls: [{ ...fields, function: { name, arguments: json } }] });
+  const read = (json: string) => ({ name: 'read', arguments: json });
+
+  it.each<[string, object[], object]>([
+    [
+      'calls whose pieces alternate',
+      [piece({ index: 0, id: 'a' }, 'read', '{"a"'), piece({ index: 1, id: 'b' }, 'read', '{"b"'), piece({ index: 0 }, undefined, ':1}'), piece({ index: 1 }, undefined, ':2}')],
+      { calls: [read('{"a":1}'), read('{"b":2}')] },
+    ],
+    ['calls with neither index nor id', [piece({ id: '' }, 'read', '{}'), piece({ id: '' }, 'read', '{}')], { calls: [read('{}'), read('{}')] }],
+    ['a name and id in every piece', [piece({ id: 'a' }, 'read', '{'), piece({ id: 'a' }, 'read', '}')], { calls: [{ id: 'a', ...read('{}') }] }],
+    ['a name in two pieces', [piece({ index: 0 }, 're'), piece({ index: 0 }, 'ad', '{}')], { calls: [read('{}')] }],
+    ['arguments as an object', [piece({ index: 0 }, 'read', { a: 1 })], { calls: [read('{"a":1}')] }],
+    [
+      'a signature that follows its call',
+      [piece({ id: 'a' }, 'read', '{}'), { tool_calls: [{ extra_content: { google: { thought_signature: 's' } } }] }],
+      { raw: { tool_calls: [{ id: 'a', extra_content: { google: { thought_signature: 's' } } }] } },
+    ],
+    ['text that repeats itself', [{ content: 'ha', own: 'ho' }, { content: 'ha', own: 'ho' }], { text: 'haha', raw: { own: 'hoho' } }],
+    ['parts, then text', [{ content: [{ type: 'thinking' }] }, { content: 'H' }, { content: 'i' }], { text: 'Hi' }],
+    ['a refusal', [{ refusal: 'N' }, { refusal: 'o.' }], { ending: 'refused', text: 'No.' }],
+    [
+      'blocks of reasoning, which stay apart',
+      [{ type: 'reasoning.text', text: 'a', signature: 's' }, { type: 'reasoning.text', text: 'b' }, { type: 'reasoning.encrypted', data: 'c' }, { type: 'reasoning.encrypted', data: 'd' }].map((detail) => ({ reasoning_details: [detail] })),
+      { raw: { reasoning_details: [{ text: 'a' }, { text: 'b' }, { data: 'c' }, { data: 'd' }] } },
+    ],
+  ])('is joined from %s', async (_, deltas, expected) => {
+    serve({ body: dataStream([...chatChunks(deltas), '[DONE]']) });
+    expect(await ask('compatible')).toMatchObject(expected);
+  });
+
+  it('may have a byte-order mark, CRLF and no last line', async () => {
+    const chunks = [{ choices: [{ delta: { content: 'Hi' }, finish_reason: 'length' }] }];
+    serve({ body: `\ufeff${dataStream(chunks).replaceAll('\n', '\r\n')}` });
+    expect(await ask('compatible')).toMatchObject({ text: 'Hi', ending: 'cut_off' });
+  });
+
+  const refusing = (message: string) => ({ status: 400, body: { error: { message } } });
+  const [FULL, BARE, NONE] = [[true, true], [true, false], [false, false]];
+
+  it.each([
+    ['stream_options', [refusing('Unknown field: stream_options')], [FULL, BARE, BARE]],
+    ['any stream', [refusing('Streaming is not supported.'), refusing('Cannot use tools with stream')], [FULL, BARE, NONE, NONE]],
+  ])('is asked for no more, once the server has refused %s', async (_, refusals, expected) => {
+    const [first = refusing(''), ...others] = refusals;
+    const sent = serve(first, ...others, { body: saying('Hi.') });
+    const model = await modelOf('compatible');
+    const say = async () => (await model.complete(requestOf(), new AbortController().signal)).text;
+    expect([await say(), await say()]).toEqual(['Hi.', 'Hi.']);
+    expect(sent.map(({ body }) => ['stream' in body, 'stream_options' in body])).toEqual(expected);
+  });
+});
+
+it.each([
+  ['deepseek', ''],
+  ['groq', undefined],
+])('gives %s the reasoning_content %j for a turn that came with none', async (name, reasoning) => {
+  const sent = serve({ body: calling(call('a')) });
+  await ask(name, ...answered(await ask(name)));
+  expect(sent[1]?.body.messages[2]).toEqual({ role: 'assistant', content: null, tool_calls: [call('a')], reasoning_content: reasoning });
+});
+
+it.each([
+  ['openrouter', 'anthropic/claude', { type: 'ephemeral' }],
+  ['openrouter', 'openai/gpt', undefined],
+  ['compatible', 'anthropic/claude', undefined],
+])('marks a request to %s for %s with the cache control %j', async (name, model, mark) => {
+  const sent = serve({ body: saying('Hi.') });
+  await (await modelOf(name, { model })).complete(requestOf(), new AbortController().signal);
+  expect(sent[0]?.body.cache_control).toEqual(mark);
 });

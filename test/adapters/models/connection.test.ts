@@ -4,14 +4,21 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { REAL_CLOCK } from '../../../src/adapters/models/model.js';
-import { modelOf, requestOf, SPEAKERS } from './conversation.js';
-import { anthropicEvents, chatReply, eventStream, outputText, responsesReply, textBlock } from './replies.js';
+import { ModelUnavailable } from '../../../src/core/ports/model.js';
+import { clock, modelOf, requestOf, SPEAKERS } from './conversation.js';
+import { anthropicEvents, chatChunks, dataStream, eventStream, outputText, responsesEvents, responsesReply, textBlock, textDeltas } from './replies.js';
 
 const HELLO: Record<string, string> = {
-  openai: JSON.stringify(responsesReply([outputText('Hello.')])),
+  openai: eventStream(responsesEvents(responsesReply([outputText('Hello.')]))),
   anthropic: eventStream(anthropicEvents([textBlock('Hello.')], 'end_turn')),
-  compatible: JSON.stringify(chatReply({ content: 'Hello.' }, 'stop')),
+  compatible: dataStream([...chatChunks(textDeltas('Hello.')), '[DONE]']),
 };
+const PINGS: Record<string, string> = {
+  openai: `: ping\n\n${eventStream([{ type: 'keepalive' }, { type: 'response.in_progress' }])}`,
+  anthropic: `: ping\n\n${eventStream([{ type: 'ping' }])}`,
+  compatible: `: ping\n\ndata:\n\n${dataStream(chatChunks([{ content: '' }]))}`,
+};
+const firstHalf = (name: string) => `${HELLO[name]?.split('\n\n').slice(0, 2).join('\n\n')}\n\n`;
 
 const servers: Server[] = [];
 afterEach(() => {
@@ -53,9 +60,39 @@ describe.each(SPEAKERS)('the connection to %s', (name) => {
     expect(reply.text).toBe('Hello.');
   });
 
+  it('is made again when it is closed between two pieces of a reply', async () => {
+    const reply = await callServer(name, (response, tries) => response.end(tries > 1 ? HELLO[name] : firstHalf(name)));
+    expect(reply.text).toBe('Hello.');
+  });
+
+  it.each<[string, (response: ServerResponse) => unknown]>([
+    ['no headers', () => {}],
+    ['half a reply, then silence', (response) => response.write(firstHalf(name))],
+    [
+      'only pings',
+      (response) => {
+        const pings = setInterval(() => response.write(PINGS[name]), 10);
+        response.on('close', () => clearInterval(pings));
+      },
+    ],
+  ])('is closed at the deadline, four times at most, if the server sends %s', async (_, begin) => {
+    const closings: Promise<unknown>[] = [];
+    const respond = (response: ServerResponse) => {
+      closings.push(once(response, 'close'));
+      begin(response);
+    };
+    clock.startAfresh();
+    const error = await callServer(name, respond, undefined, { silenceMs: 80 }).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(ModelUnavailable);
+    expect(`${error.message} ${error.remedy}`).toMatch(/stalled.*PATCHPILOT_MODEL_TIMEOUT/);
+    expect(clock.sleeps).toEqual([500, 1000, 2000]);
+    await Promise.all(closings);
+  });
+
   it.each<[string, (response: ServerResponse) => unknown]>([
     ['before the headers', () => {}],
-    ['during the body', (response) => response.write(' ')],
+    ['before the body', (response) => response.write(' ')],
+    ['during the body', (response) => response.write(firstHalf(name))],
     ['while waiting to retry', (response) => response.writeHead(429, { 'retry-after': '60' }).end()],
   ])(
     'is closed by an abort %s, whose reason is thrown',

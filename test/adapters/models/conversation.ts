@@ -6,7 +6,6 @@ import type { Message, Model, ModelReply, ModelRequest } from '../../../src/core
 
 export const ORIGIN = 'http://127.0.0.1:4010';
 export const KEY = 'sk-Qz7vXw3JpK9mTb5R';
-export const PROVIDER_NAMES = PROVIDERS.map(({ name }) => name);
 /** One provider for each protocol. */
 export const SPEAKERS = ['openai', 'anthropic', 'compatible'];
 export const READ_TOOL = {

@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { hasCode } from '../../../src/core/errors.js';
 import { ask, KEY, ORIGIN, SPEAKERS } from './conversation.js';
 import { type Served, serve, useNock } from './intercept.js';
-import { anthropicEvents, chatReply, eventStream, responsesReply, textBlock } from './replies.js';
+import { anthropicEvents, chatReply, eventStream, dataStream, responsesEvents, responsesReply, textBlock } from './replies.js';
 
 useNock();
 
@@ -74,6 +74,18 @@ describe('a failure that only one protocol has', () => {
       /refused the request.*Flagged/,
       1,
     ],
+    ['openai', { body: eventStream([{ type: 'error', error: { code: 'insufficient_quota' } }]) }, /out of credit/, 1],
+    ['openai', { body: dataStream([{ type: 'error', code: 'server_error', message: 'Oops.' }]) }, /reported an error.*Oops/, 4],
+    [
+      'openai',
+      { body: eventStream(responsesEvents(responsesReply([], { status: 'failed', error: { code: 'invalid_prompt', message: 'Flagged.' } }))) },
+      /refused the request.*Flagged/,
+      1,
+    ],
+    ['compatible', { body: dataStream([{ error: { message: 'Gone.' } }]) }, /reported an error.*Gone/, 4],
+    ['compatible', { body: 'event: error\ndata: {"message":"Gone."}\n\n' }, /reported an error.*Gone/, 4],
+    ['compatible', { body: dataStream([{ choices: [{ error: { code: 402 } }] }]) }, /out of credit/, 1],
+    ['compatible', { body: dataStream(['[DONE]']) }, /connection broke/, 4],
     ['compatible', failing(200, { code: 402, message: 'Pay.' }), /out of credit/, 1],
     ['compatible', failing(200, { code: 502, message: 'Upstream died.' }), /reported an error.*Upstream died/, 4],
     ['compatible', { body: { choices: [{ error: { message: 'Gone.' } }] } }, /reported an error.*Gone/, 4],

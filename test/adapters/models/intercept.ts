@@ -17,7 +17,7 @@ export interface Served {
 interface Sent {
   path: string;
   headers: Record<string, string>;
-  body: { messages: unknown[]; input: unknown[] };
+  body: Record<string, unknown> & { messages: unknown[]; input: unknown[] };
 }
 
 /** Serves these in turn, and the last one ever after. The list that it returns fills with the requests. */

@@ -1,9 +1,16 @@
 // Replies as the three services send them, typed by their SDKs.
 import type Anthropic from '@anthropic-ai/sdk';
 import type { ChatCompletion } from 'openai/resources/chat/completions';
-import type { Response, ResponseOutputItem } from 'openai/resources/responses/responses';
+import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
+import type { ToolCall } from '../../../src/core/ports/model.js';
 
 export const USAGE = { inputTokens: 100, outputTokens: 20 };
+export const CHAT_USAGE = {
+      prompt_tokens: USAGE.inputTokens,
+      prompt_tokens_details: { cached_tokens: 60 },
+      completion_tokens: USAGE.outputTokens,
+      total_tokens: USAGE.inputTokens + USAGE.outputTokens,
+    };
 
 /** The message may hold fields that OpenAI's does not, or lack some, as other servers' do. */
 export function chatReply(message: object, finish_reason: ChatCompletion.Choice['finish_reason']): ChatCompletion {
@@ -13,13 +20,47 @@ export function chatReply(message: object, finish_reason: ChatCompletion.Choice[
     created: 1,
     model: 'test-model',
     choices: [{ index: 0, logprobs: null, finish_reason, message: message as ChatCompletion.Choice['message'] }],
-    usage: {
-      prompt_tokens: USAGE.inputTokens,
-      prompt_tokens_details: { cached_tokens: 60 },
-      completion_tokens: USAGE.outputTokens,
-      total_tokens: USAGE.inputTokens + USAGE.outputTokens,
-    },
+    usage: CHAT_USAGE,
   };
+}
+
+export function textDeltas(text: string | undefined): object[] {
+  return text ? halves(text).map((content) => ({ content })) : [];
+}
+
+/** The first piece of a call names it. Some servers put `more` in the later ones. */
+export function callDeltas(calls: readonly ToolCall[], more: object = {}): object[] {
+  return calls.flatMap(({ id, name, arguments: json }, index) => [
+    { tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] },
+    ...halves(json).map((half) => ({ tool_calls: [{ index, ...more, function: { arguments: half } }] })),
+  ]);
+}
+
+export function chatChunks(deltas: readonly object[]): object[] {
+  return [{ role: 'assistant' }, ...deltas].map((delta) => ({
+    object: 'chat.completion.chunk',
+    choices: [{ index: 0, delta, finish_reason: null }],
+  }));
+}
+
+export function dataStream(chunks: readonly (object | '[DONE]')[]): string {
+  return chunks.map((chunk) => `data: ${chunk === '[DONE]' ? chunk : JSON.stringify(chunk)}\n\n`).join('');
+}
+
+export function responsesEvents(reply: Omit<Response, 'output_text'>): ResponseStreamEvent[] {
+  const response = reply as Response;
+  const { output, status } = response;
+  const last = status === 'failed' || status === 'incomplete' ? status : 'completed';
+  return [
+    { type: 'response.created', sequence_number: 0, response: { ...response, status: 'in_progress', output: [] } },
+    ...output.map((item, output_index) => ({
+      type: 'response.output_item.done' as const,
+      sequence_number: output_index + 1,
+      output_index,
+      item,
+    })),
+    { type: `response.${last}`, sequence_number: output.length + 1, response },
+  ];
 }
 
 export function responsesReply(
@@ -61,11 +102,19 @@ export function outputText(text: string): ResponseOutputItem {
 /** A content block as it starts, and the pieces that fill it. */
 export type StreamedBlock = [Anthropic.RawContentBlockStartEvent['content_block'], ...Anthropic.RawContentBlockDelta[]];
 
-const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
+export const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
 
 export function textBlock(text: string): StreamedBlock {
   const pieces = halves(text).map((half) => ({ type: 'text_delta' as const, text: half }));
   return [{ type: 'text', text: '', citations: null }, ...pieces];
+}
+
+export function thinkingBlock(thinking: string, signature: string): StreamedBlock {
+  return [
+    { type: 'thinking', thinking: '', signature: '' },
+    { type: 'thinking_delta', thinking },
+    { type: 'signature_delta', signature },
+  ];
 }
 
 export function toolUseBlock(id: string, name: string, json: string): StreamedBlock {
