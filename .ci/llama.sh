@@ -25,7 +25,8 @@ convert_tiny_model() (
   trap 'rm -rf "$work"' EXIT
   python3 -m venv "$work/python"
   "$work/python/bin/pip" install --quiet --no-compile "gguf==$GGUF_VERSION" huggingface_hub
-  "$work/python/bin/hf" download --quiet --local-dir "$work" "$TINY_MODEL" config.json tokenizer.json model.safetensors
+  "$work/python/bin/hf" download --quiet --local-dir "$work" "$TINY_MODEL" \
+    config.json tokenizer.json model.safetensors >/dev/null
   "$work/python/bin/python" "$(dirname "${BASH_SOURCE[0]}")/to-gguf.py" "$work" "$work/model.gguf"
   mv "$work/model.gguf" "$1"
 )

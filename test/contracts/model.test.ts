@@ -1,5 +1,14 @@
 import { afterEach, describe, expect, it } from '@jest/globals';
-import { ContextOverflow, ImagesRefused, type Message, type Model, ModelUnavailable, ModelUnusable, modelReplySchema, ToolsRefused } from '../../src/core/ports/model.js';
+import {
+  ContextOverflow,
+  ImagesRefused,
+  type Message,
+  type Model,
+  ModelUnavailable,
+  ModelUnusable,
+  modelReplySchema,
+  ToolsRefused,
+} from '../../src/core/ports/model.js';
 import { chooseModel, PROVIDERS, probeModel } from '../../src/runtime/model.js';
 import { answered, clock, KEY, modelOf, QUESTION, requestOf } from '../adapters/models/conversation.js';
 import { ERRORS, MANNERS } from '../adapters/models/manners.js';
@@ -200,11 +209,19 @@ describe.each(PROVIDERS)('the Model port, for $name', ({ name, keyVariables, def
 it.each(['openai', 'azure', 'anthropic', 'gemini', 'openrouter', 'deepseek', 'kimi', 'mimo'])(
   'is refused by the stand-in for %s if a turn comes back without its reasoning',
   async (name) => {
-    const [forgetful, strict] = [await startModelServer(() => READ_TWO), await startModelServer(() => ({}), MANNERS[name])];
+    const [forgetful, strict] = [
+      await startModelServer(() => READ_TWO),
+      await startModelServer(() => ({}), MANNERS[name]),
+    ];
     const ask = async (server: ModelServer, ...messages: Message[]) =>
-      (await modelOf(name, { baseUrl: server.baseUrl(name) })).complete(requestOf(...messages), new AbortController().signal);
+      (await modelOf(name, { baseUrl: server.baseUrl(name) })).complete(
+        requestOf(...messages),
+        new AbortController().signal,
+      );
     try {
-      await expect(ask(strict, ...answered(await ask(forgetful)))).rejects.toThrow(/HTTP 400.*(reasoning|thinking|signature)/);
+      await expect(ask(strict, ...answered(await ask(forgetful)))).rejects.toThrow(
+        /HTTP 400.*(reasoning|thinking|signature)/,
+      );
     } finally {
       await Promise.all([forgetful.stop(), strict.stop()]);
     }

@@ -81,15 +81,33 @@ describe('chooseModel', () => {
 });
 
 it.each<[Environment, object]>([
-  [{ GROQ_API_KEY: 'a', ANTHROPIC_API_KEY: 'b' }, { provider: { name: 'anthropic' }, apiKeys: ['b'], silenceMs: 300_000 }],
-  [{ GROQ_API_KEY: 'a', PATCHPILOT_API_KEY: 'b', ...OWN_SERVER }, { provider: { name: 'compatible' }, apiKeys: ['b'], silenceMs: 600_000 }],
-  [{ OPENAI_API_KEY: ' , ', GROQ_API_KEY_1: 'a' }, { provider: { name: 'groq' }, apiKeys: ['a'] }],
-  [{ GROQ_API_KEY_10: 'd', GROQ_API_KEY_2: 'c', GROQ_API_KEY: 'a, b,,a', GROQ_API_KEYS: 'e' }, { apiKeys: ['a', 'b', 'c', 'd', 'e'] }],
+  [
+    { GROQ_API_KEY: 'a', ANTHROPIC_API_KEY: 'b' },
+    { provider: { name: 'anthropic' }, apiKeys: ['b'], silenceMs: 300_000 },
+  ],
+  [
+    { GROQ_API_KEY: 'a', PATCHPILOT_API_KEY: 'b', ...OWN_SERVER },
+    { provider: { name: 'compatible' }, apiKeys: ['b'], silenceMs: 600_000 },
+  ],
+  [
+    { OPENAI_API_KEY: ' , ', GROQ_API_KEY_1: 'a' },
+    { provider: { name: 'groq' }, apiKeys: ['a'] },
+  ],
+  [
+    { GROQ_API_KEY_10: 'd', GROQ_API_KEY_2: 'c', GROQ_API_KEY: 'a, b,,a', GROQ_API_KEYS: 'e' },
+    { apiKeys: ['a', 'b', 'c', 'd', 'e'] },
+  ],
   [{ ...BOTH_KEYS, PATCHPILOT_MODEL_TIMEOUT: '7' }, { silenceMs: 7000 }],
-  ...['', '/', '/openai/v1/', '/openai/deployments/x/chat/completions?api-version=1'].map((path): [Environment, object] => [
-    { AZURE_OPENAI_API_KEY: 'a', AZURE_OPENAI_ENDPOINT: `https://openai.example${path}`, AZURE_OPENAI_DEPLOYMENT: 'ours' },
-    { baseUrl: 'https://openai.example/openai/v1', model: 'ours' },
-  ]),
+  ...['', '/', '/openai/v1/', '/openai/deployments/x/chat/completions?api-version=1'].map(
+    (path): [Environment, object] => [
+      {
+        AZURE_OPENAI_API_KEY: 'a',
+        AZURE_OPENAI_ENDPOINT: `https://openai.example${path}`,
+        AZURE_OPENAI_DEPLOYMENT: 'ours',
+      },
+      { baseUrl: 'https://openai.example/openai/v1', model: 'ours' },
+    ],
+  ),
   [{ AZURE_OPENAI_API_KEY: 'a', AZURE_OPENAI_ENDPOINT: 'https://openai' }, { baseUrl: 'https://openai/openai/v1' }],
   ...[
     [undefined, 'http://localhost:11434/v1'],
@@ -97,7 +115,10 @@ it.each<[Environment, object]>([
     [':8080', 'http://127.0.0.1:8080/v1'],
     ['box:8080', 'http://box:8080/v1'],
     ['https://box.example/v1/', 'https://box.example/v1'],
-  ].map(([OLLAMA_HOST, baseUrl]): [Environment, object] => [{ PATCHPILOT_PROVIDER: 'ollama', OLLAMA_HOST }, { baseUrl, apiKeys: [] }]),
+  ].map(([OLLAMA_HOST, baseUrl]): [Environment, object] => [
+    { PATCHPILOT_PROVIDER: 'ollama', OLLAMA_HOST },
+    { baseUrl, apiKeys: [] },
+  ]),
 ])('reads the endpoint from %j', (env, endpoint) => {
   expect(readEndpoint(env)).toMatchObject(endpoint);
 });
@@ -106,7 +127,10 @@ it.each<[Environment, object]>([
   [{ GROQ_API_KEY: 'a' }, { contextTokens: 131_072, lacksTools: false }],
   [{ GROQ_API_KEY: 'a', PATCHPILOT_MODEL: 'acme-9' }, { contextTokens: undefined }],
   [{ OPENAI_API_KEY: 'a', PATCHPILOT_MODEL: 'gpt-5' }, { contextTokens: 400_000 }],
-  [{ GROQ_API_KEY: 'a', PATCHPILOT_MODEL_CONTEXT: '9000', PATCHPILOT_MODEL_TOOLS: 'False' }, { contextTokens: 9000, lacksTools: true }],
+  [
+    { GROQ_API_KEY: 'a', PATCHPILOT_MODEL_CONTEXT: '9000', PATCHPILOT_MODEL_TOOLS: 'False' },
+    { contextTokens: 9000, lacksTools: true },
+  ],
 ])('knows the context and the tools of %j', async (env, traits) => {
   expect(await chooseModel(env)).toMatchObject(traits);
 });

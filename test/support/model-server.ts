@@ -13,12 +13,12 @@ import { type Manner, plainChunks, SIGNATURE, THOUGHT } from '../adapters/models
 import {
   anthropicEvents,
   dataStream,
-  responsesEvents,
-  thinkingBlock,
   eventStream,
   outputText,
+  responsesEvents,
   responsesReply,
   textBlock,
+  thinkingBlock,
   toolUseBlock,
 } from '../adapters/models/replies.js';
 
@@ -188,7 +188,9 @@ const responses: Dialect = {
   write(text, calls, { reasons }) {
     const reasoning = { type: 'reasoning' as const, id: 'rs_1', summary: [], encrypted_content: SIGNATURE };
     const items = calls.map(({ id, ...call }) => ({ type: 'function_call' as const, call_id: id, ...call }));
-    return eventStream(responsesEvents(responsesReply([...(reasons ? [reasoning] : []), ...(text ? [outputText(text)] : []), ...items])));
+    return eventStream(
+      responsesEvents(responsesReply([...(reasons ? [reasoning] : []), ...(text ? [outputText(text)] : []), ...items])),
+    );
   },
 };
 
@@ -224,7 +226,11 @@ const anthropic: Dialect = {
     };
   },
   write(text, calls, { reasons }) {
-    const blocks = [...(reasons ? [thinkingBlock(THOUGHT, SIGNATURE)] : []), ...(text ? [textBlock(text)] : []), ...calls.map((c) => toolUseBlock(c.id, c.name, c.arguments))];
+    const blocks = [
+      ...(reasons ? [thinkingBlock(THOUGHT, SIGNATURE)] : []),
+      ...(text ? [textBlock(text)] : []),
+      ...calls.map((c) => toolUseBlock(c.id, c.name, c.arguments)),
+    ];
     return eventStream(anthropicEvents(blocks, calls.length ? 'tool_use' : 'end_turn'));
   },
 };

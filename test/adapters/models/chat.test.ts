@@ -106,17 +106,32 @@ describe('chat completions', () => {
 });
 
 describe('a streamed chat completion', () => {
-  const piece = (fields: object, name?: string, json?: unknown) => ({ tool_calls: [{ ...fields, function: { name, arguments: json } }] });
+  const piece = (fields: object, name?: string, json?: unknown) => ({
+    tool_calls: [{ ...fields, function: { name, arguments: json } }],
+  });
   const read = (json: string) => ({ name: 'read', arguments: json });
 
   it.each<[string, object[], object]>([
     [
       'calls whose pieces alternate',
-      [piece({ index: 0, id: 'a' }, 'read', '{"a"'), piece({ index: 1, id: 'b' }, 'read', '{"b"'), piece({ index: 0 }, undefined, ':1}'), piece({ index: 1 }, undefined, ':2}')],
+      [
+        piece({ index: 0, id: 'a' }, 'read', '{"a"'),
+        piece({ index: 1, id: 'b' }, 'read', '{"b"'),
+        piece({ index: 0 }, undefined, ':1}'),
+        piece({ index: 1 }, undefined, ':2}'),
+      ],
       { calls: [read('{"a":1}'), read('{"b":2}')] },
     ],
-    ['calls with neither index nor id', [piece({ id: '' }, 'read', '{}'), piece({ id: '' }, 'read', '{}')], { calls: [read('{}'), read('{}')] }],
-    ['a name and id in every piece', [piece({ id: 'a' }, 'read', '{'), piece({ id: 'a' }, 'read', '}')], { calls: [{ id: 'a', ...read('{}') }] }],
+    [
+      'calls with neither index nor id',
+      [piece({ id: '' }, 'read', '{}'), piece({ id: '' }, 'read', '{}')],
+      { calls: [read('{}'), read('{}')] },
+    ],
+    [
+      'a name and id in every piece',
+      [piece({ id: 'a' }, 'read', '{'), piece({ id: 'a' }, 'read', '}')],
+      { calls: [{ id: 'a', ...read('{}') }] },
+    ],
     ['a name in two pieces', [piece({ index: 0 }, 're'), piece({ index: 0 }, 'ad', '{}')], { calls: [read('{}')] }],
     ['arguments as an object', [piece({ index: 0 }, 'read', { a: 1 })], { calls: [read('{"a":1}')] }],
     [
@@ -124,12 +139,24 @@ describe('a streamed chat completion', () => {
       [piece({ id: 'a' }, 'read', '{}'), { tool_calls: [{ extra_content: { google: { thought_signature: 's' } } }] }],
       { raw: { tool_calls: [{ id: 'a', extra_content: { google: { thought_signature: 's' } } }] } },
     ],
-    ['text that repeats itself', [{ content: 'ha', own: 'ho' }, { content: 'ha', own: 'ho' }], { text: 'haha', raw: { own: 'hoho' } }],
+    [
+      'text that repeats itself',
+      [
+        { content: 'ha', own: 'ho' },
+        { content: 'ha', own: 'ho' },
+      ],
+      { text: 'haha', raw: { own: 'hoho' } },
+    ],
     ['parts, then text', [{ content: [{ type: 'thinking' }] }, { content: 'H' }, { content: 'i' }], { text: 'Hi' }],
     ['a refusal', [{ refusal: 'N' }, { refusal: 'o.' }], { ending: 'refused', text: 'No.' }],
     [
       'blocks of reasoning, which stay apart',
-      [{ type: 'reasoning.text', text: 'a', signature: 's' }, { type: 'reasoning.text', text: 'b' }, { type: 'reasoning.encrypted', data: 'c' }, { type: 'reasoning.encrypted', data: 'd' }].map((detail) => ({ reasoning_details: [detail] })),
+      [
+        { type: 'reasoning.text', text: 'a', signature: 's' },
+        { type: 'reasoning.text', text: 'b' },
+        { type: 'reasoning.encrypted', data: 'c' },
+        { type: 'reasoning.encrypted', data: 'd' },
+      ].map((detail) => ({ reasoning_details: [detail] })),
       { raw: { reasoning_details: [{ text: 'a' }, { text: 'b' }, { data: 'c' }, { data: 'd' }] } },
     ],
   ])('is joined from %s', async (_, deltas, expected) => {
@@ -144,11 +171,19 @@ describe('a streamed chat completion', () => {
   });
 
   const refusing = (message: string) => ({ status: 400, body: { error: { message } } });
-  const [FULL, BARE, NONE] = [[true, true], [true, false], [false, false]];
+  const [FULL, BARE, NONE] = [
+    [true, true],
+    [true, false],
+    [false, false],
+  ];
 
   it.each([
     ['stream_options', [refusing('Unknown field: stream_options')], [FULL, BARE, BARE]],
-    ['any stream', [refusing('Streaming is not supported.'), refusing('Cannot use tools with stream')], [FULL, BARE, NONE, NONE]],
+    [
+      'any stream',
+      [refusing('Streaming is not supported.'), refusing('Cannot use tools with stream')],
+      [FULL, BARE, NONE, NONE],
+    ],
   ])('is asked for no more, once the server has refused %s', async (_, refusals, expected) => {
     const [first = refusing(''), ...others] = refusals;
     const sent = serve(first, ...others, { body: saying('Hi.') });
@@ -165,7 +200,12 @@ it.each([
 ])('gives %s the reasoning_content %j for a turn that came with none', async (name, reasoning) => {
   const sent = serve({ body: calling(call('a')) });
   await ask(name, ...answered(await ask(name)));
-  expect(sent[1]?.body.messages[2]).toEqual({ role: 'assistant', content: null, tool_calls: [call('a')], reasoning_content: reasoning });
+  expect(sent[1]?.body.messages[2]).toEqual({
+    role: 'assistant',
+    content: null,
+    tool_calls: [call('a')],
+    reasoning_content: reasoning,
+  });
 });
 
 it.each([

@@ -6,7 +6,17 @@ import { afterEach, describe, expect, it } from '@jest/globals';
 import { REAL_CLOCK } from '../../../src/adapters/models/model.js';
 import { ModelUnavailable } from '../../../src/core/ports/model.js';
 import { clock, modelOf, requestOf, SPEAKERS } from './conversation.js';
-import { anthropicEvents, chatChunks, dataStream, eventStream, outputText, responsesEvents, responsesReply, textBlock, textDeltas } from './replies.js';
+import {
+  anthropicEvents,
+  chatChunks,
+  dataStream,
+  eventStream,
+  outputText,
+  responsesEvents,
+  responsesReply,
+  textBlock,
+  textDeltas,
+} from './replies.js';
 
 const HELLO: Record<string, string> = {
   openai: eventStream(responsesEvents(responsesReply([outputText('Hello.')]))),

@@ -31,17 +31,17 @@ export const clock = {
   },
 };
 
+export function endpointOf(name: string, settings: Partial<Endpoint>): Endpoint {
+  const provider = PROVIDERS.find((row) => row.name === name);
+  if (!provider) throw new Error(`There is no provider ${name}.`);
+  return { provider, model: 'test-model', apiKeys: [KEY], baseUrl: `${ORIGIN}/v1`, silenceMs: 60_000, ...settings };
+}
+
 export function modelOf(
   name: string,
   { timer = clock, ...settings }: Partial<Endpoint> & { timer?: Clock } = {},
 ): Promise<Model> {
-  const provider = PROVIDERS.find((row) => row.name === name);
-  if (!provider) throw new Error(`There is no provider ${name}.`);
-  return createModel(
-    { provider, model: 'test-model', apiKeys: [KEY], baseUrl: `${ORIGIN}/v1`, silenceMs: 60_000, ...settings },
-    {},
-    timer,
-  );
+  return createModel(endpointOf(name, settings), {}, timer);
 }
 
 export function requestOf(...messages: Message[]): ModelRequest {

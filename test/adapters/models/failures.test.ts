@@ -2,7 +2,15 @@ import { describe, expect, it } from '@jest/globals';
 import { hasCode } from '../../../src/core/errors.js';
 import { ask, KEY, ORIGIN, SPEAKERS } from './conversation.js';
 import { type Served, serve, useNock } from './intercept.js';
-import { anthropicEvents, chatReply, eventStream, dataStream, responsesEvents, responsesReply, textBlock } from './replies.js';
+import {
+  anthropicEvents,
+  chatReply,
+  dataStream,
+  eventStream,
+  responsesEvents,
+  responsesReply,
+  textBlock,
+} from './replies.js';
 
 useNock();
 
@@ -75,10 +83,21 @@ describe('a failure that only one protocol has', () => {
       1,
     ],
     ['openai', { body: eventStream([{ type: 'error', error: { code: 'insufficient_quota' } }]) }, /out of credit/, 1],
-    ['openai', { body: dataStream([{ type: 'error', code: 'server_error', message: 'Oops.' }]) }, /reported an error.*Oops/, 4],
     [
       'openai',
-      { body: eventStream(responsesEvents(responsesReply([], { status: 'failed', error: { code: 'invalid_prompt', message: 'Flagged.' } }))) },
+      { body: dataStream([{ type: 'error', code: 'server_error', message: 'Oops.' }]) },
+      /reported an error.*Oops/,
+      4,
+    ],
+    [
+      'openai',
+      {
+        body: eventStream(
+          responsesEvents(
+            responsesReply([], { status: 'failed', error: { code: 'invalid_prompt', message: 'Flagged.' } }),
+          ),
+        ),
+      },
       /refused the request.*Flagged/,
       1,
     ],

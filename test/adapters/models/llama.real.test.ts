@@ -25,8 +25,20 @@ const EXAMPLES = ['a.js', 'b.js', 'c.js'].flatMap((path, index): Message[] => {
   const usage = { inputTokens: 1, outputTokens: 1 };
   return [
     { role: 'user', text: `Read ${path}` },
-    ...answered({ text: '', calls: [call], ending: 'complete', usage, raw }, `The colour is ${['red', 'green', 'blue'][index]}.`),
-    { role: 'assistant', reply: { text: '', calls: [], ending: 'complete', usage, raw: { content: `It says ${['red', 'green', 'blue'][index]}.` } } },
+    ...answered(
+      { text: '', calls: [call], ending: 'complete', usage, raw },
+      `The colour is ${['red', 'green', 'blue'][index]}.`,
+    ),
+    {
+      role: 'assistant',
+      reply: {
+        text: '',
+        calls: [],
+        ending: 'complete',
+        usage,
+        raw: { content: `It says ${['red', 'green', 'blue'][index]}.` },
+      },
+    },
   ];
 });
 
@@ -36,8 +48,22 @@ describeNeeding('llama', "llama.cpp's server", () => {
   let model: Model;
 
   async function startServer(...flags: string[]): Promise<string> {
-    const fixed = ['--port', '0', '--ctx-size', '1024', '--parallel', '1', '--threads', '1', '--temp', '0', '--no-warmup'];
-    const server = spawn(program, ['--model', weights, '--api-key', KEY, ...fixed, ...flags], { stdio: ['ignore', 'ignore', 'pipe'] });
+    const fixed = [
+      '--port',
+      '0',
+      '--ctx-size',
+      '1024',
+      '--parallel',
+      '1',
+      '--threads',
+      '1',
+      '--temp',
+      '0',
+      '--no-warmup',
+    ];
+    const server = spawn(program, ['--model', weights, '--api-key', KEY, ...fixed, ...flags], {
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
     servers.push(server);
     let log = '';
     return new Promise((resolve, reject) => {
@@ -86,7 +112,10 @@ describeNeeding('llama', "llama.cpp's server", () => {
   }, 120_000);
 
   it('answers a request with no tools', async () => {
-    const reply = await ask([{ role: 'user', text: 'What is the capital of France?' }], { tools: [], maxOutputTokens: 12 });
+    const reply = await ask([{ role: 'user', text: 'What is the capital of France?' }], {
+      tools: [],
+      maxOutputTokens: 12,
+    });
     expect(reply.text).toContain('Paris');
   }, 120_000);
 

@@ -47,7 +47,8 @@ const turnsOf = ({ messages = [] }: SentBody) => messages.filter(({ role }) => r
 const callingTurns = (body: SentBody) => turnsOf(body).filter(({ tool_calls }) => tool_calls);
 const finish = (calls: ToolCall[]) => (calls.length > 0 ? 'tool_calls' : 'stop');
 const whole = ({ id, ...call }: ToolCall) => ({ id, type: 'function', function: call });
-const thinking = (field: string, more = {}) => halves(THOUGHT).map((half) => ({ content: null, [field]: half, ...more }));
+const thinking = (field: string, more = {}) =>
+  halves(THOUGHT).map((half) => ({ content: null, [field]: half, ...more }));
 
 function strictness(body: SentBody): string | false {
   const unknown = Object.keys(body).find((field) => !CHAT_FIELDS.includes(field));
@@ -109,13 +110,20 @@ export const MANNERS: Record<string, Manner> = {
         ...textDeltas(text),
         ...calls.map((call, place) => ({
           role: 'assistant',
-          tool_calls: [{ ...whole(call), ...(place === 0 && { extra_content: { google: { thought_signature: SIGNATURE } } }) }],
+          tool_calls: [
+            { ...whole(call), ...(place === 0 && { extra_content: { google: { thought_signature: SIGNATURE } } }) },
+          ],
         })),
       ]),
-      { choices: [{ index: 0, delta: { role: 'assistant' }, finish_reason: 'stop' }], usage: { ...CHAT_USAGE, completion_tokens: 5 } },
+      {
+        choices: [{ index: 0, delta: { role: 'assistant' }, finish_reason: 'stop' }],
+        usage: { ...CHAT_USAGE, completion_tokens: 5 },
+      },
     ],
     objection: (body) =>
-      callingTurns(body).some(({ tool_calls }) => tool_calls?.[0]?.extra_content?.google?.thought_signature !== SIGNATURE)
+      callingTurns(body).some(
+        ({ tool_calls }) => tool_calls?.[0]?.extra_content?.google?.thought_signature !== SIGNATURE,
+      )
         ? 'Function call is missing a thought_signature.'
         : strictness(body),
   },
@@ -141,15 +149,22 @@ export const MANNERS: Record<string, Manner> = {
         { reasoning: null, reasoning_details: [{ ...detail, signature: SIGNATURE }] },
         ...[...textDeltas(text), ...callDeltas(calls)].map((delta) => ({ ...delta, reasoning_details: [] })),
       ];
-      return [...chatChunks(deltas.map((delta) => ({ role: 'assistant', content: '', ...delta }))), ...ending(finish(calls))];
+      return [
+        ...chatChunks(deltas.map((delta) => ({ role: 'assistant', content: '', ...delta }))),
+        ...ending(finish(calls)),
+      ];
     },
     objection: (body) =>
       turnsOf(body).some(
-        ({ reasoning_details: [first, ...more] = [] }) => first?.text !== THOUGHT || first.signature !== SIGNATURE || more.length > 0,
+        ({ reasoning_details: [first, ...more] = [] }) =>
+          first?.text !== THOUGHT || first.signature !== SIGNATURE || more.length > 0,
       ) && 'Invalid signature in thinking block.',
   },
   deepseek: thinker((finish_reason) => [
-    { choices: [{ index: 0, delta: { content: '' }, finish_reason }], usage: { ...PLAIN_USAGE, prompt_cache_hit_tokens: 60 } },
+    {
+      choices: [{ index: 0, delta: { content: '' }, finish_reason }],
+      usage: { ...PLAIN_USAGE, prompt_cache_hit_tokens: 60 },
+    },
   ]),
   kimi: thinker((finish_reason) => [
     { choices: [{ index: 0, delta: {}, finish_reason, usage: { ...PLAIN_USAGE, cached_tokens: 60 } }] },
@@ -165,7 +180,11 @@ export const MANNERS: Record<string, Manner> = {
   },
   nvidia: {
     chunks: (text, calls) => [
-      ...chatChunks([...thinking('reasoning_content'), ...textDeltas(text), ...callDeltas(calls, { id: null, type: null })]),
+      ...chatChunks([
+        ...thinking('reasoning_content'),
+        ...textDeltas(text),
+        ...callDeltas(calls, { id: null, type: null }),
+      ]),
       ...ending(finish(calls)),
     ],
     objection: strictness,
@@ -205,11 +224,21 @@ export const ERRORS: [provider: string, Meaning, status: number, body: unknown][
   ['gemini', 'wrong key', 400, googleError(400, 'INVALID_ARGUMENT', 'Please pass a valid API key')],
   ['gemini', 'unknown model', 404, googleError(404, 'NOT_FOUND', 'models/x is not found for API version v1main')],
   ['gemini', 'overflow', 400, googleError(400, 'INVALID_ARGUMENT', 'The input token count (9) exceeds the maximum.')],
-  ['gemini', 'rate limit', 429, googleError(429, 'RESOURCE_EXHAUSTED', 'You exceeded your current quota, check your billing details.')],
+  [
+    'gemini',
+    'rate limit',
+    429,
+    googleError(429, 'RESOURCE_EXHAUSTED', 'You exceeded your current quota, check your billing details.'),
+  ],
   ['gemini', 'no tools', 400, googleError(400, 'INVALID_ARGUMENT', 'Function calling is not enabled for models/x')],
   ['groq', 'unknown model', 400, said('The model `x` has been decommissioned.', { code: 'model_decommissioned' })],
   ['groq', 'overflow', 400, said('Please reduce the length of the messages or completion.')],
-  ['groq', 'overflow', 413, said('Request too large for model `x` on tokens per minute (TPM): Limit 8000', { code: 'rate_limit_exceeded' })],
+  [
+    'groq',
+    'overflow',
+    413,
+    said('Request too large for model `x` on tokens per minute (TPM): Limit 8000', { code: 'rate_limit_exceeded' }),
+  ],
   ['groq', 'no tools', 400, said('`tool calling` is not supported with this model', { type: 'invalid_request_error' })],
   ['openrouter', 'no credit', 402, said('Insufficient credits.', { code: 402 })],
   ['openrouter', 'unknown model', 400, said('x is not a valid model ID', { code: 400 })],
@@ -227,9 +256,19 @@ export const ERRORS: [provider: string, Meaning, status: number, body: unknown][
   ['nvidia', 'overflow', 400, { error: "This model's maximum context length is 8 tokens." }],
   ['mimo', 'overflow', 400, said('Param Incorrect', { code: '400', param: 'The maximum context length is exceeded.' })],
   ['azure', 'wrong key', 401, said('Access denied due to invalid subscription key.', { code: '401' })],
-  ['azure', 'unknown model', 404, said('The API deployment for this resource does not exist.', { code: 'DeploymentNotFound' })],
+  [
+    'azure',
+    'unknown model',
+    404,
+    said('The API deployment for this resource does not exist.', { code: 'DeploymentNotFound' }),
+  ],
   ['ollama', 'unknown model', 404, said("model 'x' not found", { type: 'api_error' })],
   ['ollama', 'no tools', 400, said('library/x:latest does not support tools', { type: 'api_error' })],
   ['compatible', 'no tools', 500, said('tools param requires --jinja flag', { type: 'server_error' })],
-  ['compatible', 'no tools', 400, { object: 'error', message: '"auto" tool choice requires --enable-auto-tool-choice' }],
+  [
+    'compatible',
+    'no tools',
+    400,
+    { object: 'error', message: '"auto" tool choice requires --enable-auto-tool-choice' },
+  ],
 ];

@@ -22,7 +22,9 @@ async function outcomeOf({ context, declared, words, counted = words }: Case) {
     { name: 'other:latest', context_length: 2048 },
     { name: 'coder:latest', context_length: context },
   ];
-  nock(ORIGIN).get('/api/ps').reply(context ? 200 : 404, context ? { models } : '404 page not found');
+  nock(ORIGIN)
+    .get('/api/ps')
+    .reply(context ? 200 : 404, context ? { models } : '404 page not found');
   const model = await chooseModel({
     PATCHPILOT_PROVIDER: 'ollama',
     PATCHPILOT_MODEL: 'coder',

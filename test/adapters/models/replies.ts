@@ -6,11 +6,11 @@ import type { ToolCall } from '../../../src/core/ports/model.js';
 
 export const USAGE = { inputTokens: 100, outputTokens: 20 };
 export const CHAT_USAGE = {
-      prompt_tokens: USAGE.inputTokens,
-      prompt_tokens_details: { cached_tokens: 60 },
-      completion_tokens: USAGE.outputTokens,
-      total_tokens: USAGE.inputTokens + USAGE.outputTokens,
-    };
+  prompt_tokens: USAGE.inputTokens,
+  prompt_tokens_details: { cached_tokens: 60 },
+  completion_tokens: USAGE.outputTokens,
+  total_tokens: USAGE.inputTokens + USAGE.outputTokens,
+};
 
 /** The message may hold fields that OpenAI's does not, or lack some, as other servers' do. */
 export function chatReply(message: object, finish_reason: ChatCompletion.Choice['finish_reason']): ChatCompletion {

@@ -46,7 +46,9 @@ describe('the Responses API', () => {
 
   it("goes on without the reasoning if it was another account's", async () => {
     const refusal = { status: 400, body: { error: { code: 'invalid_encrypted_content' } } };
-    const sent = serve({ body: responsesReply([reasoning, call]) }, refusal, { body: responsesReply([outputText('Hi.')]) });
+    const sent = serve({ body: responsesReply([reasoning, call]) }, refusal, {
+      body: responsesReply([outputText('Hi.')]),
+    });
     expect(await ask('openai', ...answered(await ask('openai')))).toMatchObject({ text: 'Hi.' });
     expect(sent[2]?.body.input.slice(1, -1)).toEqual([{ ...call, id: undefined }]);
   });
