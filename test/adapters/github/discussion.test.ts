@@ -86,6 +86,18 @@ describe('screenshots', () => {
     },
   );
 
+  it('are a JPEG if their bytes say so, and left out with a note if they are gone', async () => {
+    const jpeg = Buffer.from('ffd8ffc0001108000100010301220002110103110100', 'hex');
+    const { read } = await approved(
+      (github) => `![shot.png](${github.attach(jpeg)}) ![gone](${github.attach(png())}0)`,
+    );
+
+    expect(await read()).toMatchObject({
+      images: [asImage(jpeg, 'image/jpeg')],
+      missingImages: [expect.stringMatching(/^Screenshot 2 /)],
+    });
+  });
+
   it('are not fetched unless asked for', async () => {
     const { read, downloads } = await approved((github) => showing(github, png()));
 
