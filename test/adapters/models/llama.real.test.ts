@@ -8,44 +8,60 @@ import {
   type Model,
   type ModelRequest,
   ModelUnusable,
+  type ToolCall,
   ToolsRefused,
 } from '../../../src/core/ports/model.js';
+import type { Environment } from '../../../src/runtime/environment.js';
 import { chooseModel, probeModel } from '../../../src/runtime/model.js';
 import { describeNeeding } from '../../support/needs.js';
 import { answered, KEY, READ_TOOL } from './conversation.js';
+import { outputText, USAGE } from './replies.js';
 
 const { PATCHPILOT_TEST_LLAMA_SERVER: program = '', PATCHPILOT_TEST_LLAMA_MODEL: weights = '' } = process.env;
 const TEMPLATE = fileURLToPath(new URL('tools.jinja', import.meta.url));
 const { signal } = new AbortController();
 
-/** So small a model calls a tool only by example. */
-const EXAMPLES = ['a.js', 'b.js', 'c.js'].flatMap((path, index): Message[] => {
-  const call = { id: `call${index}`, name: 'read', arguments: JSON.stringify({ path }) };
-  const raw = { tool_calls: [{ id: call.id, function: { name: call.name, arguments: call.arguments } }] };
-  const usage = { inputTokens: 1, outputTokens: 1 };
-  return [
-    { role: 'user', text: `Read ${path}` },
-    ...answered(
-      { text: '', calls: [call], ending: 'complete', usage, raw },
-      `The colour is ${['red', 'green', 'blue'][index]}.`,
-    ),
-    {
-      role: 'assistant',
-      reply: {
-        text: '',
-        calls: [],
-        ending: 'complete',
-        usage,
-        raw: { content: `It says ${['red', 'green', 'blue'][index]}.` },
-      },
-    },
-  ];
-});
+/** A call and an answer in each protocol's own form. The server speaks all three. */
+const TURNS = {
+  compatible: {
+    call: ({ id, ...call }: ToolCall) => ({ tool_calls: [{ id, function: call }] }),
+    answer: (content: string) => ({ content }),
+  },
+  openai: {
+    call: ({ id, ...call }: ToolCall) => [{ type: 'function_call', call_id: id, ...call }],
+    answer: (text: string) => [outputText(text)],
+  },
+  anthropic: {
+    call: ({ id, name, arguments: json }: ToolCall) => [{ type: 'tool_use', id, name, input: JSON.parse(json) }],
+    answer: (text: string) => [{ type: 'text', text }],
+  },
+};
+type Speaker = keyof typeof TURNS;
+const SPEAKERS = Object.keys(TURNS) as Speaker[];
+
+/** So small a model calls a tool only after examples. */
+function openingFor(speaker: Speaker): Message[] {
+  const turn = (raw: unknown, ...calls: ToolCall[]) => ({
+    text: '',
+    calls,
+    ending: 'complete' as const,
+    usage: USAGE,
+    raw,
+  });
+  const examples = Object.entries({ a: 'red', b: 'green', c: 'blue' }).flatMap(([id, colour]): Message[] => {
+    const call = { id, name: 'read', arguments: `{"path":"${id}.js"}` };
+    return [
+      { role: 'user', text: `Read ${id}.js` },
+      ...answered(turn(TURNS[speaker].call(call), call), `The colour is ${colour}.`),
+      ...answered(turn(TURNS[speaker].answer(`It says ${colour}.`))),
+    ];
+  });
+  return [...examples, { role: 'user', text: 'Read pager.js' }];
+}
 
 describeNeeding('llama', "llama.cpp's server", () => {
   const servers: ChildProcess[] = [];
   let baseUrl: string;
-  let model: Model;
 
   async function startServer(...flags: string[]): Promise<string> {
     const fixed = [
@@ -76,59 +92,76 @@ describeNeeding('llama', "llama.cpp's server", () => {
     });
   }
 
-  async function modelAt(PATCHPILOT_BASE_URL: string, PATCHPILOT_API_KEY = KEY): Promise<Model> {
-    const chosen = await chooseModel({ PATCHPILOT_BASE_URL, PATCHPILOT_API_KEY, PATCHPILOT_MODEL: 'tiny' });
-    if (!chosen) throw new Error('No model was chosen.');
-    return chosen;
+  async function modelWith(env: Environment): Promise<Model> {
+    const model = await chooseModel({
+      PATCHPILOT_BASE_URL: baseUrl,
+      PATCHPILOT_API_KEY: KEY,
+      PATCHPILOT_MODEL: 'tiny',
+      ...env,
+    });
+    if (!model) throw new Error('No model was chosen.');
+    return model;
   }
 
-  const ask = (messages: Message[], changes: Partial<ModelRequest> = {}) =>
-    model.complete({ system: 'Read files.', messages, tools: [READ_TOOL], maxOutputTokens: 60, ...changes }, signal);
+  async function ask(speaker: Speaker, messages: Message[], changes: Partial<ModelRequest> = {}) {
+    const model = await modelWith({ PATCHPILOT_PROVIDER: speaker });
+    return model.complete(
+      { system: 'Read files.', messages, tools: [READ_TOOL], maxOutputTokens: 60, ...changes },
+      signal,
+    );
+  }
 
   beforeAll(async () => {
     baseUrl = await startServer('--jinja', '--chat-template-file', TEMPLATE);
-    model = await modelAt(baseUrl);
   }, 120_000);
 
   afterAll(() => Promise.all(servers.map((server) => server.kill('SIGKILL') && once(server, 'exit'))));
 
-  it('calls a tool, answers from its result, and finds the start of the conversation in its cache', async () => {
-    const opening: Message[] = [...EXAMPLES, { role: 'user', text: 'Read pager.js' }];
-    const first = await ask(opening);
-    expect(first).toMatchObject({ ending: 'complete', calls: [{ name: 'read' }] });
-    expect(JSON.parse(first.calls[0]?.arguments ?? '')).toEqual({ path: 'pager.js' });
+  it.each(SPEAKERS)(
+    'as %s, calls a tool, answers from its result, and uses its cache',
+    async (speaker) => {
+      const opening = openingFor(speaker);
+      const first = await ask(speaker, opening);
+      expect(first).toMatchObject({ ending: 'complete', calls: [{ name: 'read' }] });
+      expect(JSON.parse(first.calls[0]?.arguments ?? '')).toEqual({ path: 'pager.js' });
 
-    const second = await ask([...opening, ...answered(first, 'The colour is purple.')]);
-    expect(second).toMatchObject({ ending: 'complete', calls: [], text: expect.stringContaining('purple') });
-    expect(second.usage.cacheReadTokens).toBeGreaterThanOrEqual(first.usage.inputTokens);
-  }, 120_000);
+      const second = await ask(speaker, [...opening, ...answered(first, 'The colour is purple.')]);
+      expect(second).toMatchObject({ ending: 'complete', calls: [], text: expect.stringContaining('purple') });
+      expect(second.usage.cacheReadTokens).toBeGreaterThanOrEqual(first.usage.inputTokens);
+    },
+    120_000,
+  );
 
   it('goes on after a call that was cut off', async () => {
-    const opening: Message[] = [...EXAMPLES, { role: 'user', text: 'Read pager.js' }];
-    const half = await ask(opening, { maxOutputTokens: 20 });
+    const opening = openingFor('compatible');
+    const half = await ask('compatible', opening, { maxOutputTokens: 20 });
     expect(half).toMatchObject({ ending: 'cut_off', calls: [{ name: 'read' }], usage: { outputTokens: 20 } });
-    const next = await ask([...opening, ...answered(half, 'Cut off.')], { maxOutputTokens: 1 });
+    const next = await ask('compatible', [...opening, ...answered(half, 'Cut off.')], { maxOutputTokens: 1 });
     expect(next.usage.inputTokens).toBeGreaterThan(half.usage.inputTokens);
   }, 120_000);
 
   it('answers a request with no tools', async () => {
-    const reply = await ask([{ role: 'user', text: 'What is the capital of France?' }], {
+    const reply = await ask('compatible', [{ role: 'user', text: 'What is the capital of France?' }], {
       tools: [],
       maxOutputTokens: 12,
     });
     expect(reply.text).toContain('Paris');
   }, 120_000);
 
-  it('is understood when the request outgrows its context', async () => {
-    await expect(ask([{ role: 'user', text: 'word '.repeat(2000) }])).rejects.toBeInstanceOf(ContextOverflow);
+  it.each(SPEAKERS)('as %s, is understood when the request outgrows its context', async (speaker) => {
+    await expect(ask(speaker, [{ role: 'user', text: 'word '.repeat(2000) }])).rejects.toBeInstanceOf(ContextOverflow);
   });
 
   it('is understood when the key is wrong', async () => {
-    await expect(probeModel(await modelAt(baseUrl, 'wrong'), signal)).rejects.toBeInstanceOf(ModelUnusable);
+    await expect(probeModel(await modelWith({ PATCHPILOT_API_KEY: 'wrong' }), signal)).rejects.toBeInstanceOf(
+      ModelUnusable,
+    );
   });
 
   it('is understood when it was started without support for tools', async () => {
-    const plain = await modelAt(await startServer('--no-jinja', '--chat-template', 'chatml'));
+    const plain = await modelWith({
+      PATCHPILOT_BASE_URL: await startServer('--no-jinja', '--chat-template', 'chatml'),
+    });
     await expect(probeModel(plain, signal)).rejects.toBeInstanceOf(ToolsRefused);
   }, 120_000);
 });
