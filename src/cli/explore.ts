@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import { type Answer, type Explorer, modelExplorer, rankingExplorer } from '../agent/explorer.js';
 import { placeOf } from '../agent/references.js';
 import type { Reading } from '../agent/tools/tree.js';
@@ -17,6 +16,7 @@ import { columns } from './columns.js';
 import { resolveFolder, usageError } from './input.js';
 import { loadSettings, type SettingFlags } from './open-services.js';
 import { indent, lines } from './plain.js';
+import { Questions } from './questions.js';
 import { EXIT, type Terminal } from './terminal.js';
 
 interface ExploreFlags extends SettingFlags {
@@ -80,21 +80,19 @@ async function explorerFor(reading: Reading, settings: Settings, { stderr, signa
   return modelExplorer(reading, { model, limits: settings.limits, redact, signal, onMessage });
 }
 
-async function* questionsOf({ question, interactive }: ExploreFlags, { stdin, stderr, signal }: Terminal) {
+async function* questionsOf({ question, interactive }: ExploreFlags, terminal: Terminal) {
   if (question !== undefined) yield question.trim();
   if (!interactive) return;
-  const invite = () => stdin.isTTY && stderr.write('\n> ');
-  stderr.write('\nAsk about the code. `exit` or the end of input leaves.\n');
-  invite();
-  const reader = createInterface({ input: stdin, signal });
+  terminal.stderr.write('\nAsk about the code. `exit` or the end of input leaves.\n');
+  const questions = new Questions(terminal);
   try {
-    for await (const line of reader) {
-      if (/^\s*\/?(exit|quit)\s*$/i.test(line)) return;
-      if (line.trim()) yield line.trim();
-      invite();
+    for (;;) {
+      const line = (await questions.ask('\n> '))?.trim();
+      if (line === undefined || /^\/?(exit|quit)$/i.test(line)) return;
+      if (line) yield line;
     }
   } finally {
-    stdin.destroy();
+    questions.close();
   }
 }
 

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { hasCode, messageOf, PatchPilotError } from '../core/errors.js';
+import { Cancellation, hasCode, messageOf, PatchPilotError } from '../core/errors.js';
 import type { CommandDefinition, Failure } from './commands/definition.js';
 import { COMMAND_GROUPS } from './commands/index.js';
 import { emptyRunResult } from './commands/run.js';
@@ -30,7 +30,7 @@ function reportFailure(error: unknown, args: readonly string[], { stdout, stderr
     const result = emptyResult(commands, args, failure) ?? emptyRunResult(failure);
     stdout.write(`${JSON.stringify({ ...result, error: failure }, null, 2)}\n`);
   }
-  if (signal.aborted) return EXIT.interrupted;
+  if (failure.code === 'interrupted') return EXIT.interrupted;
   return failure.code === 'internal' || hasCode(error, 'sandbox_lost') ? EXIT.failure : EXIT.usage;
 }
 
@@ -48,7 +48,7 @@ function emptyResult(
 }
 
 function describeFailure(error: unknown, signal: AbortSignal): Failure {
-  if (signal.aborted) return { code: 'interrupted', message: 'Interrupted.', remedy: '' };
+  if (signal.aborted || error instanceof Cancellation) return { code: 'interrupted', message: 'Interrupted.', remedy: '' };
   if (error instanceof PatchPilotError) return { code: error.code, message: error.message, remedy: error.remedy };
   if (error instanceof CommanderError) return { code: 'usage', message: error.message, remedy: USAGE_REMEDY };
   const stack = error instanceof Error ? error.stack : '';

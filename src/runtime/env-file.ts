@@ -9,6 +9,8 @@ const OUR_NAME = String.raw`PATCHPILOT_\w+|\w+_API_KEYS?|GITHUB_(?:TOKEN|API_URL
 const IS_OURS = new RegExp(`^(?:${OUR_NAME})$`, 'i');
 const STARTS_WITH_OURS = new RegExp(String.raw`^\s*(?:(?:export|setx?)\s+|\$env:)?["']?(${OUR_NAME})\b`, 'i');
 
+export type Variables = Readonly<Record<string, string | undefined>>;
+
 export interface EnvFile {
   path: string;
   /** With `\n` for every line end. */
@@ -80,14 +82,14 @@ function mistakeIn(name: string, line: string, value = ''): { cause: string; rem
   return null;
 }
 
-export function withoutBlanks(values: Readonly<Record<string, string | undefined>>): Record<string, string> {
+export function withoutBlanks(values: Variables): Record<string, string> {
   return Object.fromEntries(
     Object.entries(values).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
   );
 }
 
 /** The text with these settings changed in place, added at its end, or removed. All else stays as it is. */
-export function withValues(text: string, changes: Readonly<Record<string, string | undefined>>): string {
+export function withValues(text: string, changes: Variables): string {
   let edited = text === '' || text.endsWith('\n') ? text : `${text}\n`;
   for (const [name, value] of Object.entries(changes)) {
     const assignments = new RegExp(

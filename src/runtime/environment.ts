@@ -1,15 +1,15 @@
 import { lstat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { isTracked } from '../adapters/git/user-repository.js';
-import { type EnvFile, readEnvFile, withoutBlanks } from './env-file.js';
+import { type EnvFile, readEnvFile, type Variables, withoutBlanks } from './env-file.js';
 import { userFilePath } from './user-file.js';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type Environment = Variables;
 
 type Warn = (message: string) => void;
 
 /** They describe the provider that is named beside them, and no other. */
-export const OF_ONE_PROVIDER = /^PATCHPILOT_(API_KEY|BASE_URL|MODEL(_\w+)?)$/;
+export const OF_ONE_PROVIDER = /^PATCHPILOT_(API_KEY|BASE_URL|MODEL)/;
 const PATHS = ['PATCHPILOT_HOME', 'PRIVATE_KEY_PATH', 'DOCKER_CERT_PATH', 'SSL_CERT_FILE'];
 
 /**
@@ -55,7 +55,7 @@ function over(stronger: Environment, weaker: Environment): Environment {
     url && URL.canParse(url) ? new URL(url).origin : url,
   );
   const isForeign = (name: string) =>
-    (isOtherProvider && OF_ONE_PROVIDER.test(name)) || (isOtherServer && name === 'PATCHPILOT_API_KEY');
+    (isOtherProvider && OF_ONE_PROVIDER.test(name)) || (isOtherServer && name.startsWith('PATCHPILOT_API_KEY'));
   return { ...Object.fromEntries(Object.entries(weaker).filter(([name]) => !isForeign(name))), ...stronger };
 }
 

@@ -81,7 +81,7 @@ function readBaseUrl(env: Environment, { name, address, defaultBaseUrl = '' }: P
   );
 }
 
-function isPlainHttpUrl(text: string): boolean {
+export function isPlainHttpUrl(text: string): boolean {
   if (!URL.canParse(text)) return false;
   const { protocol, username, password } = new URL(text);
   return /^https?:$/.test(protocol) && !username && !password;
