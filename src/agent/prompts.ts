@@ -7,8 +7,6 @@ import { visibleCharacters } from '../core/visible/characters.js';
 import { subjectOf } from '../report/commit-style.js';
 
 type PromptName =
-  | 'explorer'
-  | 'explain-pull'
   | 'triage'
   | 'setup'
   | 'fixer'

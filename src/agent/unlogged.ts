@@ -2,7 +2,10 @@ import type { Message, Model, Usage } from '../core/ports/model.js';
 import type { Redact } from '../core/redact.js';
 import type { Limits } from '../core/task.js';
 import { type Conversation, converse, type Stop } from './conversation.js';
+import { paragraphs } from './prompts.js';
 import type { Tool } from './tools/tool.js';
+
+const WITHOUT_TOOLS = 'You can call no tool. Go by what you are given, and say what you could not check.';
 
 export interface TalkOptions {
   model: Model;
@@ -20,13 +23,11 @@ export interface Talk {
 
 export function startTalk(system: string, { model, limits, redact, signal, onMessage }: TalkOptions): Talk {
   const messages: Message[] = [];
-  const repliesFrom = (start: number) =>
-    messages.slice(start).flatMap((message) => (message.role === 'assistant' ? message.reply : []));
-  const total = (amount: (usage: Usage) => number) => repliesFrom(0).reduce((sum, { usage }) => sum + amount(usage), 0);
-  const answerFrom = (start: number) =>
-    repliesFrom(start).find(({ calls, text }) => calls.length === 0 && text.trim())?.text;
+  const usages = () => messages.flatMap((message) => (message.role === 'assistant' ? message.reply.usage : []));
+  const total = (amount: (usage: Usage) => number) => usages().reduce((sum, usage) => sum + amount(usage), 0);
 
-  const partFrom = (start: number): Conversation => ({
+  /** Each part has its own steps. Tokens and dollars are shared. */
+  const partAfter = (calls: number): Conversation => ({
     model,
     system,
     images: [],
@@ -38,21 +39,21 @@ export function startTalk(system: string, { model, limits, redact, signal, onMes
       onMessage?.(message);
     },
     remaining: () => ({
-      steps: answerFrom(start) ? 0 : limits.steps - repliesFrom(start).length,
+      steps: limits.steps - (usages().length - calls),
       tokens: limits.tokens - total(({ inputTokens, outputTokens }) => inputTokens + outputTokens),
       usd: (limits.usd ?? Number.POSITIVE_INFINITY) - total(({ usd = 0 }) => usd),
     }),
   });
+  const inWords = {
+    system: paragraphs(system, WITHOUT_TOOLS),
+    reminder: 'If you know enough, answer in words.',
+    take: async (words: string) => (words.trim() ? { text: '', conclusion: redact(words.trim()) } : null),
+  };
 
   return {
-    async ask(text, tools, context) {
-      const start = messages.length;
-      const stop = await converse(partFrom(start), text, tools, context);
-      const answer = answerFrom(start);
-      return answer ? redact(answer.trim()) : stop;
-    },
+    ask: (text, tools, context) => converse(partAfter(usages().length), text, tools, context, { inWords }),
     usage: () => ({
-      calls: repliesFrom(0).length,
+      calls: usages().length,
       inputTokens: total(({ inputTokens }) => inputTokens),
       outputTokens: total(({ outputTokens }) => outputTokens),
     }),

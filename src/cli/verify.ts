@@ -67,7 +67,7 @@ export async function verifyCommand(url: string | undefined, flags: VerifyFlags,
   return result.verdict === 'verified' && !result.differences?.length ? EXIT.success : EXIT.failure;
 }
 
-function describeResult({ state }: TracedRun, result: ReturnType<typeof verificationResult>): string {
+export function describeResult({ state }: TracedRun, result: ReturnType<typeof verificationResult>): string {
   const { verdict, warnings, confidence, differences, receipt, trace } = result;
   return lines(
     verdict === 'verified' && warnings.some(isSuspicion) ? 'verified, but under suspicion' : verdict,
@@ -117,7 +117,7 @@ async function changeOf(
   return diffChange(source, Buffer.from(receipt.patch.diff));
 }
 
-function progressLine(event: RunEvent, { started }: RunState): string {
+export function progressLine(event: RunEvent, { started }: RunState): string {
   if (event.type === 'understood') {
     const { issue, base } = started.task;
     return lines(`${issue.title}, on ${base.description}`, ...base.notes.map(indent));

@@ -52,6 +52,18 @@ export function diffStat(patch: Patch): { path: string; added: number; removed: 
   });
 }
 
+/** Where a change shows in the new file: each added line, and the line above each removed one. */
+export function changedLineNumbers({ before, after }: FileChange): number[] {
+  return hunksBetween(bytesOf(before), bytesOf(after)).flatMap(({ newStart, lines }) => {
+    let number = newStart - 1;
+    return lines.flatMap((line, index) => {
+      if (/^[ +]/.test(line)) number++;
+      const isOnlyRemoved = line.startsWith('-') && !/^[-+\\]/.test(lines[index + 1] ?? '');
+      return line.startsWith('+') || isOnlyRemoved ? number : [];
+    });
+  });
+}
+
 /** A path as git writes it in a diff: ASCII, in quotes if anything had to be escaped. */
 export function quotePath(path: string): string {
   return quote(path, /[^ -~]|["\\]/g);

@@ -47,7 +47,7 @@ export function revisionPublisher(
 const isOutage = (error: unknown): error is GitHubError => error instanceof GitHubError && error.isTransient;
 
 /** `null` if someone pushed first, or deleted the branch. */
-async function addCommit(
+export async function addCommit(
   client: RepositoryClient,
   branch: string,
   wanted: WantedCommit,

@@ -46,6 +46,7 @@ const listFiles = defineTool(
     const prefix = `${normalize(path)}/`;
     return { text: listPaths(paths, paths[0]?.startsWith(prefix) ? prefix : '') };
   },
+  { effect: 'looks' },
 );
 
 const readFile = defineTool(
@@ -58,6 +59,7 @@ const readFile = defineTool(
     const page = firstLines(numbered(lines.slice(first - 1, end_line), first), MAX_PAGE_LENGTH);
     return { text: [...page, `[${page.length} of ${count(lines.length, 'line')}]`].join('\n') };
   },
+  { effect: 'looks' },
 );
 
 /** It takes no regular expression: one from a model could run for ever, and here no sandbox would end it. */
@@ -83,6 +85,7 @@ const search = defineTool(
     }
     return { text: matches.join('\n') || 'No matches.' };
   },
+  { effect: 'looks' },
 );
 
 const outline = defineTool(
@@ -99,6 +102,7 @@ const outline = defineTool(
     ];
     return { text: lines.join('\n') };
   },
+  { effect: 'looks' },
 );
 
 export const READING_TOOLS = [listFiles, readFile, search, outline];

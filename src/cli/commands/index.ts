@@ -3,6 +3,7 @@ import type { CommandDefinition, Example } from './definition.js';
 import { EXPLORE } from './explore.js';
 import { MAP } from './map.js';
 import { MIGRATE } from './migrate.js';
+import { PR } from './pr.js';
 import { RUN_COMMANDS } from './run.js';
 import { SERVICE_COMMANDS } from './service.js';
 import { CHECK, CONFIGURE } from './setup.js';
@@ -11,7 +12,7 @@ import { VERIFY } from './verify.js';
 /** Every command, as the help and the reference list them. */
 export const COMMAND_GROUPS: readonly { title: string; commands: readonly CommandDefinition[] }[] = [
   { title: 'Fix', commands: [...RUN_COMMANDS, MIGRATE] },
-  { title: 'Review and understand', commands: [VERIFY, EXPLORE, MAP] },
+  { title: 'Review and understand', commands: [VERIFY, PR, EXPLORE, MAP] },
   { title: 'Set up and measure', commands: [CONFIGURE, CHECK, BENCH] },
   { title: 'Run the service', commands: SERVICE_COMMANDS },
 ];

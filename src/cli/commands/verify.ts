@@ -1,6 +1,19 @@
 import type { CommandDefinition } from './definition.js';
 import { JSON_OPTION, SANDBOX_OPTIONS } from './options.js';
 
+export const emptyVerification = () => ({
+    verdict: 'inconclusive',
+    reasons: [],
+    warnings: [],
+    failToPass: [],
+    passToFail: [],
+    confidence: null,
+    bugClass: null,
+    differences: null,
+    receipt: null,
+    trace: null,
+  });
+
 export const VERIFY: CommandDefinition = {
   name: 'verify',
   summary: "prove anyone's patch: a test must fail before it and pass after it",
@@ -26,18 +39,7 @@ export const VERIFY: CommandDefinition = {
     { command: 'patchpilot verify https://github.com/OWNER/REPO/pull/12', description: 'Prove a pull request' },
     { command: 'patchpilot verify --receipt receipt.json', description: "Replay someone else's proof" },
   ],
-  emptyResult: () => ({
-    verdict: 'inconclusive',
-    reasons: [],
-    warnings: [],
-    failToPass: [],
-    passToFail: [],
-    confidence: null,
-    bugClass: null,
-    differences: null,
-    receipt: null,
-    trace: null,
-  }),
+  emptyResult: emptyVerification,
   action: async ({ argument, flags, terminal }) =>
     (await import('../verify.js')).verifyCommand(argument, flags, terminal),
 };
