@@ -34,6 +34,9 @@ export async function checkCommand(flags: CheckFlags, terminal: Terminal): Promi
 }
 
 function describeCheck({ name, status, message, remedy }: Check, paint: Paint): string {
-  const text = lines(message, remedy && `→ ${remedy}`).replace(/\n(?=.)/g, `\n${' '.repeat(STATUS_WIDTH + NAME_WIDTH)}`);
+  const text = lines(message, remedy && `→ ${remedy}`).replace(
+    /\n(?=.)/g,
+    `\n${' '.repeat(STATUS_WIDTH + NAME_WIDTH)}`,
+  );
   return paint(STYLES[status], status.padEnd(STATUS_WIDTH)) + name.padEnd(NAME_WIDTH) + text;
 }

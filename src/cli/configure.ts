@@ -150,7 +150,9 @@ async function askForServer(interview: Interview, provider: Provider, known: Kno
   const variable = (!flags.baseUrl && provider.address?.variable) || 'PATCHPILOT_BASE_URL';
   const address =
     flags.baseUrl ??
-    (provider.defaultBaseUrl ? '' : await ask('an address', variable, (url) => (isPlainHttpUrl(url) ? undefined : NOT_A_URL)));
+    (provider.defaultBaseUrl
+      ? ''
+      : await ask('an address', variable, (url) => (isPlainHttpUrl(url) ? undefined : NOT_A_URL)));
   const model = flags.model ?? (provider.defaultModel ? '' : await ask('a model', 'PATCHPILOT_MODEL', () => undefined));
   return { ...(address && { [variable]: address }), ...(model && { PATCHPILOT_MODEL: model }) };
 }

@@ -48,7 +48,8 @@ function emptyResult(
 }
 
 function describeFailure(error: unknown, signal: AbortSignal): Failure {
-  if (signal.aborted || error instanceof Cancellation) return { code: 'interrupted', message: 'Interrupted.', remedy: '' };
+  if (signal.aborted || error instanceof Cancellation)
+    return { code: 'interrupted', message: 'Interrupted.', remedy: '' };
   if (error instanceof PatchPilotError) return { code: error.code, message: error.message, remedy: error.remedy };
   if (error instanceof CommanderError) return { code: 'usage', message: error.message, remedy: USAGE_REMEDY };
   const stack = error instanceof Error ? error.stack : '';

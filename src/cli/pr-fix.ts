@@ -51,7 +51,9 @@ export async function attendMending(subject: Subject, flags: MendFlags, terminal
     questions.close();
   });
   const { ending, publication } = run.state;
-  output.write(describeEnding(run, display.elapsedMs, painterFor(output, terminal.env)));
+  output.write(
+    describeEnding(run, { elapsedMs: display.elapsedMs, cwd: terminal.cwd }, painterFor(output, terminal.env)),
+  );
   output.write(lines(run.obstacle && `Nothing was pushed. ${run.obstacle}`));
 
   const pushed = publication?.kind === 'pull_request' ? publication.commit : null;
@@ -85,6 +87,7 @@ async function mend(subject: Subject, flags: MendFlags, display: RunDisplay, que
   });
   if (run.state.ending.outcome !== 'no_change') return run;
   // The engine's remedy is for a user who has named the check, and who has an issue to write a test from.
-  const remedy = review.failures.length > 0 ? `What fails on GitHub does not fail here. ${NAME_THE_CHECK}` : NAME_THE_CHECK;
+  const remedy =
+    review.failures.length > 0 ? `What fails on GitHub does not fail here. ${NAME_THE_CHECK}` : NAME_THE_CHECK;
   return { ...run, state: { ...run.state, ending: { ...run.state.ending, remedy } } };
 }

@@ -1,3 +1,4 @@
+import { patchBetween } from '../adapters/git/patch-between.js';
 import { type PullRequest, readPullRequest } from '../adapters/github/any-pull-request.js';
 import { type Failure, failuresOn } from '../adapters/github/ci.js';
 import type { RepositoryClient } from '../adapters/github/client.js';
@@ -7,7 +8,6 @@ import { mapCode } from '../codemap/map.js';
 import { hasCode } from '../core/errors.js';
 import type { Patch } from '../core/patch.js';
 import type { BaseTree, Source } from '../core/ports/source.js';
-import { patchBetween } from '../adapters/git/patch-between.js';
 import { type Change, githubSource, pullRequestChange, withTree } from './changes.js';
 import { mapCacheFor } from './code-map.js';
 import { pullRequestAt } from './pull-request-url.js';

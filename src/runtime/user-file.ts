@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { PatchPilotError } from '../core/errors.js';
 import { type EnvFile, readEnvFile, type Variables, withValues } from './env-file.js';
 
-const HEADING = "# Your own settings for PatchPilot. Every other source of settings wins over this file.\n";
+const HEADING = '# Your own settings for PatchPilot. Every other source of settings wins over this file.\n';
 
 /**
  * Where `patchpilot configure` keeps the user's own settings; `null` if the environment names no home. It is not in

@@ -20,7 +20,10 @@ export const PR: CommandDefinition = {
     JSON_OPTION,
   ],
   examples: [
-    { command: 'patchpilot pr https://github.com/OWNER/REPO/pull/12', description: 'See what it changes, and its proof' },
+    {
+      command: 'patchpilot pr https://github.com/OWNER/REPO/pull/12',
+      description: 'See what it changes, and its proof',
+    },
     { command: 'patchpilot pr OWNER/REPO#12 --fix', description: 'Mend the tests that it breaks' },
     { command: 'patchpilot pr OWNER/REPO#12 --fix --test-command "npm run build"', description: 'Mend another check' },
   ],

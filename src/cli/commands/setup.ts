@@ -14,7 +14,10 @@ export const CONFIGURE: CommandDefinition = {
   examples: [
     { command: 'patchpilot configure', description: 'Answer three questions' },
     { command: 'patchpilot configure --provider anthropic --sandbox docker < key.txt', description: 'In a script' },
-    { command: 'patchpilot configure --provider ollama --model qwen3-coder', description: 'Use a model on this machine' },
+    {
+      command: 'patchpilot configure --provider ollama --model qwen3-coder',
+      description: 'Use a model on this machine',
+    },
   ],
   action: async ({ flags, terminal }) => (await import('../configure.js')).configureCommand(flags, terminal),
 };

@@ -2,17 +2,17 @@ import type { CommandDefinition } from './definition.js';
 import { JSON_OPTION, SANDBOX_OPTIONS } from './options.js';
 
 export const emptyVerification = () => ({
-    verdict: 'inconclusive',
-    reasons: [],
-    warnings: [],
-    failToPass: [],
-    passToFail: [],
-    confidence: null,
-    bugClass: null,
-    differences: null,
-    receipt: null,
-    trace: null,
-  });
+  verdict: 'inconclusive',
+  reasons: [],
+  warnings: [],
+  failToPass: [],
+  passToFail: [],
+  confidence: null,
+  bugClass: null,
+  differences: null,
+  receipt: null,
+  trace: null,
+});
 
 export const VERIFY: CommandDefinition = {
   name: 'verify',
