@@ -6,13 +6,14 @@ import { folderSource } from '../src/adapters/git/folder.js';
 import { withTree } from '../src/runtime/changes.js';
 import { openSandboxes } from '../src/runtime/services.js';
 import { readSettings } from '../src/runtime/settings.js';
-import { makeRepository, PLAIN_ENV, type Shape, type Verification, verify } from './subject.js';
+import { COMMAND_LINE, makeRepository, PLAIN_ENV, type Shape, type Verification, verify } from './subject.js';
 
 const ROUNDS = 5;
 const COMMANDS = 30;
+const STARTS = 10;
 
 const image = process.env.PATCHPILOT_IMAGE ?? 'node:22-bookworm';
-const parts = process.argv.length > 2 ? process.argv.slice(2) : ['verify', 'command', 'growth'];
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ['help', 'verify', 'command', 'growth'];
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const say = (line: string) => void process.stdout.write(`${line}\n`);
@@ -27,6 +28,27 @@ async function secondsFor(work: () => Promise<unknown>): Promise<number> {
 function report(what: string, value: number, most: number, detail: string): void {
   if (value > most) process.exitCode = 1;
   say(`${value <= most ? 'met   ' : 'MISSED'} ${what}: ${value.toFixed(2)} (at most ${most}); ${detail}`);
+}
+
+/** The CPU time of one start of Node, in which waiting for a busy machine has no part. */
+async function cpuMsFor(...args: string[]): Promise<number> {
+  const script = `for _ in $(seq ${STARTS}); do "$@" >/dev/null; done; times`;
+  const options = { env: PLAIN_ENV, extendEnv: false };
+  const { stdout } = await execa('bash', ['-ec', script, 'bash', process.execPath, ...args], options);
+  const [, , user = 0, system = 0] = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].map(
+    ([, minutes, seconds]) => 60 * Number(minutes) + Number(seconds),
+  );
+  return (1000 * (user + system)) / STARTS;
+}
+
+async function help(): Promise<void> {
+  const [ours, bare]: [number[], number[]] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    ours.push(await cpuMsFor(COMMAND_LINE, '--help'));
+    bare.push(await cpuMsFor('-e', '0'));
+  }
+  const detail = `${median(ours).toFixed(0)} ms of CPU against ${median(bare).toFixed(0)} ms`;
+  report('--help, to node -e 0', median(ours) / median(bare), 3, detail);
 }
 
 /** The rounds take turns at each side, so that a busy moment weighs on both. */
@@ -108,6 +130,7 @@ await withDir(
       PATCHPILOT_IMAGE: image,
       PATCHPILOT_MUTATION_BUDGET: '0',
     };
+    if (parts.includes('help')) await help();
     for (const testFiles of parts.includes('verify') ? [1, 10] : []) {
       await warmVerify(join(path, `tests-${testFiles}`), env, { testFiles, otherFiles: 10 * testFiles });
     }

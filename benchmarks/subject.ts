@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { parseEvent } from '../src/core/events.js';
 
-const COMMAND_LINE = fileURLToPath(new URL('../dist/cli/bin.js', import.meta.url));
+export const COMMAND_LINE = fileURLToPath(new URL('../dist/cli/bin.js', import.meta.url));
 const PRINT_PEAK = `data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))`;
 
 /** For both sides. A variable such as NODE_EXTRA_CA_CERTS would slow every start of Node outside the sandbox. */

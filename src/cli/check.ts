@@ -1,9 +1,10 @@
 import { count } from '../core/text.js';
 import { type Check, runChecks } from '../runtime/checks/index.js';
 import type { Environment } from '../runtime/environment.js';
+import { asUser } from '../runtime/settings.js';
 import { type Paint, painterFor } from './colour.js';
 import { resolveFolder } from './input.js';
-import { asPerson, type SettingFlags, settingsWith, variablesOf } from './open-services.js';
+import { type SettingFlags, settingsWith, variablesOf } from './open-services.js';
 import { lines } from './plain.js';
 import { EXIT, type Terminal } from './terminal.js';
 
@@ -20,7 +21,7 @@ export async function checkCommand(flags: CheckFlags, terminal: Terminal): Promi
   const { env, cwd, stdout, signal } = terminal;
   const output = flags.json ? terminal.stderr : stdout;
   const folder = resolveFolder(flags.repo, terminal);
-  const settingsFrom = (all: Environment) => asPerson(settingsWith(flags, all, terminal));
+  const settingsFrom = (all: Environment) => asUser(settingsWith(flags, all, terminal));
   const checks: Check[] = [];
   for await (const check of runChecks({ env, flags: variablesOf(flags), cwd, folder, settingsFrom, signal })) {
     checks.push(check);

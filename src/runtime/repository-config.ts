@@ -1,6 +1,6 @@
 import { type Document, isAlias, isMap, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { PatchPilotError } from '../core/errors.js';
-import type { BaseTree } from '../core/ports/source.js';
+import type { ReadableTree } from '../core/ports/source.js';
 import { decodeText, oneLine } from '../core/text.js';
 import { configSchema, type RepositoryConfig } from './config-schema.js';
 
@@ -8,7 +8,7 @@ const CONFIG_PATH = '.github/patchpilot.yml';
 const MAX_CONFIG_BYTES = 100_000;
 
 /** Throws `config_invalid`, with the line and the cause. */
-export async function readConfig(tree: Pick<BaseTree, 'entries' | 'read'>): Promise<RepositoryConfig> {
+export async function readConfig(tree: ReadableTree): Promise<RepositoryConfig> {
   const file = await tree.read(CONFIG_PATH);
   if (!file) {
     const lookalike = [...tree.entries.keys()].find((path) => /^\.github\/patchpilot\.ya?ml$/i.test(path));

@@ -1,6 +1,6 @@
 import { PatchPilotError } from '../core/errors.js';
 import type { ImageSource } from '../core/ports/sandbox.js';
-import type { BaseTree } from '../core/ports/source.js';
+import type { ReadableTree } from '../core/ports/source.js';
 import type { Limits } from '../core/task.js';
 import type { RepositorySettings } from '../setup/settings.js';
 import type { RepositoryConfig } from './config-schema.js';
@@ -9,7 +9,7 @@ import type { Settings } from './settings.js';
 
 /** The settings of one run: the user's over the repository's, and no limit above the operator's. */
 export async function settingsFor(
-  tree: Pick<BaseTree, 'entries' | 'read'>,
+  tree: ReadableTree,
   operator: Settings,
   testCommand?: string,
 ): Promise<{ settings: RepositorySettings; limits: Limits }> {

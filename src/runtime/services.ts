@@ -12,7 +12,7 @@ import { localSandboxes } from '../adapters/sandboxes/local.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { Redact } from '../core/redact.js';
 import { createLogger, redactorFor } from './logger.js';
-import type { Settings } from './settings.js';
+import { asUser, type Settings } from './settings.js';
 
 /** What every front end needs, made once from the operator's settings. */
 export interface Services {
@@ -39,10 +39,8 @@ export async function userServices(
 ): Promise<Services> {
   const redact = redactorFor(settings.env, settings.network.secrets);
   const log = createLogger(settings.logLevel ?? 'silent', redact, logTo);
-  // Such a user can use the engine as root anyway.
-  const allowsBuilds = settings.env.PATCHPILOT_ALLOW_BUILDS === undefined || settings.allowsBuilds;
   const sandboxes = await openSandboxes(settings, { ...options, log });
-  return { settings: { ...settings, allowsBuilds }, log, redact, sandboxes };
+  return { settings: asUser(settings), log, redact, sandboxes };
 }
 
 /** Throws `sandbox_unavailable`: there is no falling back to a weaker sandbox. */

@@ -89,6 +89,11 @@ export function readSettings(env: Environment, folder: string): Settings {
   };
 }
 
+/** For a user on their own machine, who can use the engine as root anyway. */
+export function asUser(settings: Settings): Settings {
+  return { ...settings, allowsBuilds: settings.env.PATCHPILOT_ALLOW_BUILDS === undefined || settings.allowsBuilds };
+}
+
 export function numberSetting(
   env: Environment,
   name: string,

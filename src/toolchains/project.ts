@@ -1,6 +1,6 @@
 import type { Patch } from '../core/patch.js';
 import { GENERATED_FOLDERS } from '../core/paths.js';
-import type { BaseTree } from '../core/ports/source.js';
+import type { ReadableTree } from '../core/ports/source.js';
 import type { BuildChoice } from '../core/task.js';
 import { decodeText } from '../core/text.js';
 
@@ -17,11 +17,7 @@ export interface Project {
   text(path: string): Promise<string>;
 }
 
-export function projectOf(
-  tree: Pick<BaseTree, 'entries' | 'read'>,
-  build: BuildChoice = 'auto',
-  patch: Patch = [],
-): Project {
+export function projectOf(tree: ReadableTree, build: BuildChoice = 'auto', patch: Patch = []): Project {
   const changed = new Map(patch.map(({ path, after }) => [path, after]));
   const has = (path: string) => (changed.has(path) ? changed.get(path) !== null : tree.entries.has(path));
   const isForeign = (part: string) => GENERATED_FOLDERS.has(part) || BORROWED_FOLDER.test(part);

@@ -69,9 +69,9 @@ describe('.env.example', () => {
   const example = parse(read('.env.example').replace(/^# (?=\w+=)/gm, ''));
 
   it('lists exactly the PATCHPILOT_ settings that the runtime reads', () => {
-    const source = readdirSync(new URL('../../src/runtime', import.meta.url)).map((name) =>
-      read(`src/runtime/${name}`),
-    );
+    const source = readdirSync(new URL('../../src/runtime', import.meta.url), { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith('.ts'))
+      .map((name) => read(`src/runtime/${name}`));
     const namesIn = (texts: string[]) => new Set(texts.join().match(/PATCHPILOT_[A-Z_]+/g));
 
     expect(namesIn(Object.keys(example))).toEqual(namesIn(source));

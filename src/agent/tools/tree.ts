@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { CodeMap } from '../../codemap/map.js';
 import { fullName } from '../../core/code-map.js';
 import { isWithin } from '../../core/paths.js';
-import type { BaseTree, TreeView } from '../../core/ports/source.js';
+import type { ReadableTree } from '../../core/ports/source.js';
 import { count, isBinary, listSome, oneLine } from '../../core/text.js';
 import { listPaths } from '../list-paths.js';
 import { firstLines, linesOf, numbered } from './lines.js';
@@ -17,7 +17,7 @@ const MAX_NEIGHBOURS = 30;
 
 /** Code that is only read. No path outside `tree.entries` is ever opened, and no link is followed. */
 export interface Reading {
-  tree: TreeView & Pick<BaseTree, 'read'>;
+  tree: ReadableTree;
   map: CodeMap;
 }
 

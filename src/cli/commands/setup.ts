@@ -1,5 +1,5 @@
 import type { CommandDefinition } from './definition.js';
-import { FOLDER_OPTION, JSON_OPTION, MODEL_OPTIONS, SANDBOX_OPTION } from './options.js';
+import { FOLDER_OPTION, JSON_OPTION, MODEL_OPTIONS, SANDBOX_OPTION, SANDBOX_OPTIONS } from './options.js';
 
 export const CONFIGURE: CommandDefinition = {
   name: 'configure',
@@ -27,7 +27,7 @@ export const CHECK: CommandDefinition = {
   summary: 'test the sandbox, git, the model, GitHub and the repository',
   details:
     "Each failure comes with a remedy, and the exit status is then 1. What is optional and not set up is no failure. It makes one tiny call to the model, and runs none of the repository's code.",
-  options: [FOLDER_OPTION, ...MODEL_OPTIONS, SANDBOX_OPTION, JSON_OPTION],
+  options: [FOLDER_OPTION, ...MODEL_OPTIONS, ...SANDBOX_OPTIONS, JSON_OPTION],
   examples: [
     { command: 'patchpilot check', description: 'See whether a run could start here' },
     { command: 'patchpilot check --sandbox bubblewrap --json', description: 'Try another sandbox, for a script' },

@@ -32,6 +32,8 @@ export interface TreeView {
   history(): Promise<PastCommit[]>;
 }
 
+export type ReadableTree = TreeView & Pick<BaseTree, 'read'>;
+
 /** A private, unchanging copy of the code that a run starts from. */
 export interface BaseTree extends TreeView {
   readonly base: Base;

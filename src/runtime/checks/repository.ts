@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { planTesting } from '../../setup/testing-plan.js';
 import { projectOf } from '../../toolchains/index.js';
-import { planTesting, readableFolder } from '../inspect-folder.js';
+import { readableFolder } from '../readable-folder.js';
 import { settingsFor } from '../repository-settings.js';
 import type { Settings } from '../settings.js';
 import { absent, failed, ok, type Probe, warning } from './finding.js';

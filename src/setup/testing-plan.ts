@@ -1,28 +1,12 @@
-import { viewFolder } from '../adapters/git/views.js';
-import type { BaseTree, TreeView } from '../core/ports/source.js';
 import { titleOf } from '../core/text.js';
-import type { RepositorySettings } from '../setup/settings.js';
 import { detectToolchain, FALLBACK_IMAGE, findLintCommands, type Project } from '../toolchains/index.js';
 import type { Shell } from '../toolchains/toolchain.js';
+import type { RepositorySettings } from './settings.js';
 
 const MAX_COMMAND_LENGTH = 200;
 
 /** Nothing is run, so whatever a toolchain looks up is not installed. */
 const EMPTY_SHELL: Shell = { exec: async () => ({ exitCode: 127, output: '', durationMs: 0 }) };
-
-export type ReadableTree = TreeView & Pick<BaseTree, 'read'>;
-
-/** The folder's files where they are, for commands that need no copy. */
-export async function readableFolder(folder: string, signal: AbortSignal): Promise<ReadableTree> {
-  const view = await viewFolder(folder, signal);
-  return {
-    ...view,
-    async read(path) {
-      for await (const file of view.files(view.entries.has(path) ? [path] : [])) return file;
-      return null;
-    },
-  };
-}
 
 /** How a run would set a project up and test it. Its commands are for people to read. */
 export interface TestingPlan {
