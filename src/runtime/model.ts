@@ -14,8 +14,8 @@ export const SET_A_KEY =
   "Set one provider's key, such as OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, or set PATCHPILOT_PROVIDER=ollama.";
 
 /** What the operator says of the configured model, which is not true of another. */
-const OF_ONE_MODEL = /^PATCHPILOT_MODEL_(PRICE|CONTEXT|TOOLS)$/;
-const OF_ONE_PROVIDER = /^PATCHPILOT_(API_KEY|BASE_URL)/;
+const OF_ONE_MODEL = ['PATCHPILOT_MODEL_PRICE', 'PATCHPILOT_MODEL_CONTEXT', 'PATCHPILOT_MODEL_TOOLS'];
+const OF_ONE_PROVIDER = ['PATCHPILOT_API_KEY', 'PATCHPILOT_BASE_URL'];
 
 /** The model of the provider that is named, or else of the one whose usual key is set. With neither, there is none. */
 export async function chooseModel(env: Environment): Promise<Model | null> {
@@ -81,8 +81,9 @@ function splitName(env: Environment, name: string): { provider?: Provider; id: s
   return { provider, id: provider.vendorInIds === 'always' && id && !id.includes('/') ? name : id };
 }
 
-function without(env: Environment, names: RegExp): Environment {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+/** Numbered variables go with the one whose name they start with. */
+function without(env: Environment, names: readonly string[]): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.some((start) => name.startsWith(start))));
 }
 
 /** Asks for one word, as a run would ask. Returns what that took, or throws what a run would meet. */
