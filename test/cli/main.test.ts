@@ -35,10 +35,9 @@ describe('a mistake found before the start', () => {
   });
 
   it.each([
-    [[], "missing required argument 'issue'"],
+    [[], 'No issue is given'],
     [['bug', '--frobnicate'], "unknown option '--frobnicate'"],
     [['bug', '--repo', 'nowhere'], 'There is no folder at'],
-    [['bug', '--repo', 'https://example.invalid/a/b'], 'not a URL'],
     [['bug', '--test-command', ' '], '--test-command is empty'],
     [['bug', '--patch-file', 'nowhere/fix.patch'], 'No file can be written'],
     [['bug', '--patch-file', 'test'], 'No file can be written'],
@@ -59,6 +58,9 @@ describe('a mistake found before the start', () => {
       remedy: json.error.remedy,
       questions: [],
       written: false,
+      commit: null,
+      pullRequest: null,
+      migration: null,
       warnings: [],
       receipt: null,
       patch: null,

@@ -72,7 +72,7 @@ describe('.env.example', () => {
     const source = readdirSync(new URL('../../src/runtime', import.meta.url), { recursive: true, encoding: 'utf8' })
       .filter((name) => name.endsWith('.ts'))
       .map((name) => read(`src/runtime/${name}`));
-    const namesIn = (texts: string[]) => new Set(texts.join().match(/PATCHPILOT_[A-Z_]+/g));
+    const namesIn = (texts: string[]) => new Set(texts.join().match(/PATCHPILOT_[A-Z_]*[A-Z]\b/g));
 
     expect(namesIn(Object.keys(example))).toEqual(namesIn(source));
   });
