@@ -33,7 +33,8 @@ export function describeEnding(
       canGoOn &&
         `To go on from here: patchpilot resume ${dirname(trace) === tracesOf(cwd) ? basename(trace) : shellQuote(trace)}`,
       receipt && `Receipt: ${receipt}`,
-      `${describeDuration(elapsedMs)}. ${describeUsage(state)} Trace: ${trace}`,
+      `Trace: ${trace}`,
+      `${describeDuration(elapsedMs)}. ${describeUsage(state)}`,
     ),
   ].join('');
 }

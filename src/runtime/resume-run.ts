@@ -1,12 +1,13 @@
 import { readFile, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
+import { statOf } from '../adapters/git/swap.js';
 import { fileStore } from '../adapters/store/file-store.js';
 import { PatchPilotError } from '../core/errors.js';
 import { EVENT_VERSION, type RunEvent } from '../core/events.js';
 import type { Model } from '../core/ports/model.js';
 import type { BaseTree } from '../core/ports/source.js';
 import { replay } from '../core/run-state.js';
-import type { Task } from '../core/task.js';
+import { listSome } from '../core/text.js';
 import type { Work } from '../engine/run.js';
 import { readApiUrl } from './app-settings.js';
 import type { Attendant } from './hand-over.js';
@@ -34,7 +35,7 @@ export async function resumeRun(services: Services, request: Resumption, attenda
   await checkGitHub(plan, runner, services);
 
   return runner.withBase(plan, task.base, async (tree, { audit, auditHash }) => {
-    checkUnchanged(task, plan, tree, auditHash);
+    checkUnchanged(request.saved, tree, auditHash);
     const { settings } = await settingsFor(tree, services.settings, task.givenCheck ?? undefined);
     const usual = { task, tree, settings, limits, model: modelName === null ? null : request.model, audit };
     const work = (await request.adapt?.(usual)) ?? usual;
@@ -60,10 +61,15 @@ async function checkGitHub({ pullRequestFor }: RunPlan, runner: LocalRunner, { s
   );
 }
 
-function checkUnchanged(task: Task, { auditFolder }: RunPlan, tree: BaseTree, auditHash: string | null): void {
+function checkUnchanged({ state, plan, folder }: SavedRun, tree: BaseTree, auditHash: string | null): void {
+  const { task, at } = state.started;
+  const { auditFolder } = plan;
   if (tree.base.tree !== task.base.tree) {
+    // The log has only the old tree's hash, so the times of files have to point the way.
+    const newer = [...tree.entries.keys()].filter((path) => (statOf(folder, path)?.mtimeMs ?? 0) > Date.parse(at));
+    const hint = newer.length > 0 ? ` Written since: ${listSome(newer, 10)}.` : '';
     throw refusal(
-      `The files have changed since the run began, so what it found no longer holds. Its base was ${task.base.description}.`,
+      `The files have changed since the run began, so what it found no longer holds. Its base was ${task.base.description}.${hint}`,
       'Put them back as they were, or start a new run.',
     );
   }

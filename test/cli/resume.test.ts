@@ -44,7 +44,7 @@ describe('a run that met an error in the middle of an attempt', () => {
   }
 
   it.each([
-    ['base', () => join(folder, 'new.txt'), /The files have changed since the run began/],
+    ['base', () => join(folder, 'new.txt'), /The files have changed since the run began.* Written since: new.txt/],
     ['audit', () => join(audit, 'new.test.sh'), /The audit folder \S+ has changed/],
   ])('is refused once its %s has changed', async (_what, path, words) => {
     writeFileSync(path(), 'true\n');
