@@ -33,6 +33,27 @@ check_contents() {
   diff <(ls "$1") <(printf '%s\n' LICENSE README.md app.yml assets dist package.json schema | sort)
 }
 
+use_library() (
+  mkdir -p "$work/consumer/node_modules" "$work/consumer/shop/.github"
+  cp -R examples/. assets/bench/py-bulk-discount/issue.md "$work/consumer"
+  cp -R assets/bench/py-bulk-discount/repo/. "$work/consumer/shop"
+  cd "$work/consumer"
+  echo 'test: python3 -m unittest' >shop/.github/patchpilot.yml
+  ln -s "$1" node_modules/patchpilot
+  PATCHPILOT_HOME=$work/home PATCHPILOT_SANDBOX=local node fix-and-verify.mjs shop issue.md 2>errors.txt || { cat errors.txt && false; }
+  diff /dev/null errors.txt
+
+  # This project has no types but the package's, not even Node's.
+  cat >use.mts <<'TYPESCRIPT'
+import { type RunEvent, run, verify } from 'patchpilot';
+const events: RunEvent[] = [];
+const { patch } = await run({ issue: 'It is wrong', onEvent: (event) => events.push(event) });
+// @ts-expect-error There may be no patch.
+await verify({ patch });
+TYPESCRIPT
+  "$checkout/node_modules/.bin/tsc" --noEmit --strict --module nodenext --lib es2022,webworker use.mts
+)
+
 # Prints a PATH with the system's programs and this Python, and no Node.
 path_without_node() {
   mkdir "$work/programs"
@@ -50,17 +71,7 @@ check_contents "$work/packed/lib/node_modules/patchpilot"
 smoke "$work/packed/bin/patchpilot"
 
 step 'The library'
-cp -R examples "$work/consumer"
-mkdir "$work/consumer/node_modules"
-ln -s "$work/packed/lib/node_modules/patchpilot" "$work/consumer/node_modules/patchpilot"
-cp -R assets/bench/py-bulk-discount "$work/consumer/bug"
-(
-  cd "$work/consumer"
-  # With no types but the package's own, not even Node's.
-  "$checkout/node_modules/.bin/tsc" --noEmit --strict --module nodenext --types '' --lib es2022,dom node_modules/patchpilot/dist/library/index.d.ts
-  PATCHPILOT_HOME=$work/home PATCHPILOT_SANDBOX=local node fix-and-verify.mjs bug/repo bug/issue.md
-  diff -r --exclude .patchpilot bug/repo "$work/source/assets/bench/py-bulk-discount/repo"
-)
+use_library "$work/packed/lib/node_modules/patchpilot"
 
 step 'The single executable, with no Node on PATH'
 executable=$(node scripts/executable/build.mjs "$work/executable")

@@ -5,7 +5,7 @@ import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -42,6 +42,9 @@ async function checkOut() {
   const git = (...args) => promisify(execFile)('git', args, { cwd: origin });
   const origin = join(scratch, 'origin');
   cpSync(join(BUG, 'repo'), origin, { recursive: true });
+  // Where pytest is installed it would be chosen, and takes five times as long.
+  mkdirSync(join(origin, '.github'));
+  writeFileSync(join(origin, '.github/patchpilot.yml'), 'test: python3 -m unittest\n');
   await git('init');
   await git('add', '.');
   await git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--message', 'Add the shop');
