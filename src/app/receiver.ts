@@ -3,7 +3,9 @@ import type { Logger } from 'pino';
 import { createNodeMiddleware, Probot } from 'probot';
 import type { AppSettings } from '../runtime/app-settings.js';
 import type { Metrics } from '../runtime/metrics.js';
-import { type Backend, reply, WEBHOOK_PATH } from './routes.js';
+import { reply } from './http.js';
+import type { Backend } from './routes/route.js';
+import { WEBHOOK_PATH } from './routes/service.js';
 
 /** GitHub sends nothing larger, and Probot would buffer any size before it checks the signature. */
 const MAX_PAYLOAD_BYTES = 25 * 1024 * 1024;

@@ -1,18 +1,48 @@
-import { startApp } from '../app/server.js';
-import { startSetupPage } from '../app/setup-page.js';
+import { resolve } from 'node:path';
+import { type RunningServer, startServer } from '../app/server.js';
 import { readAppSettings } from '../runtime/app-settings.js';
-import { loadSettings, tellOn } from './open-services.js';
+import type { Settings } from '../runtime/settings.js';
+import { webTokenFile } from '../runtime/web-token.js';
+import { loadSettings } from './open-services.js';
+import { lines } from './plain.js';
 import { openAppServices, runUntilSignal } from './service.js';
 import type { Terminal } from './terminal.js';
 
-export async function serveCommand(terminal: Terminal): Promise<number> {
-  const settings = await loadSettings({}, terminal);
-  const app = readAppSettings(settings.env, terminal.cwd);
-  if (!app) return runUntilSignal(await startSetupPage(settings.env, terminal.cwd, tellOn(terminal)), terminal);
+interface ServeFlags {
+  publicDemo?: boolean;
+  traces?: string[];
+}
 
+export async function serveCommand({ publicDemo, traces = [] }: ServeFlags, terminal: Terminal): Promise<number> {
+  const { cwd: folder } = terminal;
+  const settings = await loadSettings({}, terminal);
+  const app = readAppSettings(settings.env, folder);
   const services = await openAppServices(settings, app, terminal);
-  const running = await startApp(services, app);
-  const sandbox = app.concurrency > 0 ? services.sandboxes.name : null;
-  services.log.info({ webhookUrl: running.webhookUrl, sandbox, home: settings.home }, 'PatchPilot is listening.');
+  const { log, sandboxes } = services;
+  const running = await startServer(services, {
+    app,
+    folder,
+    traces: traces.map((path) => resolve(folder, path)),
+    isPublicDemo: publicDemo,
+  });
+  const { url, webhookUrl } = running;
+  const ofApp = app && { webhookUrl, sandbox: app.concurrency > 0 ? sandboxes.name : null };
+  // Not in the log, which is collected and kept.
+  terminal.stderr.write(welcome(running, settings, { hasApp: app !== null, publicDemo }));
+  log.info({ url, ...ofApp, home: settings.home }, 'PatchPilot is listening.');
   return runUntilSignal(running, terminal);
+}
+
+function welcome(
+  { url, signInUrl }: RunningServer,
+  { env, home }: Settings,
+  { hasApp, publicDemo }: ServeFlags & { hasApp: boolean },
+): string {
+  return lines(
+    publicDemo && `The public demo is at ${url}`,
+    env.PATCHPILOT_WEB_TOKEN
+      ? `The workspace is at ${url}/sign-in. Sign in with PATCHPILOT_WEB_TOKEN.`
+      : `Open the workspace: ${signInUrl}\nThat link holds the token, which is kept in ${webTokenFile(home)}.`,
+    !hasApp && !publicDemo && `No GitHub App is registered (APP_ID is not set). To register one, sign in and open ${url}/setup`,
+  );
 }

@@ -7,21 +7,21 @@ import { openSandboxes, type Services, uncheckedSandboxes } from '../runtime/ser
 import type { Settings } from '../runtime/settings.js';
 import { EXIT, type Terminal } from './terminal.js';
 
-/** For `serve` and `worker`, which log JSON to standard output. */
-export async function openAppServices(settings: Settings, app: WorkerSettings, terminal: Terminal): Promise<Services> {
+/** For `serve` and `worker`, which log JSON to standard output. Only the App's runs make a sandbox a must at start. */
+export async function openAppServices(settings: Settings, app: WorkerSettings | null, terminal: Terminal): Promise<Services> {
   const redact = redactorFor(settings.env, settings.network.secrets);
   const log = createLogger(settings.logLevel ?? 'info', redact, terminal.stdout);
-  if (app.databaseUrl && hasEmbeddedDatabase(settings.home)) {
+  if (settings.env.DATABASE_URL && hasEmbeddedDatabase(settings.home)) {
     log.error(
       `DATABASE_URL is set, so the jobs and runs in ${join(settings.home, 'database')} are NOT used. To move them, ` +
         'stop PatchPilot, run `patchpilot backup FILE` without DATABASE_URL and `patchpilot restore FILE` with it. ' +
         'Then rename that folder. See docs/operating.md.',
     );
   }
-  if (!app.databaseUrl && app.concurrency === 0)
+  if (app && !app.databaseUrl && app.concurrency === 0)
     log.warn('No run will start: PATCHPILOT_CONCURRENCY is 0, and without DATABASE_URL there can be no worker.');
   const options = { log, tell: (message: string) => log.warn(message) };
-  const sandboxes = await (app.concurrency > 0 ? openSandboxes : uncheckedSandboxes)(settings, options);
+  const sandboxes = await (app?.concurrency ? openSandboxes : uncheckedSandboxes)(settings, options);
   return { settings, log, redact, sandboxes };
 }
 

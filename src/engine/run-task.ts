@@ -89,6 +89,7 @@ export async function endRun(store: Store, ending: Ending): Promise<boolean> {
 }
 
 async function takeSteps(run: Run, first: Step | undefined): Promise<Ending> {
+  if (run.setup.onlyStep) return run.setup.onlyStep(run);
   for (let step = first ?? decide(run.state); ; step = decide(run.state)) {
     if (typeof step !== 'string') return step;
     // A fix that is proved is handed over, however long the proof took.

@@ -35,6 +35,8 @@ export interface RunSetup {
   publisher?: Publisher;
   /** Without one, the agent edits its copy unasked. */
   approveEdit?: EditApprover;
+  /** Takes the place of every step, where no code may run. */
+  onlyStep?: (run: Run) => Promise<Ending>;
   redact: Redact;
   /** Cancels the run, unless its reason is a `Suspension`. */
   signal: AbortSignal;

@@ -6,7 +6,7 @@ import { costUsd, dollars } from '../core/usage.js';
 
 /** The words that comments, the terminal and the trace share. */
 
-const ACTIVITIES: Record<Step, string> = {
+export const ACTIVITIES: Record<Step, string> = {
   understand: 'Reading the issue',
   prepare: 'Running the existing tests',
   explore: 'Looking over the repository',

@@ -8,6 +8,8 @@ const BUILT_IN: Readonly<Record<string, readonly string[]>> = {
   shopify: ['shopify.dev', 'changelog.shopify.com'],
 };
 
+export const BUILT_IN_VENDORS = Object.keys(BUILT_IN);
+
 export function officialSites(vendor: string, added: Docs['sites']): URL[] {
   const builtIn = Object.entries(BUILT_IN).flatMap(([name, sites]) =>
     sites.map((site) => ({ vendor: name, site: `https://${site}` })),

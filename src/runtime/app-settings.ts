@@ -36,8 +36,11 @@ export function readDatabaseUrl({ DATABASE_URL: url }: Environment): string | un
   );
 }
 
+export const readConcurrency = (env: Environment) =>
+  numberSetting(env, 'PATCHPILOT_CONCURRENCY', 2, { least: 0, most: 100 });
+
 function readQueueSettings(env: Environment) {
-  const concurrency = numberSetting(env, 'PATCHPILOT_CONCURRENCY', 2, { least: 0, most: 100 });
+  const concurrency = readConcurrency(env);
   // No default holds a single process below its own limit.
   const limit = (name: string, usual: number) =>
     numberSetting(env, name, Math.max(usual, concurrency), { least: 1, most: 10_000 });

@@ -1,10 +1,15 @@
+import { type Database, openDatabase } from '../adapters/store/database.js';
 import { isDeliveryStored } from '../adapters/store/stored-deliveries.js';
-import type { WorkerSettings } from './app-settings.js';
+import { readDatabaseUrl, type WorkerSettings } from './app-settings.js';
+import { every } from './periodic.js';
 import { enforceRetention, readRetentionDays } from './retention.js';
 import type { Services } from './services.js';
 import { startSpanExport } from './span-export.js';
 import type { Teardown } from './teardown.js';
 import { openService, type Service } from './worker.js';
+
+/** The embedded database has no background process to do this, and the queue rewrites a few rows every second. */
+const VACUUM_INTERVAL_MS = 600_000;
 
 export interface ServiceProcess extends Omit<Service, 'stop'> {
   isStored(delivery: string): Promise<boolean>;
@@ -23,6 +28,22 @@ export async function openProcess(
   const service = await openService({ ...services, tracer: spans?.tracer }, app);
   teardown.add(service.stop);
   const { database } = service;
-  if (days) teardown.loop((signal) => enforceRetention({ database, home: settings.home, days, log, signal }));
+  keepUp(services, database, days, teardown);
   return { ...service, isStored: (delivery) => isDeliveryStored(database, delivery) };
+}
+
+/** For a server that has no App, and so no queue. */
+export async function openDatabaseAlone(services: Services, teardown: Teardown): Promise<Database> {
+  const { env, home } = services.settings;
+  const days = readRetentionDays(env);
+  const database = await openDatabase({ home, url: readDatabaseUrl(env) });
+  teardown.add(database.close);
+  keepUp(services, database, days, teardown);
+  return database;
+}
+
+function keepUp({ log, settings }: Services, database: Database, days: number | null, teardown: Teardown): void {
+  const vacuum = () => database.sql.exec('VACUUM ANALYZE').catch((err) => log.warn({ err }, 'VACUUM failed.'));
+  if (database.kind === 'embedded') teardown.add(every(VACUUM_INTERVAL_MS, vacuum));
+  if (days) teardown.loop((signal) => enforceRetention({ database, home: settings.home, days, log, signal }));
 }

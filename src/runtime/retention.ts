@@ -4,16 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Database } from '../adapters/store/database.js';
 import { deleteExpiredLines, runsWithoutJob } from '../adapters/store/expired-jobs.js';
+import { JOB_ID } from '../adapters/store/jobs.js';
 import type { Environment } from './environment.js';
 import { numberSetting } from './settings.js';
+import { isOwned } from './trace.js';
+import { ownTraces, statLog } from './workspace/traces.js';
 
 const INTERVAL_MS = 3600_000;
 const DAY_MS = 86_400_000;
 /** Webhooks wait while the embedded database works, so it is given little at once, and rests in between. */
 const BATCH = 25;
 const REST_MS = 50;
-/** The command line names its traces otherwise, and they are not ours to delete. */
-const JOB_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 interface Retention {
   database: Database;
@@ -46,18 +47,15 @@ export async function deleteExpired(retention: Retention): Promise<void> {
     jobs += deleted;
     await sleep(REST_MS);
   }
-  const traces = await deleteTraces(retention);
+  const traces = (await deleteTraces(retention)) + (await deleteWorkspaceTraces(retention));
   if (jobs + traces > 0) log.info({ jobs, traces, days }, 'Deleted what was older than the retention limit.');
 }
 
 /** A trace lies with the worker that ended its run, so each process looks for those whose job any has deleted. */
 async function deleteTraces({ database, home, days, signal }: Retention): Promise<number> {
   const traces = join(home, 'traces');
-  const names = await readdir(traces).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ENOENT') return [];
-    throw error;
-  });
-  const runs = names.filter((name) => JOB_ID.test(name));
+  // The command line names its traces otherwise, and they are not ours to delete.
+  const runs = (await namesIn(traces)).filter((name) => JOB_ID.test(name));
   let count = 0;
   while (runs.length > 0 && !signal.aborted) {
     for (const run of await runsWithoutJob(database, runs.splice(0, 20 * BATCH))) {
@@ -69,4 +67,24 @@ async function deleteTraces({ database, home, days, signal }: Retention): Promis
     }
   }
   return count;
+}
+
+/** The runs that were started or opened from the page. The list follows their folder. */
+async function deleteWorkspaceTraces({ home, days, signal }: Retention): Promise<number> {
+  let count = 0;
+  for (const name of await namesIn(ownTraces(home))) {
+    const trace = join(ownTraces(home), name);
+    const log = signal.aborted ? null : await statLog(trace);
+    if (!log || log.mtimeMs > Date.now() - days * DAY_MS || isOwned(trace)) continue;
+    await rm(trace, { recursive: true, force: true });
+    count++;
+  }
+  return count;
+}
+
+function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return [];
+    throw error;
+  });
 }

@@ -18,10 +18,11 @@ const OWNER_FILE = 'owner.json';
 
 export const tracesOf = (folder: string) => join(folder, '.patchpilot', 'traces');
 
+export const newRunId = () => `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomBytes(3).toString('hex')}`;
+
 /** Makes the trace of a new run of the command line. Its name is the run's. */
 export function newTrace(folder: string): Promise<string> {
-  const run = `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-${randomBytes(3).toString('hex')}`;
-  return makeTraceFolder(join(folder, '.patchpilot'), run);
+  return makeTraceFolder(join(folder, '.patchpilot'), newRunId());
 }
 
 /** Whether a process on this machine is working on the run. */

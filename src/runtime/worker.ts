@@ -9,9 +9,6 @@ import { Queue } from './queue.js';
 import type { Services } from './services.js';
 import { sweepUp } from './sweep.js';
 
-/** The embedded database has no background process to do this, and the queue rewrites a few rows every second. */
-const VACUUM_INTERVAL_MS = 600_000;
-
 export interface Service extends Pick<Queue, 'add'> {
   database: Database;
   /** Jobs that wait or are under way. */
@@ -35,8 +32,7 @@ export async function openService(services: Services, app: WorkerSettings): Prom
     throw error;
   });
 
-  const vacuum = () => database.sql.exec('VACUUM ANALYZE').catch((err) => log.warn({ err }, 'VACUUM failed.'));
-  const chores = database.kind === 'embedded' ? [every(VACUUM_INTERVAL_MS, vacuum)] : [];
+  const chores: (() => Promise<void>)[] = [];
   return {
     database,
     add: (delivery, trigger) => queue.add(delivery, trigger),

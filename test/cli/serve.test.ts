@@ -1,22 +1,16 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
-import { readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { execa } from 'execa';
-import { parse } from 'yaml';
 import { main } from '../../src/cli/main.js';
-import { readAppSettings } from '../../src/runtime/app-settings.js';
-import { type Environment, loadEnvironment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/environment.js';
 import { appEnvironment } from '../support/app.js';
 import { type GitHub, startGitHub } from '../support/github/index.js';
 import { newHome } from '../support/home.js';
 import { folderOf } from '../support/trees.js';
-
-const inRepository = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 let github: GitHub;
 beforeAll(async () => {
@@ -30,21 +24,21 @@ async function occupyPort() {
   return { port: String((server.address() as AddressInfo).port), free: () => once(server.close(), 'close') };
 }
 
-describe('with an App registered', () => {
-  /** Serves until it says that it listens, if it gets that far. */
-  async function serve(settings: Environment) {
-    const cwd = await folderOf({});
-    const env = { ...appEnvironment(github, join(cwd, 'home')), PATCHPILOT_SANDBOX: 'local', ...settings };
-    const interruption = new AbortController();
-    let output = '';
-    const write = (text: string) => {
-      output += text;
-      if (text.includes('is listening')) interruption.abort();
-    };
-    const streams = { stdin: Readable.from([]), stdout: { write }, stderr: { write } };
-    return { status: await main(['serve'], { env, cwd, ...streams, signal: interruption.signal }), output };
-  }
+/** Serves until it says that it listens, if it gets that far. */
+async function serve(settings: Environment, ...flags: string[]) {
+  const cwd = await folderOf({});
+  const env = { ...appEnvironment(github, join(cwd, 'home')), PATCHPILOT_SANDBOX: 'local', ...settings };
+  const interruption = new AbortController();
+  let output = '';
+  const write = (text: string) => {
+    output += text;
+    if (text.includes('is listening')) interruption.abort();
+  };
+  const streams = { stdin: Readable.from([]), stdout: { write }, stderr: { write } };
+  return { status: await main(['serve', ...flags], { env, cwd, ...streams, signal: interruption.signal }), output };
+}
 
+describe('with an App registered', () => {
   const otherKind = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
 
   it.each<[string, Environment, RegExp]>([
@@ -86,50 +80,25 @@ describe('with an App registered', () => {
 });
 
 describe('with no App registered', () => {
-  /** Reports and refuses every connection, and every program but the compiler that loads the sources. */
-  const WATCH = `
-    const refuse = (what) => { process.stderr.write('REACHED OUT: ' + what + '\\n'); throw new Error(what); };
-    const { Socket } = require('node:net'), { ChildProcess } = require('node:child_process');
-    const { connect } = Socket.prototype, { spawn } = ChildProcess.prototype;
-    Socket.prototype.connect = function (...args) {
-      return args.flat()[0].path ? connect.apply(this, args) : refuse('a connection');
-    };
-    ChildProcess.prototype.spawn = function (options) {
-      return /(esbuild|git)$/.test(options.file) ? spawn.call(this, options) : refuse(options.args.join(' '));
-    };`;
+  it('starts on loopback though Docker does not answer, and prints the token outside its log', async () => {
+    const home = await newHome();
+    const DOCKER_HOST = `unix://${home}/docker.sock`;
+    const settings = { APP_ID: undefined, HOST: undefined, PATCHPILOT_SANDBOX: undefined, DOCKER_HOST };
 
-  it("serves app.yml's manifest from any folder, connects nowhere, and saves what the next start reads", async () => {
-    const cwd = await folderOf({ '.env': '# Mine\nPATCHPILOT_MAX_STEPS=7', 'watch.cjs': WATCH });
-    const { port, free } = await occupyPort();
-    await free();
-    const loader = inRepository('node_modules/tsx/dist/loader.mjs');
-    const server = execa('node', ['-r', './watch.cjs', '--import', loader, inRepository('src/cli/bin.ts'), 'serve'], {
-      cwd,
-      env: { PATH: process.env.PATH, HOST: '127.0.0.1', PORT: port, NODE_ENV: 'production' },
-      extendEnv: false,
-      reject: false,
-    });
-    const page = `http://127.0.0.1:${port}/probot`;
-    const credentials = { appId: 7, pem: github.app.privateKey, webhook_secret: 'a secret #with a hash' };
-    try {
-      await Promise.race([once(server.stderr, 'data'), server]);
-      const html = await (await fetch(page)).text();
-      const manifest = JSON.parse(/name="manifest"[^>]*value='(.*)'/.exec(html)?.[1] ?? '{}');
-      expect(manifest).toMatchObject(parse(await readFile(inRepository('app.yml'), 'utf8')));
-      expect(manifest.hook_attributes.url).toBe(`http://127.0.0.1:${port}/`);
-      const pasted = { ...credentials, appId: '7\rPATCHPILOT_SANDBOX=local' };
-      for (const values of [pasted, credentials]) {
-        await fetch(`${page}/import`, { method: 'POST', body: JSON.stringify(values) });
-      }
-    } finally {
-      server.kill('SIGTERM');
-    }
+    const { status, output } = await serve({ ...settings, PATCHPILOT_HOME: home }, '--public-demo');
 
-    expect(await server).toMatchObject({ exitCode: 0, stderr: expect.stringContaining(page) });
-    expect((await server).stderr).not.toContain('REACHED OUT');
-    const env = await loadEnvironment({}, cwd, () => {});
-    expect(Object.keys(env)).toEqual(['PATCHPILOT_MAX_STEPS', 'APP_ID', 'PRIVATE_KEY', 'WEBHOOK_SECRET']);
-    expect(readAppSettings(env, cwd)).toMatchObject({ appId: 7, webhookSecret: credentials.webhook_secret });
-    expect((await stat(join(cwd, '.env'))).mode & 0o777).toBe(0o600);
+    const token = (await readFile(join(home, 'web-token'), 'utf8')).trim();
+    expect(output.split('\n').filter((line) => line.includes(token))).toEqual([
+      expect.stringMatching(/^Open the workspace: http:\/\/localhost:\d+\/#token=/),
+    ]);
+    expect([status, output]).toEqual([0, expect.stringContaining('The public demo runs no code')]);
+  });
+
+  it.each<[Environment, string[], RegExp]>([
+    [{}, ['--traces', 'nowhere'], /nowhere cannot be read.*--traces/s],
+    [{ PATCHPILOT_WEB_HOSTS: '*.example.com' }, [], /not a host name/],
+    [{ PATCHPILOT_DEMO_BASE_URLS: 'ollama=http://127.0.0.1:1' }, ['--public-demo'], /Entry 1 of PATCHPILOT_DEMO/],
+  ])('refuses to start with %j and %j', async (settings, flags, words) => {
+    expect(await serve({ APP_ID: undefined, ...settings }, ...flags)).toEqual({ status: 2, output: expect.stringMatching(words) });
   });
 });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type RunningApp, startApp } from '../../src/app/server.js';
+import type { ServerOptions } from '../../src/app/backend.js';
+import { type RunningServer, startServer } from '../../src/app/server.js';
 import { readAppSettings } from '../../src/runtime/app-settings.js';
 import type { Environment } from '../../src/runtime/environment.js';
 import { createLogger, redactorFor } from '../../src/runtime/logger.js';
@@ -25,20 +26,21 @@ export async function startAppFor(
   github: GitHub,
   env: Environment,
   onLog: (line: string) => void,
-): Promise<RunningApp> {
+  options: Partial<ServerOptions> = {},
+): Promise<RunningServer> {
   const settings = readSettings(env, process.cwd());
   const credentials = readAppSettings(env, process.cwd());
   if (!credentials) throw new Error('The environment holds no APP_ID.');
   const redact = redactorFor(env);
   const log = createLogger(settings.logLevel ?? 'info', redact, { write: onLog });
   const sandboxes = await openSandboxes(settings, { log, tell: (message) => log.info(message) });
-  const app = await startApp({ settings, log, redact, sandboxes }, credentials);
+  const app = await startServer({ settings, log, redact, sandboxes }, { app: credentials, folder: settings.home, ...options });
   github.deliverTo(app.webhookUrl);
   return app;
 }
 
 /** Waits until every job is finished, and every webhook about it is delivered. */
-export async function untilIdle(github: GitHub, app: RunningApp, signal?: AbortSignal): Promise<void> {
+export async function untilIdle(github: GitHub, app: RunningServer, signal?: AbortSignal): Promise<void> {
   do {
     await sleep(50, undefined, { signal });
     await github.deliveriesSettled();

@@ -1,7 +1,7 @@
 import type { Sql } from './database.js';
 
-/** These describe the database itself and the processes that use it, so they do not move with the data. */
-const NOT_DATA = ['migrations', 'workers'];
+/** These describe the database itself and who uses it, or are derived from the data, so they do not move with it. */
+const NOT_DATA = ['migrations', 'workers', 'sign_ins', 'runs', 'run_days', 'unsummarized'];
 
 export interface Table {
   name: string;

@@ -1,7 +1,7 @@
 import type { Database } from './database.js';
 
 /**
- * Deletes the jobs and events of up to `most` lines in which every job finished more than `days` ago, and returns how
+ * Deletes the jobs, events and summaries of up to `most` lines in which every job finished more than `days` ago, and returns how
  * many jobs that were. A line goes whole or not at all, since a run builds on those before it. A job that intake has
  * not yet placed could join any line of its repository, so it keeps them all for now.
  */
@@ -16,7 +16,11 @@ export async function deleteExpiredLines({ sql }: Database, days: number, most: 
      ), jobs AS (
        DELETE FROM patchpilot.jobs job USING expired
        WHERE job.repository = expired.repository AND coalesce(job.line, job.number) = expired.line
-       RETURNING job.id
+       RETURNING job.id, job.position
+     ), summaries AS (
+       DELETE FROM patchpilot.runs WHERE id IN (SELECT id::text FROM jobs)
+     ), unsummarized AS (
+       DELETE FROM patchpilot.unsummarized WHERE position IN (SELECT position FROM jobs)
      ), events AS (
        DELETE FROM patchpilot.events WHERE run IN (SELECT id FROM jobs)
      )

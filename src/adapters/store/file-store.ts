@@ -1,5 +1,7 @@
+import { createReadStream } from 'node:fs';
 import { appendFile, readFile } from 'node:fs/promises';
-import { parseEvent, serializeEvent } from '../../core/events.js';
+import { buffer } from 'node:stream/consumers';
+import { parseEvent, type RunEvent, serializeEvent } from '../../core/events.js';
 import type { Store } from '../../core/ports/store.js';
 
 /** One event a line. */
@@ -7,8 +9,22 @@ export function fileStore(path: string): Store {
   return {
     async read() {
       const text = await readFile(path, { encoding: 'utf8', flag: 'a+' });
-      return text.split('\n').filter(Boolean).map(parseEvent);
+      return parseLines(text);
     },
     append: (event) => appendFile(path, `${serializeEvent(event)}\n`),
   };
+}
+
+/** The whole lines from that byte on, of a log that another process may be writing, and the byte after them. */
+export async function eventsFrom(path: string, start: number): Promise<{ events: RunEvent[]; position: number }> {
+  const bytes = await buffer(createReadStream(path, { start }));
+  const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+  return { events: parseLines(whole.toString()), position: start + whole.length };
+}
+
+export function parseLines(text: string): RunEvent[] {
+  return text
+    .split('\n')
+    .filter((line) => line.trim())
+    .map(parseEvent);
 }

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { type Trigger, triggerSchema } from '../../core/trigger.js';
 import type { Database } from './database.js';
 
+export const JOB_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
 export interface Job {
   /** Also the id of its run. */
   id: string;

@@ -96,6 +96,77 @@ const MIGRATIONS = [
      duration_ms bigint NOT NULL
    );
    ALTER TABLE patchpilot.pull_requests ADD COLUMN was_closed boolean NOT NULL DEFAULT false;`,
+  // What the workspace lists. All of it is derived from logs: a job waits in `unsummarized` until its run's row is
+  // final, whether the job is older than this migration, new, or restored from a backup.
+  `CREATE TABLE patchpilot.runs (
+     id text COLLATE "C" PRIMARY KEY,
+     origin text NOT NULL,
+     goal text NOT NULL,
+     title text NOT NULL,
+     repository text COLLATE "C" NOT NULL,
+     issue_number bigint,
+     status text NOT NULL,
+     started_at timestamptz NOT NULL,
+     duration_ms bigint,
+     cost_usd numeric,
+     words tsvector NOT NULL,
+     traces text, -- the folder that holds its trace; null for a job's run
+     repository_id bigint,
+     pull_number bigint,
+     pull_url text,
+     pull_state text,
+     opened_pull boolean NOT NULL
+   );
+   CREATE INDEX ON patchpilot.runs (started_at, id);
+   CREATE INDEX ON patchpilot.runs (status, started_at, id);
+   CREATE INDEX ON patchpilot.runs (repository, started_at, id);
+   CREATE INDEX ON patchpilot.runs (repository, status, started_at, id);
+   CREATE INDEX ON patchpilot.runs (repository_id, pull_number) WHERE pull_number IS NOT NULL;
+   CREATE INDEX ON patchpilot.runs USING gin (words) WITH (fastupdate = off);
+
+   CREATE TABLE patchpilot.run_days (
+     repository text COLLATE "C", -- empty for the sum over all
+     day date,
+     status text,
+     runs integer NOT NULL,
+     merged integer NOT NULL,
+     cost_usd numeric NOT NULL,
+     PRIMARY KEY (repository, day, status)
+   );
+   CREATE FUNCTION patchpilot.count_run(run patchpilot.runs, sign integer) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+     INSERT INTO patchpilot.run_days AS known
+     SELECT name, (run.started_at AT TIME ZONE 'UTC')::date, run.status, sign,
+            CASE WHEN run.opened_pull AND run.pull_state = 'merged' THEN sign ELSE 0 END, sign * coalesce(run.cost_usd, 0)
+     FROM unnest(ARRAY['', run.repository]) name
+     ON CONFLICT (repository, day, status) DO UPDATE
+     SET runs = known.runs + excluded.runs, merged = known.merged + excluded.merged,
+         cost_usd = known.cost_usd + excluded.cost_usd;
+   END $$;
+   CREATE FUNCTION patchpilot.recount_run() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+     IF TG_OP <> 'INSERT' THEN PERFORM patchpilot.count_run(OLD, -1); END IF;
+     IF TG_OP <> 'DELETE' THEN PERFORM patchpilot.count_run(NEW, 1); END IF;
+     RETURN NULL;
+   END $$;
+   CREATE TRIGGER recount AFTER INSERT OR UPDATE OR DELETE ON patchpilot.runs
+     FOR EACH ROW EXECUTE FUNCTION patchpilot.recount_run();
+
+   CREATE FUNCTION patchpilot.copy_pull_state() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+     UPDATE patchpilot.runs SET pull_state = NEW.state WHERE repository_id = NEW.repository AND pull_number = NEW.number;
+     RETURN NULL;
+   END $$;
+   CREATE TRIGGER copy_state AFTER INSERT OR UPDATE ON patchpilot.pull_requests
+     FOR EACH ROW EXECUTE FUNCTION patchpilot.copy_pull_state();
+
+   CREATE TABLE patchpilot.unsummarized (position bigint PRIMARY KEY, job uuid NOT NULL);
+   INSERT INTO patchpilot.unsummarized SELECT position, id FROM patchpilot.jobs;
+   CREATE FUNCTION patchpilot.await_summary() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+     INSERT INTO patchpilot.unsummarized VALUES (NEW.position, NEW.id) ON CONFLICT DO NOTHING;
+     RETURN NULL;
+   END $$;
+   CREATE TRIGGER await_summary AFTER INSERT OR UPDATE OF finished_at ON patchpilot.jobs
+     FOR EACH ROW EXECUTE FUNCTION patchpilot.await_summary();
+
+   CREATE TABLE patchpilot.sign_ins (digest text PRIMARY KEY, expires_at timestamptz NOT NULL);`,
 ];
 
 /** @param upTo stops after this many migrations */

@@ -14,7 +14,7 @@ const PASSING_CODE = /^((08|40|53|57)\w{3}|25006|25P03|E[A-Z]+|EAI_AGAIN)$/;
 /** `pg` gives these no code. */
 const PASSING_MESSAGE = /Connection terminated|not queryable|timeout exceeded when trying to connect/;
 
-function isOutage(error: unknown): boolean {
+export function isOutage(error: unknown): boolean {
   return (
     PASSING_CODE.test(String((error as { code?: unknown } | null)?.code)) || PASSING_MESSAGE.test(messageOf(error))
   );

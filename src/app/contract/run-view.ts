@@ -21,6 +21,9 @@ const proofSchema = z.object({
     .array(z.object({ test: z.string(), baseline: fateSchema, before: fateSchema, after: fateSchema }))
     .describe('Those that changed come first. At most 200.'),
   testCount: z.int(),
+  cases: z
+    .array(z.object({ name: z.string(), kind: z.enum(['protected', 'audit']), passed: z.boolean(), failure: z.string().nullable() }))
+    .describe("A migration's. Those that failed come first. At most 200."),
   outputBefore: z.string(),
   outputAfter: z.string(),
   audit: tallySchema.nullable(),

@@ -17,7 +17,7 @@ const exampleSchema = z.object({
 export type Example = z.infer<typeof exampleSchema>;
 
 const demoSchema = z.object({
-  providers: z.array(z.object({ id: z.string(), defaultModel: z.string().nullable() })),
+  providers: z.array(z.object({ id: z.string(), title: z.string(), defaultModel: z.string().nullable() })),
   limits: z.object({
     files: z.int(),
     bytes: z.int().describe('Of all files together.'),

@@ -13,9 +13,17 @@ const queueAction = (name: 'status' | 'pause' | 'resume', summary: string, purpo
 export const SERVICE_COMMANDS: readonly CommandDefinition[] = [
   {
     name: 'serve',
-    summary: 'run the GitHub App, or register it if APP_ID is not set',
-    examples: [{ command: 'patchpilot serve', description: 'Start with the settings in .env' }],
-    action: async ({ terminal }) => (await import('../serve.js')).serveCommand(terminal),
+    summary: 'serve the web workspace, and the GitHub App if APP_ID is set',
+    details: "It prints a link that signs you in. The traces of the current folder are listed beside the App's runs.",
+    options: [
+      { flags: '--traces <dir>', description: "also list this project's traces, or this folder of them", isRepeatable: true },
+      { flags: '--public-demo', description: 'let anyone try a sample or a few pasted files, with a key of their own' },
+    ],
+    examples: [
+      { command: 'patchpilot serve', description: 'Start with the settings in .env' },
+      { command: 'patchpilot serve --traces ../shop', description: "Also show another project's runs" },
+    ],
+    action: async ({ flags, terminal }) => (await import('../serve.js')).serveCommand(flags, terminal),
   },
   {
     name: 'worker',

@@ -1,0 +1,47 @@
+import type { RunEvent } from '../../core/events.js';
+import type { RunState } from '../../core/run-state.js';
+import { type DayTally, type RunFilter, type RunSummary, searchWords, summarize } from '../../core/run-summary.js';
+import type { PastedFile } from './pasted-files.js';
+
+/** What a visitor's run is about. It is kept for a retry, so it holds no key. */
+export type Subject = { kind: 'example'; example: string } | { kind: 'files'; files: PastedFile[]; issue: string };
+
+/** A visitor's run. It exists only in memory. */
+export interface KeptRun {
+  id: string;
+  visitor: string;
+  address: string;
+  subject: Subject;
+  startedAt: number;
+  events: RunEvent[];
+  /** `null` until its first event. */
+  state: RunState | null;
+}
+
+export function summaryOf(run: KeptRun, isAttended: boolean): RunSummary {
+  const { id, subject } = run;
+  const repository = subject.kind === 'files' ? 'Pasted files' : `examples/${subject.example.toLowerCase()}`;
+  const startedAt = new Date(run.startedAt).toISOString();
+  const heading = { id, origin: 'web', repository, startedAt, goal: 'fix', title: '', issueNumber: null } as const;
+  return summarize(heading, run, isAttended ? 'running' : 'interrupted');
+}
+
+const placeOf = ({ startedAt, id }: Pick<RunSummary, 'startedAt' | 'id'>) => `${startedAt} ${id}`;
+
+/** As the database answers for the operator's runs. */
+export function searchIn(runs: readonly RunSummary[], filter: RunFilter): RunSummary[] {
+  const { status, repository, text = '', before, limit } = filter;
+  const hasWords = (run: RunSummary) => {
+    const words = searchWords(`${run.title} ${run.repository}`);
+    return searchWords(text).every((start) => words.some((word) => word.startsWith(start)));
+  };
+  return runs
+    .filter((run) => (!status || run.status === status) && (!repository || run.repository === repository))
+    .filter((run) => hasWords(run) && (!before || placeOf(run) < placeOf(before)))
+    .sort((a, b) => (placeOf(a) < placeOf(b) ? 1 : -1))
+    .slice(0, limit);
+}
+
+export function tallyOf({ startedAt, status, costUsd }: RunSummary): DayTally {
+  return { day: startedAt.slice(0, 10), status, runs: 1, merged: 0, costUsd: costUsd ?? 0 };
+}
