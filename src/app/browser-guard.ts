@@ -43,7 +43,8 @@ export function requireOwnSite({ headers }: IncomingMessage, { hosts }: WebSetti
   const { origin, host, 'sec-fetch-site': site } = headers;
   const from = origin !== undefined && URL.canParse(origin) ? new URL(origin) : null;
   // A proxy may have replaced the header `Host`.
-  const isOwnOrigin = origin === undefined || from?.host === host?.toLowerCase() || (from?.port === '' && hosts.includes(from.hostname));
+  const isOwnOrigin =
+    origin === undefined || from?.host === host?.toLowerCase() || (from?.port === '' && hosts.includes(from.hostname));
   if (site === undefined ? isOwnOrigin : site === 'same-origin' || site === 'none') return;
   throw new Refusal(403, 'A request from another site is refused.', "Use the workspace's own page.");
 }

@@ -89,6 +89,8 @@ export async function readJson(request: IncomingMessage, maxBytes: number): Prom
 export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
-  const faults = result.error.issues.slice(0, 3).map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  const faults = result.error.issues
+    .slice(0, 3)
+    .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
   throw new Refusal(400, `${faults.join('. ').slice(0, 1000)}.`, 'Correct that, and send it again.');
 }

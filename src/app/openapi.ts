@@ -65,7 +65,9 @@ function operationOf(route: Route, named: Record<string, unknown>): object {
     ...(body && { requestBody: { required: true, ...content(body) } }),
     responses: {
       [status]: { description: 'Done.', ...(reply && content(reply)) },
-      ...(access !== 'machines' && { default: { description: 'Why not, and what would help.', ...content(problemSchema) } }),
+      ...(access !== 'machines' && {
+        default: { description: 'Why not, and what would help.', ...content(problemSchema) },
+      }),
     },
   };
 }

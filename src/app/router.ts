@@ -54,5 +54,13 @@ async function dispatch(backend: Backend, request: IncomingMessage, response: Se
   if (!found) throw new Refusal(404, 'There is nothing at this address.', 'See /api/openapi.json.');
 
   const params = { ...found.pattern.exec(path)?.groups };
-  return found.route.answer({ ...backend, request, response, caller, address, params, search: new URLSearchParams(query) });
+  return found.route.answer({
+    ...backend,
+    request,
+    response,
+    caller,
+    address,
+    params,
+    search: new URLSearchParams(query),
+  });
 }

@@ -42,7 +42,9 @@ export function startServer(services: Services, options: ServerOptions): Promise
     const drain = answerRequests(server, backend);
     const bound = await listen(server, host, port);
     if (database.kind === 'embedded')
-      teardown.add(await announceServer(settings.home, urlOf(LOOPBACK_FOR[bound.address] ?? bound.address, bound.port)));
+      teardown.add(
+        await announceServer(settings.home, urlOf(LOOPBACK_FOR[bound.address] ?? bound.address, bound.port)),
+      );
     teardown.add(drain);
 
     await work();

@@ -43,6 +43,8 @@ function welcome(
     env.PATCHPILOT_WEB_TOKEN
       ? `The workspace is at ${url}/sign-in. Sign in with PATCHPILOT_WEB_TOKEN.`
       : `Open the workspace: ${signInUrl}\nThat link holds the token, which is kept in ${webTokenFile(home)}.`,
-    !hasApp && !publicDemo && `No GitHub App is registered (APP_ID is not set). To register one, sign in and open ${url}/setup`,
+    !hasApp &&
+      !publicDemo &&
+      `No GitHub App is registered (APP_ID is not set). To register one, sign in and open ${url}/setup`,
   );
 }

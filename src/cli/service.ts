@@ -8,7 +8,11 @@ import type { Settings } from '../runtime/settings.js';
 import { EXIT, type Terminal } from './terminal.js';
 
 /** For `serve` and `worker`, which log JSON to standard output. Only the App's runs make a sandbox a must at start. */
-export async function openAppServices(settings: Settings, app: WorkerSettings | null, terminal: Terminal): Promise<Services> {
+export async function openAppServices(
+  settings: Settings,
+  app: WorkerSettings | null,
+  terminal: Terminal,
+): Promise<Services> {
   const redact = redactorFor(settings.env, settings.network.secrets);
   const log = createLogger(settings.logLevel ?? 'info', redact, terminal.stdout);
   if (settings.env.DATABASE_URL && hasEmbeddedDatabase(settings.home)) {

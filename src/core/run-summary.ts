@@ -64,7 +64,10 @@ function timeOf(text: string | undefined): number | null {
 
 /** What a search by text looks at, and looks for. */
 export function searchWords(text: string): string[] {
-  const words = text.normalize('NFKC').toLowerCase().match(/[\p{L}\p{M}\p{N}]{1,100}/gu);
+  const words = text
+    .normalize('NFKC')
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]{1,100}/gu);
   return [...new Set(words)];
 }
 

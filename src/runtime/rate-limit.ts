@@ -9,7 +9,11 @@ export class LimitReached extends PatchPilotError {
     message: string,
     readonly waitSeconds: number,
   ) {
-    super('usage', message, `Try again in ${waitSeconds < 120 ? `${waitSeconds} seconds` : `${Math.ceil(waitSeconds / 60)} minutes`}.`);
+    super(
+      'usage',
+      message,
+      `Try again in ${waitSeconds < 120 ? `${waitSeconds} seconds` : `${Math.ceil(waitSeconds / 60)} minutes`}.`,
+    );
   }
 }
 

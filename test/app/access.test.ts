@@ -58,14 +58,19 @@ describe('a stranger', () => {
     ]);
   });
 
-  it.each(['/assets/../private.js', '/assets/..%2Fprivate.js', '/assets/..', '/private.js'])('gets no %s', async (path) => {
-    expect((await clientOf(server.url).ask(`GET ${path}`)).status).toBe(404);
-  });
+  it.each(['/assets/../private.js', '/assets/..%2Fprivate.js', '/assets/..', '/private.js'])(
+    'gets no %s',
+    async (path) => {
+      expect((await clientOf(server.url).ask(`GET ${path}`)).status).toBe(404);
+    },
+  );
 
   it('gets a strict policy with every answer', async () => {
     for (const path of ['/', '/api/runs', '/nothing']) {
       const { headers } = await clientOf(server.url).ask(`GET ${path}`);
-      expect(headers['content-security-policy']).toMatch(/^default-src 'none'; script-src 'self';.*frame-ancestors 'none'$/);
+      expect(headers['content-security-policy']).toMatch(
+        /^default-src 'none'; script-src 'self';.*frame-ancestors 'none'$/,
+      );
       expect(headers).toMatchObject({ 'x-content-type-options': 'nosniff', 'cache-control': 'no-store' });
     }
   });
@@ -144,7 +149,12 @@ describe('the operator', () => {
     const { json: session } = await operatorOf(server).ask<Session>('GET /api/session');
     const refused = await operatorOf(server).ask('POST /api/runs', { kind: 'example', example: 'free-shipping' });
 
-    expect(session).toMatchObject({ role: 'operator', hasApp: false, sandbox: null, sandboxProblem: refused.json.error });
+    expect(session).toMatchObject({
+      role: 'operator',
+      hasApp: false,
+      sandbox: null,
+      sandboxProblem: refused.json.error,
+    });
     expect([refused.status, refused.json.error.message]).toEqual([503, expect.stringContaining('Docker')]);
   });
 

@@ -41,13 +41,22 @@ describeNeeding('docker', 'the public demo in Docker', () => {
   it("lets a visitor's install reach nothing, not even what the operator's may", async () => {
     const dependencies = { left: `${model.baseUrl('openai')}/left.tgz` };
     const files = [{ path: 'package.json', content: JSON.stringify({ dependencies, scripts: { test: 'node a.js' } }) }];
-    const asked = { kind: 'files', files, issue: '`left()` fails', model: { provider: 'openai', apiKey: 'visitor-key' } };
+    const asked = {
+      kind: 'files',
+      files,
+      issue: '`left()` fails',
+      model: { provider: 'openai', apiKey: 'visitor-key' },
+    };
 
     const { id, status, ending } = await visitor.ended(await visitor.act('/api/runs', asked));
 
     const { entries } = (await visitor.ask<LogPage>(`GET /api/runs/${id}/log?kind=command`)).json;
     const install = entries.find(({ command }) => command?.purpose === 'install' && command.exitCode !== 0);
     const { output } = (await visitor.ask<LogOutput>(`GET /api/runs/${id}/log/${install?.seq}`)).json;
-    expect([status, output, ending?.reason]).toEqual(['setup_failed', expect.stringContaining('403'), expect.any(String)]);
+    expect([status, output, ending?.reason]).toEqual([
+      'setup_failed',
+      expect.stringContaining('403'),
+      expect.any(String),
+    ]);
   });
 });

@@ -121,7 +121,12 @@ it.each<[string, object, number, RegExp]>([
 });
 
 it('limits the runs at once and in an hour, whatever cookie an address brings', async () => {
-  const [first, same, second, third] = [await visit('2001:db8::1'), await visit('2001:db8::2'), await visit(), await visit()];
+  const [first, same, second, third] = [
+    await visit('2001:db8::1'),
+    await visit('2001:db8::2'),
+    await visit(),
+    await visit(),
+  ];
   const refusal = async ({ ask }: typeof first) => {
     const { status, headers, json } = await ask('POST /api/runs', ASKED);
     return `${status} ${Number(headers['retry-after']) > 0} ${json.error.message}`;

@@ -59,9 +59,12 @@ describe('the list', () => {
     expect((await api.list(query)).runs).toHaveLength(count);
   });
 
-  it.each(['limit=0', 'limit=many', 'status=fine', 'cursor=x', 'cursor=999999999999999_a'])('refuses %s', async (query) => {
-    expect((await api.ask(`GET /api/runs?${query}`)).status).toBe(400);
-  });
+  it.each(['limit=0', 'limit=many', 'status=fine', 'cursor=x', 'cursor=999999999999999_a'])(
+    'refuses %s',
+    async (query) => {
+      expect((await api.ask(`GET /api/runs?${query}`)).status).toBe(400);
+    },
+  );
 
   it('adds up to the chart', async () => {
     const { runs } = await api.list('limit=100');
@@ -69,7 +72,9 @@ describe('the list', () => {
     const sum = (values: (number | null | undefined)[]) => values.reduce<number>((a, b) => a + (b ?? 0), 0);
 
     expect([days.length, repositories]).toEqual([32, [server.folder]]);
-    expect(sum(days.map(({ outcomes }) => outcomes.verified))).toBe(runs.filter((run) => run.status === 'verified').length);
+    expect(sum(days.map(({ outcomes }) => outcomes.verified))).toBe(
+      runs.filter((run) => run.status === 'verified').length,
+    );
     expect(sum(days.map(({ costUsd }) => costUsd))).toBeCloseTo(sum(runs.map(({ costUsd }) => costUsd)));
   });
 });
@@ -82,7 +87,11 @@ describe('a trace of the command line', () => {
 
     expect(run).toMatchObject({ status: 'verified', actions: ['retry', 'patch', 'export'], lastSeq: SAMPLE.length });
     expect(run.candidates).toMatchObject([
-      { isChosen: false, change: { diff: expect.stringContaining('+++') }, proof: { reasons: [{ code: 'still_failing' }, { code: 'regression' }] } },
+      {
+        isChosen: false,
+        change: { diff: expect.stringContaining('+++') },
+        proof: { reasons: [{ code: 'still_failing' }, { code: 'regression' }] },
+      },
       { isChosen: true, proof: { verdict: 'verified' } },
     ]);
     expect(run.candidates[1]?.proof?.tests[0]).toMatchObject({ before: 'failed', after: 'passed' });
@@ -111,7 +120,14 @@ describe('a trace of the command line', () => {
       return text(response);
     });
 
-    expect(framesIn(stream)).toEqual(['status running', 'entry 3', 'status verified', 'entry 4', 'entry 5', 'end verified']);
+    expect(framesIn(stream)).toEqual([
+      'status running',
+      'entry 3',
+      'status verified',
+      'entry 4',
+      'entry 5',
+      'end verified',
+    ]);
   });
 
   it('is not read through a link, and keeps no other off the list when it is damaged', async () => {
@@ -175,7 +191,8 @@ describe('a run from the form', () => {
     expect((await browser.ask(`GET /api/runs/${id}/patch`)).text).toContain('+++ b/test/adds.test.sh');
     expect((await browser.ask(`POST /api/runs/${id}/stop`)).status).toBe(409);
     expect(await readdir(repository, { recursive: true })).toEqual(before);
-    for (const [path, content] of Object.entries(SUM)) expect(await readFile(join(repository, path), 'utf8')).toBe(content);
+    for (const [path, content] of Object.entries(SUM))
+      expect(await readFile(join(repository, path), 'utf8')).toBe(content);
   });
 
   it('is stopped, and retried with a hint that the model gets', async () => {
@@ -198,7 +215,10 @@ describe('a run from the form', () => {
     const id = await api.act('/api/runs', { kind: 'example', example: 'free-shipping' });
     const run = await api.ended(id);
 
-    expect(run.candidates.map(({ source, proof }) => `${source} ${proof?.verdict}`)).toEqual(['issue rejected', 'search verified']);
+    expect(run.candidates.map(({ source, proof }) => `${source} ${proof?.verdict}`)).toEqual([
+      'issue rejected',
+      'search verified',
+    ]);
     expect(run.map.edges).toContainEqual({ from: 'src/checkout.js', to: 'src/shipping.js', kind: 'imports' });
     const files = unzipSync((await api.ask(`GET /api/runs/${id}/export`)).bytes);
     expect(Buffer.from(files['patch.diff'] ?? []).toString()).toContain('subtotal >= FREE_FROM_CENTS');

@@ -99,6 +99,9 @@ describe('with no App registered', () => {
     [{ PATCHPILOT_WEB_HOSTS: '*.example.com' }, [], /not a host name/],
     [{ PATCHPILOT_DEMO_BASE_URLS: 'ollama=http://127.0.0.1:1' }, ['--public-demo'], /Entry 1 of PATCHPILOT_DEMO/],
   ])('refuses to start with %j and %j', async (settings, flags, words) => {
-    expect(await serve({ APP_ID: undefined, ...settings }, ...flags)).toEqual({ status: 2, output: expect.stringMatching(words) });
+    expect(await serve({ APP_ID: undefined, ...settings }, ...flags)).toEqual({
+      status: 2,
+      output: expect.stringMatching(words),
+    });
   });
 });

@@ -8,7 +8,9 @@ it('frees each use once its window has passed, and says how long that is', () =>
   now = 20_000;
   limit.use('a');
 
-  expect(() => limit.use('a')).toThrow(expect.objectContaining({ waitSeconds: 40, remedy: 'Try again in 40 seconds.' }));
+  expect(() => limit.use('a')).toThrow(
+    expect.objectContaining({ waitSeconds: 40, remedy: 'Try again in 40 seconds.' }),
+  );
   limit.use('b');
   now = 60_000;
   limit.use('a');

@@ -34,7 +34,10 @@ export async function startAppFor(
   const redact = redactorFor(env);
   const log = createLogger(settings.logLevel ?? 'info', redact, { write: onLog });
   const sandboxes = await openSandboxes(settings, { log, tell: (message) => log.info(message) });
-  const app = await startServer({ settings, log, redact, sandboxes }, { app: credentials, folder: settings.home, ...options });
+  const app = await startServer(
+    { settings, log, redact, sandboxes },
+    { app: credentials, folder: settings.home, ...options },
+  );
   github.deliverTo(app.webhookUrl);
   return app;
 }

@@ -91,7 +91,10 @@ export async function startWorkspace({ env: given, ...options }: WorkspaceOption
 type StoredEvent = Record<string, unknown>;
 
 /** A run in which one hypothesis fails and the next is verified, as version 1 stored it. */
-export const SAMPLE: StoredEvent[] = readFileSync(new URL('../../fixtures/formats/v1/events.jsonl', import.meta.url), 'utf8')
+export const SAMPLE: StoredEvent[] = readFileSync(
+  new URL('../../fixtures/formats/v1/events.jsonl', import.meta.url),
+  'utf8',
+)
   .trimEnd()
   .split('\n')
   .map((line) => JSON.parse(line));

@@ -6,7 +6,9 @@ export async function addSignIn({ sql }: Database, digest: string, seconds: numb
 }
 
 export async function hasSignIn({ sql }: Database, digest: string): Promise<boolean> {
-  const { rows } = await sql.query('SELECT FROM patchpilot.sign_ins WHERE digest = $1 AND expires_at > now()', [digest]);
+  const { rows } = await sql.query('SELECT FROM patchpilot.sign_ins WHERE digest = $1 AND expires_at > now()', [
+    digest,
+  ]);
   return rows.length > 0;
 }
 

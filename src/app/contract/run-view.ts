@@ -22,7 +22,14 @@ const proofSchema = z.object({
     .describe('Those that changed come first. At most 200.'),
   testCount: z.int(),
   cases: z
-    .array(z.object({ name: z.string(), kind: z.enum(['protected', 'audit']), passed: z.boolean(), failure: z.string().nullable() }))
+    .array(
+      z.object({
+        name: z.string(),
+        kind: z.enum(['protected', 'audit']),
+        passed: z.boolean(),
+        failure: z.string().nullable(),
+      }),
+    )
     .describe("A migration's. Those that failed come first. At most 200."),
   outputBefore: z.string(),
   outputAfter: z.string(),

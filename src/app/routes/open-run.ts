@@ -17,4 +17,8 @@ export async function openRun(exchange: Exchange): Promise<OpenRun> {
 }
 
 export const notPossible = (action: string, { summary }: OpenRun) =>
-  new Refusal(409, `This run offers no ${action}; its status is ${summary.status}.`, 'Load it again to see what it offers.');
+  new Refusal(
+    409,
+    `This run offers no ${action}; its status is ${summary.status}.`,
+    'Load it again to see what it offers.',
+  );

@@ -26,7 +26,11 @@ export const REGISTRATION_ROUTES: readonly Route[] = [
       // GitHub sends the browser back to where it is signed in, which need not be the public address.
       const { origin, host } = exchange.request.headers;
       const webhookUrl = publicUrl.replace(/\/*(\/api\/github\/webhooks\/*)?$/, WEBHOOK_PATH);
-      return registrationOf(exchange).begin({ webhookUrl, returnUrl: `${origin ?? `http://${host}`}/setup`, organization });
+      return registrationOf(exchange).begin({
+        webhookUrl,
+        returnUrl: `${origin ?? `http://${host}`}/setup`,
+        organization,
+      });
     },
   }),
   jsonRoute({

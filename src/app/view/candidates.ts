@@ -13,7 +13,10 @@ const MAX_TESTS = 200;
 const changes = new WeakMap<Patch, Change>();
 
 export function changeOf(patch: Patch): Change {
-  const change = changes.get(patch) ?? { diff: cutMiddle(readableDiff(patch), MAX_DIFF_LENGTH), files: diffStat(patch) };
+  const change = changes.get(patch) ?? {
+    diff: cutMiddle(readableDiff(patch), MAX_DIFF_LENGTH),
+    files: diffStat(patch),
+  };
   changes.set(patch, change);
   return change;
 }
@@ -35,7 +38,8 @@ export function candidateView(candidate: TriedCandidate, isChosen: boolean): Can
 
 function proofOf(verdict: Verdict, confidence: Confidence | null): Proof {
   const { tests, warnings, reasons, outputBefore, outputAfter, audit, secondOpinion, mutants, cases = [] } = verdict;
-  const isSame = ({ baseline, before, after }: Proof['tests'][number]) => Number(baseline === before && before === after);
+  const isSame = ({ baseline, before, after }: Proof['tests'][number]) =>
+    Number(baseline === before && before === after);
   return {
     verdict: verdict.verdict,
     reasons,

@@ -8,7 +8,11 @@ const DAY_MS = 86_400_000;
 
 /** A cursor names the last run that was seen, so runs that start meanwhile shift no page. */
 export async function pageOfRuns(runs: Runs, { cursor, ...filter }: z.output<typeof runQuerySchema>): Promise<RunPage> {
-  const found = await runs.search({ ...filter, before: cursor ? parseCursor(cursor) : undefined, limit: filter.limit + 1 });
+  const found = await runs.search({
+    ...filter,
+    before: cursor ? parseCursor(cursor) : undefined,
+    limit: filter.limit + 1,
+  });
   const page = found.slice(0, filter.limit);
   const last = found.length > page.length ? page.at(-1) : undefined;
   return { runs: page, next: last ? `${Date.parse(last.startedAt)}_${last.id}` : null };
@@ -28,7 +32,9 @@ export function daysUpTo(now: number, count: number): string[] {
 }
 
 export function dailyStats(dates: readonly string[], tallies: readonly DayTally[]): Stats['days'] {
-  const days = new Map<string, Stats['days'][number]>(dates.map((day) => [day, { day, outcomes: {}, merged: 0, costUsd: 0 }]));
+  const days = new Map<string, Stats['days'][number]>(
+    dates.map((day) => [day, { day, outcomes: {}, merged: 0, costUsd: 0 }]),
+  );
   for (const { day, status, runs, merged, costUsd } of tallies) {
     const sum = days.get(day);
     if (!sum) continue;

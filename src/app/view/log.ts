@@ -30,7 +30,10 @@ export function logPage(events: readonly RunEvent[], { after, kind, limit }: z.o
 
 export function logOutput(event: RunEvent): LogOutput {
   const text = event.type === 'command_ran' ? event.command : entryOf(event, null).text;
-  return { text: cutMiddle(text, MAX_OUTPUT_LENGTH), output: cutMiddle(lineOf(event).output?.() ?? '', MAX_OUTPUT_LENGTH) };
+  return {
+    text: cutMiddle(text, MAX_OUTPUT_LENGTH),
+    output: cutMiddle(lineOf(event).output?.() ?? '', MAX_OUTPUT_LENGTH),
+  };
 }
 
 function entryOf(event: RunEvent, step: Step | null): LogEntry {
@@ -76,7 +79,12 @@ function lineOf(event: RunEvent): Line {
     case 'explored':
       return { text: 'Described the repository', output: ifAny(event.overview) };
     case 'researched':
-      return { text: 'message' in event.research ? event.research.message : `Read ${count(sourcesOf(event.research).length, 'source')}` };
+      return {
+        text:
+          'message' in event.research
+            ? event.research.message
+            : `Read ${count(sourcesOf(event.research).length, 'source')}`,
+      };
     case 'reproduced':
       return { text: `Reproduced by ${listSome(event.failing)}`, output: ifAny(event.output) };
     case 'free_tests_sought':
@@ -93,7 +101,10 @@ function lineOf(event: RunEvent): Line {
       return { text: `Candidate ${event.number}: ${summary}`, output: () => readableDiff(patch) };
     }
     case 'candidate_judged':
-      return { text: `Candidate ${event.number} is ${event.verdict.verdict}`, output: ifAny(event.verdict.outputAfter) };
+      return {
+        text: `Candidate ${event.number} is ${event.verdict.verdict}`,
+        output: ifAny(event.verdict.outputAfter),
+      };
     case 'published':
       return { text: 'url' in event.publication ? event.publication.url : 'The fix is ready' };
     case 'run_ended':
@@ -105,8 +116,10 @@ function lineOf(event: RunEvent): Line {
 }
 
 function messageLine({ message, model }: EventOf<'message_added'>): Line {
-  if (message.role === 'user') return { kind: 'model', text: `To ${model}: ${message.text}`, output: ifAny(message.text) };
-  if (message.role === 'tool') return { kind: 'tool', text: message.text || '(no output)', output: ifAny(message.text) };
+  if (message.role === 'user')
+    return { kind: 'model', text: `To ${model}: ${message.text}`, output: ifAny(message.text) };
+  if (message.role === 'tool')
+    return { kind: 'tool', text: message.text || '(no output)', output: ifAny(message.text) };
   const { text, calls } = message.reply;
   const whole = [text, ...calls.map((call) => `${call.name} ${call.arguments}`)].filter(Boolean).join('\n\n');
   return { kind: 'model', text: whole || '(an empty reply)', output: ifAny(whole) };

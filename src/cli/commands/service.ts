@@ -16,7 +16,11 @@ export const SERVICE_COMMANDS: readonly CommandDefinition[] = [
     summary: 'serve the web workspace, and the GitHub App if APP_ID is set',
     details: "It prints a link that signs you in. The traces of the current folder are listed beside the App's runs.",
     options: [
-      { flags: '--traces <dir>', description: "also list this project's traces, or this folder of them", isRepeatable: true },
+      {
+        flags: '--traces <dir>',
+        description: "also list this project's traces, or this folder of them",
+        isRepeatable: true,
+      },
       { flags: '--public-demo', description: 'let anyone try a sample or a few pasted files, with a key of their own' },
     ],
     examples: [

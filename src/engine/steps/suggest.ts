@@ -38,7 +38,8 @@ export async function suggest(run: Run): Promise<Ending> {
       },
     },
   );
-  if (result.kind === 'diff') return unverified(result.patch, `No code runs here, so nothing has tested this. ${result.cause}`);
+  if (result.kind === 'diff')
+    return unverified(result.patch, `No code runs here, so nothing has tested this. ${result.cause}`);
   if (result.by !== 'steps' && result.by !== 'idleness') return stopped(run.state, result);
   return { outcome: 'unresolved', reason: 'The model gave no diff that applies.', remedy: 'Retry with a hint.' };
 }

@@ -125,7 +125,10 @@ export class PublicDemo {
     const summary = summaryOf(run, this.#attended.has(id));
     const seen = { summary, state, events: [...run.events], issueUrl: null };
     if (summary.status === 'running') return { ...seen, stop: async () => this.#attended.cancel(id) };
-    return { ...seen, retry: ({ hint, model }) => this.#begin(visitor, { subject, model, hint, parent: state ?? undefined }) };
+    return {
+      ...seen,
+      retry: ({ hint, model }) => this.#begin(visitor, { subject, model, hint, parent: state ?? undefined }),
+    };
   }
 
   async #begin({ id: visitor, address }: Visitor, request: VisitorRequest): Promise<string> {
@@ -134,7 +137,15 @@ export class PublicDemo {
     if ([...this.#runs.values()].some(isBusy)) throw new LimitReached('A run from this address is under way.', 10);
 
     const id = randomUUID();
-    const run: KeptRun = { id, visitor, address, subject: request.subject, startedAt: Date.now(), events: [], state: null };
+    const run: KeptRun = {
+      id,
+      visitor,
+      address,
+      subject: request.subject,
+      startedAt: Date.now(),
+      events: [],
+      state: null,
+    };
     this.#runs.set(id, run);
     try {
       await this.#attended.start(id, (watcher) => runForVisitor(this.stage, run, request, watcher));

@@ -22,7 +22,11 @@ export function readBaseUrls(env: Environment): Map<string, string> {
     const provider = OFFERED.find((row) => row.name === name.toLowerCase());
     if (provider && URL.canParse(url)) return [provider.name, url] as const;
     const remedy = `Write pairs such as openai=https://gateway.example.com/v1, for any of: ${NAMES}.`;
-    throw new PatchPilotError('config_invalid', `Entry ${index + 1} of ${SETTING} is not a provider and a URL.`, remedy);
+    throw new PatchPilotError(
+      'config_invalid',
+      `Entry ${index + 1} of ${SETTING} is not a provider and a URL.`,
+      remedy,
+    );
   });
   return new Map(pairs);
 }

@@ -13,9 +13,9 @@ import type { Watcher } from '../traced-run.js';
 import type { Example, Examples } from '../workspace/examples.js';
 import { following } from '../workspace/orders.js';
 import type { OwnModel } from '../workspace/runs.js';
+import type { KeptRun, Subject } from './kept-runs.js';
 import { type DemoLimits, visitorLimits } from './limits.js';
 import { visitorModel } from './own-model.js';
-import type { KeptRun, Subject } from './kept-runs.js';
 import { pastedSource } from './pasted-files.js';
 import { NO_SANDBOXES } from './sandboxes.js';
 
@@ -33,14 +33,20 @@ export interface VisitorRequest {
 }
 
 /** The engine, with a log in memory and nothing of the operator's: no model, cache, budget or way to the web. */
-export async function runForVisitor(stage: Stage, kept: KeptRun, request: VisitorRequest, watcher: Watcher): Promise<void> {
+export async function runForVisitor(
+  stage: Stage,
+  kept: KeptRun,
+  request: VisitorRequest,
+  watcher: Watcher,
+): Promise<void> {
   const { settings, sandboxes, log } = stage;
   const { subject, hint = null, parent } = request;
   const { signal } = watcher;
   const { model = null, hideKey } = request.model ? await visitorModel(request.model, stage.baseUrls) : {};
   const { source, goal, issue, adapt, audit, auditHash } = await openSubject(stage, subject, signal);
   const runsNothing = sandboxes === NO_SANDBOXES;
-  if (runsNothing && goal === 'migrate') throw usage('That example needs a sandbox, and there is none.', 'Pick another.');
+  if (runsNothing && goal === 'migrate')
+    throw usage('That example needs a sandbox, and there is none.', 'Pick another.');
   if (runsNothing && !model) throw usage('No code runs here, so only a model can suggest a fix.', 'Give your key.');
 
   await withTree(source, signal, async (tree) => {

@@ -16,7 +16,8 @@ const EXAMPLES = [
   {
     id: 'free-shipping',
     title: 'An order of exactly $50 pays for shipping',
-    description: 'The fix that the issue suggests breaks another test. A search among small edits finds one that holds.',
+    description:
+      'The fix that the issue suggests breaks another test. A search among small edits finds one that holds.',
     language: 'JavaScript',
     asset: 'examples/free-shipping',
   },
@@ -30,7 +31,8 @@ const EXAMPLES = [
   {
     id: 'stripe-basil',
     title: "Migrate to Stripe's 2025-03-31.basil",
-    description: 'Its evidence and two proposals are bundled. Every check really runs, and the audit rejects the first.',
+    description:
+      'Its evidence and two proposals are bundled. Every check really runs, and the audit rejects the first.',
     language: 'Python',
     asset: null,
   },

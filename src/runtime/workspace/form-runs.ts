@@ -103,7 +103,10 @@ export class FormRuns {
   #servicesFor(folder: string | null): Services {
     const { settings, log } = this.services;
     if (folder === null || settings.sandbox === 'docker') return this.services;
-    return { ...this.services, sandboxes: uncheckedSandboxes(settings, { folder, log, tell: (text) => log.warn(text) }) };
+    return {
+      ...this.services,
+      sandboxes: uncheckedSandboxes(settings, { folder, log, tell: (text) => log.warn(text) }),
+    };
   }
 
   /** Asked each time, so that Docker can be started after the server. */

@@ -46,7 +46,10 @@ export async function assignmentOf(
   }
   const asked =
     order.kind === 'issue'
-      ? ({ goal: 'fix', issue: threadAddress(order.issue, 'issues', settings.env) ?? issueFromText(order.issue) } as const)
+      ? ({
+          goal: 'fix',
+          issue: threadAddress(order.issue, 'issues', settings.env) ?? issueFromText(order.issue),
+        } as const)
       : ({ goal: 'migrate', issue: migrationIssue(order), adapt: migrating(order, settings) } as const);
   const repo = folderOrUrl(order.repository, cwd, settings);
   const place = await findPlace({ repo, issue: asked.issue, cwd }, settings.env);

@@ -56,7 +56,9 @@ export function tracesMeantBy(path: string): string {
 
 /** `null` unless the log is a file of its own: a repository can bring traces, and links among them. */
 export async function statLog(trace: string) {
-  const [folder, file] = await Promise.all([trace, join(trace, EVENTS_FILE)].map((path) => lstat(path).catch(() => null)));
+  const [folder, file] = await Promise.all(
+    [trace, join(trace, EVENTS_FILE)].map((path) => lstat(path).catch(() => null)),
+  );
   return folder?.isDirectory() && file?.isFile() ? file : null;
 }
 

@@ -74,14 +74,26 @@ it('makes the same list again from a backup, and lets no row of the list stand i
 
 it("takes expired runs off the list and the chart, and deletes the workspace's old traces", async () => {
   await listed();
-  await database.sql.exec("UPDATE patchpilot.jobs SET line = number, finished_at = now() - interval '9 days' WHERE repository = 1001");
+  await database.sql.exec(
+    "UPDATE patchpilot.jobs SET line = number, finished_at = now() - interval '9 days' WHERE repository = 1001",
+  );
   const home = await folderOf({});
   const logOf = (name: string) => join(ownTraces(home), name, 'events.jsonl');
-  for (const name of ['old', 'new']) await mkdir(join(logOf(name), '..'), { recursive: true }).then(() => writeFile(logOf(name), ''));
+  for (const name of ['old', 'new'])
+    await mkdir(join(logOf(name), '..'), { recursive: true }).then(() => writeFile(logOf(name), ''));
   await utimes(logOf('old'), 0, 0);
 
-  await deleteExpired({ database, days: 7, home, log: pino({ level: 'silent' }), signal: new AbortController().signal });
+  await deleteExpired({
+    database,
+    days: 7,
+    home,
+    log: pino({ level: 'silent' }),
+    signal: new AbortController().signal,
+  });
 
-  expect(await listed()).toMatchObject({ runs: [{ title: 'Adding subtracts' }], days: [{ status: 'queued', runs: 1 }] });
+  expect(await listed()).toMatchObject({
+    runs: [{ title: 'Adding subtracts' }],
+    days: [{ status: 'queued', runs: 1 }],
+  });
   expect([existsSync(logOf('old')), existsSync(logOf('new'))]).toEqual([false, true]);
 });
