@@ -46,8 +46,13 @@ async function mendFile({ header, hunks }: FileDiff, tree: Files, wasSavedWithCr
   const mayLackEveryCr = wasSavedWithCrlf && !allLines.some((line) => line.endsWith('\r'));
   const mayLackCr = (line: string) => line === '' || (mayLackEveryCr && !line.startsWith('\\'));
   const isCrlfFile = allLines.some(mayLackCr) && endsLinesWithCrlf((await tree.read(paths.from))?.bytes);
+  // `diff -u` in a checkout with CRLF shows the CRs, which the tree lacks just as the commit does.
+  const oldLines = allLines.filter((line, index) => /^[ -]/.test(line) && !allLines[index + 1]?.startsWith('\\'));
+  const showsCrs = oldLines.length > 0 && oldLines.every((line) => line.endsWith('\r'));
+  const hasSpareCrs = showsCrs && (await tree.read(paths.from))?.bytes.includes('\r') === false;
 
   const mendLine = (line: string, index: number, lines: string[]) => {
+    if (hasSpareCrs) return line.replace(/\r$/, '') || ' ';
     const hasLineEnd = !lines[index + 1]?.startsWith('\\');
     const space = line === '' || line === '\r' ? ' ' : '';
     return `${space}${line}${isCrlfFile && hasLineEnd && mayLackCr(line) ? '\r' : ''}`;

@@ -50,6 +50,15 @@ describe('the copy of a folder', () => {
     expect((await open(folder)).base.commit).toBe(git(folder, 'rev-parse', 'HEAD'));
   });
 
+  it.each([
+    ['git diff', '\n'],
+    ['diff -u', '\r\n'],
+  ])('takes what %s prints in a checkout with CRLF', async (_, end) => {
+    const tree = await open(await windowsCheckout({ a: '1\n2\n' }));
+    const [change] = await tree.applyDiff(Buffer.from(`--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n 1${end}-2${end}+B${end}`));
+    expect(change?.after?.bytes.toString()).toBe('1\nB\n');
+  });
+
   it("goes by a nested repository's own settings, and converts nothing outside a repository", async () => {
     const folder = await folderOf({ a: 'a\r\n', '.gitattributes': '* text' });
     git(folder, 'clone', '--config', 'core.autocrlf=true', await repositoryOf({ b: 'b\n' }), 'lib');
