@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { siteOf } from '../adapters/github/site.js';
 import type { GitHubUser } from '../adapters/github/user-client.js';
@@ -17,7 +18,8 @@ export async function githubUser(env: Environment, signal: AbortSignal): Promise
 async function tokenOfGh(host: string, env: Environment, signal: AbortSignal): Promise<string | undefined> {
   // `gh` would give these out for any host that it is asked about.
   const ownEnv = { ...env, GH_ENTERPRISE_TOKEN: undefined, GITHUB_ENTERPRISE_TOKEN: undefined };
-  const options = { env: ownEnv, signal, timeout: GH_TIMEOUT_MS, windowsHide: true };
+  // Windows looks for a program in the working directory first, where a repository could have put its own.
+  const options = { cwd: dirname(process.execPath), env: ownEnv, signal, timeout: GH_TIMEOUT_MS, windowsHide: true };
   const reply = await promisify(execFile)('gh', ['auth', 'token', '--hostname', host], options).catch(() => null);
   signal.throwIfAborted();
   return /^\S+$/.exec(reply?.stdout.trim() ?? '')?.[0];

@@ -22,7 +22,7 @@ export interface LocalRun extends TracedRun {
   delivery: Delivery;
 }
 
-/** Changes what a run is to do, as a migration does. What it puts in the task and the limits is kept in the log. */
+/** Changes what a new run is to do, as a migration does. A resume keeps what it puts in the task and the limits. */
 export type Adapt = (work: Work) => Work | Promise<Work>;
 
 /** The steps that a new run and a resumed one share, on behalf of one user. */

@@ -11,7 +11,7 @@ import { listSome } from '../core/text.js';
 import type { Work } from '../engine/run.js';
 import { readApiUrl } from './app-settings.js';
 import type { Attendant } from './hand-over.js';
-import { type Adapt, type LocalRun, LocalRunner } from './local-run.js';
+import { type LocalRun, LocalRunner } from './local-run.js';
 import { settingsFor } from './repository-settings.js';
 import { type RunPlan, savePlan } from './run-plan.js';
 import type { SavedRun } from './saved-runs.js';
@@ -22,7 +22,6 @@ export interface Resumption {
   /** From `findSavedRun`, with any changes to its plan. */
   saved: SavedRun;
   model: Model | null;
-  adapt?: Adapt;
 }
 
 const refusal = (message: string, remedy: string) => new PatchPilotError('usage', message, remedy);
@@ -37,8 +36,7 @@ export async function resumeRun(services: Services, request: Resumption, attenda
   return runner.withBase(plan, task.base, async (tree, { audit, auditHash }) => {
     checkUnchanged(request.saved, tree, auditHash);
     const { settings } = await settingsFor(tree, services.settings, task.givenCheck ?? undefined);
-    const usual = { task, tree, settings, limits, model: modelName === null ? null : request.model, audit };
-    const work = (await request.adapt?.(usual)) ?? usual;
+    const work = { task, tree, settings, limits, model: modelName === null ? null : request.model, audit };
     checkEquipped(request.saved, work, attendant);
     return whileOwning(trace, async () => {
       await savePlan(trace, plan, services.settings.home);

@@ -103,6 +103,15 @@ describeNeeding('openapi', "GitHub's description", () => {
     await ours.merge();
     await pulls.get({ ...at, pull_number });
 
+    const { rest: asPerson } = new ProbotOctokit({
+      baseUrl: github.url,
+      auth: { token: github.tokenOf('reporter') },
+      throttle: { enabled: false },
+    });
+    await asPerson.users.getAuthenticated();
+    await asPerson.repos.get(at);
+    await asPerson.repos.createFork(at);
+
     const [attempt] = (await apps.listWebhookDeliveries()).data;
     await apps.redeliverWebhookDelivery({ delivery_id: attempt?.id ?? 0 });
     await octokit.rest.apps.revokeInstallationAccessToken();
