@@ -7,7 +7,6 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { RunView } from '../../src/app/contract/run-view.js';
 import type { RunPage } from '../../src/app/contract/runs.js';
 import type { Problem } from '../../src/app/contract/session.js';
-import { until } from '../support/until.js';
 
 export const DESCRIPTION = JSON.parse(readFileSync(new URL('../../schema/openapi.json', import.meta.url), 'utf8'));
 const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(DESCRIPTION, 'api');
@@ -66,7 +65,7 @@ export function clientOf(url: string, usual: Headers = {}) {
       return json.id;
     },
     async ended(id: string): Promise<RunView> {
-      await until(async () => !['queued', 'running'].includes((await view(id)).status));
+      await ask(`GET /api/runs/${id}/events`);
       return view(id);
     },
   };

@@ -5,6 +5,7 @@ import { expect, it } from '@jest/globals';
 import { main } from '../../src/cli/main.js';
 import type { Environment } from '../../src/runtime/environment.js';
 import { storedFormat } from '../adapters/store/records.js';
+import { framesIn, operatorOf } from '../app/client.js';
 import { appEnvironment } from '../support/app.js';
 import { whenTestEnds } from '../support/cleanup.js';
 import { startGitHub } from '../support/github/index.js';
@@ -13,6 +14,7 @@ import { samplesIn } from '../support/metrics.js';
 import { describeNeeding } from '../support/needs.js';
 import { startPostgres } from '../support/postgres.js';
 import { folderOf } from '../support/trees.js';
+import { until } from '../support/until.js';
 import { patchpilot } from './command-line.js';
 import { issueQuoting, RIGHT, SUM } from './sum.js';
 
@@ -77,7 +79,13 @@ describeNeeding('postgres', 'on PostgreSQL', () => {
       PATCHPILOT_SANDBOX: 'local',
       PATCHPILOT_MUTATION_BUDGET: '0',
     };
+    const api = operatorOf({ url: new URL(webhookUrl).origin, token: 'ours' });
     const worker = start('worker', { ...shared, ...ownSettings, WEBHOOK_SECRET: undefined, PORT: 'none' }, cwd);
+    const listed = async () => (await api.list('repository=acme/sum&text=wrong')).runs[0]?.id;
+    await until(listed);
+    const stream = await api.ask(`GET /api/runs/${await listed()}/events`, undefined, { 'last-event-id': '1' });
+    const frames = framesIn(stream.text).filter((frame) => !frame.startsWith('status'));
+    expect(frames).toEqual([...frames.slice(1).map((_, index) => `entry ${index + 2}`), 'end verified']);
     await worker.untilLogged('The run has ended');
     expect(await worker.stop()).toBe(0);
     expect(samplesIn(await (await get('/metrics')).text())).toMatchObject({
