@@ -62,13 +62,19 @@ function timeOf(text: string | undefined): number | null {
   return time >= 0 && time < Date.UTC(9999, 0) ? time : null;
 }
 
-/** What a search by text looks at, and looks for. */
+/** What a search by text looks for: each word, by its first 24 letters. */
 export function searchWords(text: string): string[] {
   const words = text
     .normalize('NFKC')
     .toLowerCase()
-    .match(/[\p{L}\p{M}\p{N}]{1,100}/gu);
-  return [...new Set(words)];
+    .matchAll(/([\p{L}\p{M}\p{N}]{1,24})[\p{L}\p{M}\p{N}]*/gu);
+  return [...words].flatMap(([, start]) => start ?? []);
+}
+
+/** Those that find a run: every beginning of its words. A database plans a search for exact terms far better. */
+export function wordsThatFind({ title, repository, issueNumber }: RunSummary): string[] {
+  const beginnings = (word: string) => [...word].map((_, index, letters) => letters.slice(0, index + 1).join(''));
+  return [...new Set(searchWords(`${title} ${repository} ${issueNumber ?? ''}`).flatMap(beginnings))];
 }
 
 export interface RunFilter {

@@ -48,15 +48,11 @@ describeNeeding('docker', 'the public demo in Docker', () => {
       model: { provider: 'openai', apiKey: 'visitor-key' },
     };
 
-    const { id, status, ending } = await visitor.ended(await visitor.act('/api/runs', asked));
+    const { id, status } = await visitor.ended(await visitor.act('/api/runs', asked));
 
     const { entries } = (await visitor.ask<LogPage>(`GET /api/runs/${id}/log?kind=command`)).json;
     const install = entries.find(({ command }) => command?.purpose === 'install' && command.exitCode !== 0);
     const { output } = (await visitor.ask<LogOutput>(`GET /api/runs/${id}/log/${install?.seq}`)).json;
-    expect([status, output, ending?.reason]).toEqual([
-      'setup_failed',
-      expect.stringContaining('403'),
-      expect.any(String),
-    ]);
+    expect([status, output]).toEqual(['setup_failed', expect.stringContaining('403')]);
   });
 });

@@ -16,12 +16,12 @@ export async function searchRuns({ sql }: Database, filter: RunFilter): Promise<
   const { status, repository, text = '', before, limit } = filter;
   const values: unknown[] = [];
   const value = (given: unknown) => `$${values.push(given)}`;
-  const prefixes = searchWords(text).map((word) => `'${word}':*`);
-  if (text.trim() && prefixes.length === 0) return [];
+  const terms = searchWords(text).map((word) => `'${word}'`);
+  if (text.trim() && terms.length === 0) return [];
   const conditions = [
     status && `status = ${value(status)}`,
     repository && `repository = ${value(repository)}`,
-    prefixes.length > 0 && `words @@ ${value(prefixes.join(' & '))}::text::tsquery`,
+    terms.length > 0 && `words @@ ${value(terms.join(' & '))}::text::tsquery`,
     before && `(started_at, id) < (${value(before.startedAt)}::text::timestamptz, ${value(before.id)})`,
   ];
   const { rows } = await sql.query<RunSummary>(

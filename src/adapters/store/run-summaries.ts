@@ -1,4 +1,4 @@
-import { type RunSummary, searchWords } from '../../core/run-summary.js';
+import { type RunSummary, wordsThatFind } from '../../core/run-summary.js';
 import type { Database } from './database.js';
 
 export interface StoredSummary extends RunSummary {
@@ -19,7 +19,7 @@ export async function saveSummaries({ sql }: Database, summaries: readonly Store
   if (summaries.length === 0) return;
   const rows = summaries.map(({ pullRequest, ...run }) => ({
     ...run,
-    words: searchWords(`${run.title} ${run.repository} ${run.issueNumber ?? ''}`),
+    words: wordsThatFind({ ...run, pullRequest }),
     number: pullRequest?.number,
     url: pullRequest?.url,
   }));

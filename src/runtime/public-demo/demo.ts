@@ -41,7 +41,7 @@ export class PublicDemo {
     const { env } = services.settings;
     const settings = { limits: readDemoLimits(env), baseUrls: readBaseUrls(env) };
     const demo = new PublicDemo({ ...services, ...settings, examples, sandboxes: await visitorSandboxes(services) });
-    teardown.add(every(MINUTE_MS, async () => demo.forgetOld(Date.now())));
+    teardown.add(every(MINUTE_MS, async () => demo.#forgetOld()));
     teardown.add(() => demo.#attended.stop());
     return demo;
   }
@@ -108,7 +108,8 @@ export class PublicDemo {
     for (const run of this.#runs.values()) if (run.visitor === visitor) this.#drop(run);
   }
 
-  forgetOld(now: number): void {
+  #forgetOld(): void {
+    const now = Date.now();
     for (const run of this.#runs.values()) {
       const isDue = run.startedAt < now - this.stage.limits.keptMinutes * MINUTE_MS || this.#runs.size > MAX_KEPT_RUNS;
       if (isDue && !this.#attended.has(run.id)) this.#drop(run);
@@ -154,7 +155,7 @@ export class PublicDemo {
       throw error;
     }
     this.#starts.use(address);
-    this.forgetOld(Date.now());
+    this.#forgetOld();
     return id;
   }
 }

@@ -1,6 +1,13 @@
 import type { RunEvent } from '../../core/events.js';
 import type { RunState } from '../../core/run-state.js';
-import { type DayTally, type RunFilter, type RunSummary, searchWords, summarize } from '../../core/run-summary.js';
+import {
+  type DayTally,
+  type RunFilter,
+  type RunSummary,
+  searchWords,
+  summarize,
+  wordsThatFind,
+} from '../../core/run-summary.js';
 import type { PastedFile } from './pasted-files.js';
 
 /** What a visitor's run is about. It is kept for a retry, so it holds no key. */
@@ -31,10 +38,7 @@ const placeOf = ({ startedAt, id }: Pick<RunSummary, 'startedAt' | 'id'>) => `${
 /** As the database answers for the operator's runs. */
 export function searchIn(runs: readonly RunSummary[], filter: RunFilter): RunSummary[] {
   const { status, repository, text = '', before, limit } = filter;
-  const hasWords = (run: RunSummary) => {
-    const words = searchWords(`${run.title} ${run.repository}`);
-    return searchWords(text).every((start) => words.some((word) => word.startsWith(start)));
-  };
+  const hasWords = (run: RunSummary) => searchWords(text).every((word) => wordsThatFind(run).includes(word));
   return runs
     .filter((run) => (!status || run.status === status) && (!repository || run.repository === repository))
     .filter((run) => hasWords(run) && (!before || placeOf(run) < placeOf(before)))
