@@ -124,6 +124,7 @@ async function servesTheApp() {
   const app = {
     APP_ID: '1',
     WEBHOOK_SECRET: 'not-a-secret',
+    PATCHPILOT_WEB_TOKEN: 'not-a-token-'.repeat(4),
     PRIVATE_KEY: privateKey.export({ type: 'pkcs1', format: 'pem' }),
   };
   await withRefusingServer(async (url) => {
