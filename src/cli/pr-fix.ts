@@ -2,11 +2,13 @@ import { writeFile } from 'node:fs/promises';
 import { renderDiff } from '../core/diff.js';
 import type { Model } from '../core/ports/model.js';
 import { fullName } from '../runtime/github-address.js';
-import { type Mending, mayNeedMending, mendPullRequest } from '../runtime/pull-mending.js';
+import { needsMending } from '../runtime/pull-failures.js';
+import { type Mending, mendPullRequest } from '../runtime/pull-mending.js';
 import type { Review } from '../runtime/pull-review.js';
 import { resultOf } from '../runtime/run-result.js';
 import type { Services } from '../runtime/services.js';
 import type { TracedRun } from '../runtime/traced-run.js';
+import { verdictOf } from '../runtime/verify-patch.js';
 import { paintDiff, painterFor } from './colour.js';
 import type { SettingFlags } from './open-services.js';
 import { lines } from './plain.js';
@@ -37,7 +39,7 @@ interface Subject {
 export async function attendMending(subject: Subject, flags: MendFlags, terminal: Terminal) {
   const { review, proof } = subject;
   const output = flags.json ? terminal.stderr : terminal.stdout;
-  if (flags.testCommand === undefined && !mayNeedMending(review, proof.state)) {
+  if (flags.testCommand === undefined && !needsMending(review, verdictOf(proof.state))) {
     output.write(lines(`\n${NOTHING_FAILS}`, NAME_THE_CHECK));
     const nothing = { outcome: 'no_change', reason: NOTHING_FAILS, remedy: NAME_THE_CHECK, patch: null };
     return { status: EXIT.success, result: { ...resultOf(proof), ...nothing, hypotheses: [], pushed: null } };

@@ -13,6 +13,13 @@ const wordsIn = (text: string) =>
     .trim()} `;
 const titleOf = ({ name }: TestResult) => name.replace(/\[.*/s, '').split(' > ').at(-1) ?? '';
 
+/** Those by which a report could name a failing test. */
+export function failingTitlesIn(baseline: TestRun): string[] {
+  return failuresIn(baseline)
+    .map(titleOf)
+    .filter(({ length }) => length >= MIN_NAME_LENGTH);
+}
+
 /** The repository's failing tests that the report names: by their titles, or else by their files. */
 export function failuresNamedIn(report: string, baseline: TestRun): string[] {
   const words = wordsIn(report);

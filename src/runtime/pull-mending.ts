@@ -1,25 +1,20 @@
 import { readPullRequest } from '../adapters/github/any-pull-request.js';
 import { addCommit } from '../adapters/github/revision-publisher.js';
 import { userClient } from '../adapters/github/user-client.js';
-import { readableDiff } from '../core/diff.js';
 import { hasCode } from '../core/errors.js';
 import type { Model } from '../core/ports/model.js';
-import type { Approver, Proposal, Publisher } from '../core/ports/publisher.js';
+import type { Proposal, Publisher } from '../core/ports/publisher.js';
 import type { EndedRun } from '../core/run-state.js';
-import { type Issue, newTask } from '../core/task.js';
-import { cutMiddle, lastLines } from '../core/text.js';
-import type { RepositorySettings } from '../setup/settings.js';
-import { findLintCommands, projectOf } from '../toolchains/index.js';
+import { newTask } from '../core/task.js';
+import type { VerifiedPatch } from '../core/verdict.js';
 import { readConventions } from './conventions.js';
+import { checkFor, issueAbout } from './pull-failures.js';
 import type { Review } from './pull-review.js';
 import { settingsFor } from './repository-settings.js';
 import type { Services } from './services.js';
 import { runTraced, type TracedRun, type Watcher } from './traced-run.js';
 import { verdictOf } from './verify-patch.js';
 
-const MAX_LOGS = 3;
-const MAX_PART_LENGTH = 4000;
-const ABOUT_LINT = /lint|format|style|fmt/i;
 const KEEP_THE_INTENT =
   'The code is the head of a pull request. Mend what fails with the least change, and keep what the pull request sets out to do.';
 
@@ -33,19 +28,12 @@ export interface MendRequest extends Watcher {
   givenCheck: string | undefined;
   hint: string | undefined;
   /** Is shown every proved fix. `obstacle` is why it cannot be pushed, whatever the answer. */
-  approve(patch: Parameters<Approver>[0], obstacle: string | null): Promise<boolean>;
+  approve(patch: VerifiedPatch, obstacle: string | null): Promise<boolean>;
 }
 
 export interface Mending extends TracedRun {
   /** Why a fix that was proved and not declined is not on the branch. */
   obstacle: string | null;
-}
-
-/** Whether GitHub or the proof has seen anything fail. A proof stops early if the pull request brings no test. */
-export function mayNeedMending({ failures }: Review, proof: EndedRun): boolean {
-  const { verdict, reasons } = verdictOf(proof);
-  const isBroken = reasons.some(({ code }) => ['regression', 'still_failing', 'lint_failed'].includes(code));
-  return failures.length > 0 || isBroken || (verdict !== 'verified' && proof.prepared?.baseline?.run.exitCode === 0);
 }
 
 /**
@@ -56,10 +44,11 @@ export async function mendPullRequest(services: Services, request: MendRequest):
   const { review, proof, folder, model, hint, approve } = request;
   const { client, head: tree, configuration } = review;
   const { settings, limits } = await settingsFor(configuration, services.settings);
-  const givenCheck = request.givenCheck ?? (await checkFor(review, proof, settings));
+  const shown = { verdict: verdictOf(proof), baseline: proof.prepared?.baseline ?? null };
+  const givenCheck = request.givenCheck ?? (await checkFor(review, shown, settings));
   const task = newTask({
     goal: 'fix',
-    issue: await issueAbout(review, proof),
+    issue: await issueAbout(review, shown),
     hint: [KEEP_THE_INTENT, hint].join(' ').trim(),
     base: tree.base,
     givenCheck,
@@ -80,38 +69,6 @@ export async function mendPullRequest(services: Services, request: MendRequest):
   const work = { task, tree, settings: { ...settings, testCommand }, limits, model, publisher };
   const run = await runTraced(services, folder, work, request);
   return { ...run, obstacle: run.state.publication ? obstacle : null };
-}
-
-/** Commands come from the base, never from the pull request. Without a check, the run goes by the tests that are named. */
-async function checkFor({ failures, configuration }: Review, proof: EndedRun, settings: RepositorySettings) {
-  const { command = settings.testCommand, run } = proof.prepared?.baseline ?? {};
-  // A check must pass whole, and what fails on the base too is not this pull request's to mend.
-  if (!command || (run?.tests && run.exitCode !== 0)) return null;
-  const isLintFailing =
-    failures.some(({ name }) => ABOUT_LINT.test(name)) ||
-    verdictOf(proof).reasons.some(({ code }) => code === 'lint_failed');
-  if (!isLintFailing) return command;
-  const linters = settings.lintCommand ? [settings.lintCommand] : await findLintCommands(projectOf(configuration));
-  return linters.length === 0 ? command : [command, ...linters].map(inSubshell).join(' && ');
-}
-
-/** A script may end in a comment, which would swallow the bracket. */
-const inSubshell = (command: string) => (command.includes('#') ? `(${command}\n)` : `(${command})`);
-
-async function issueAbout({ pull, patch, failures }: Review, proof: EndedRun): Promise<Issue> {
-  const checks = await Promise.all(failures.slice(0, MAX_LOGS).map((failure) => failure.read()));
-  const { passToFail, reasons, outputAfter } = verdictOf(proof);
-  // With a margin, the pull request's own diff is not taken for a fix that the issue quotes.
-  const own = (text: string) => cutMiddle(text, MAX_PART_LENGTH).replace(/^/gm, '| ');
-  const parts = [
-    ...checks.map(({ name, log }) => `The check "${name}" fails:\n${lastLines(log, MAX_PART_LENGTH)}`),
-    ...reasons.filter(({ code }) => code === 'still_failing' || code === 'lint_failed').map(({ message }) => message),
-    passToFail.length > 0 && `It breaks these tests: ${passToFail.map((test) => `\`${test}\``).join(', ')}`,
-    lastLines(outputAfter, MAX_PART_LENGTH),
-    `The pull request says:\n${own(`${pull.title}\n${pull.body}`)}`,
-    `Its changes, which are applied already:\n${own(readableDiff(patch))}`,
-  ];
-  return { number: null, title: 'Fix the failing checks', body: parts.filter(Boolean).join('\n\n'), comments: [] };
 }
 
 function obstacleTo({ user, pull }: Review): string | null {

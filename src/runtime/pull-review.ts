@@ -13,8 +13,6 @@ import { mapCacheFor } from './code-map.js';
 import { pullRequestAt } from './pull-request-url.js';
 import type { Settings } from './settings.js';
 
-export type { PullRequest };
-
 /** A pull request as it stood at one head, with its code at hand. */
 export interface Review {
   user: GitHubUser;

@@ -23,7 +23,16 @@ export async function readConfig(tree: ReadableTree): Promise<RepositoryConfig> 
   if (file.bytes.length > MAX_CONFIG_BYTES) throw invalid(1, `the file is larger than ${MAX_CONFIG_BYTES / 1000} KB`);
   if (file.mode === '120000') throw invalid(1, 'the file is a link, and links are not followed here');
   // The parser takes no lone CR for a line end, so a comment would swallow the whole file.
-  return parseConfig(decodeText(file.bytes).replace(/\r\n?/g, '\n'));
+  const text = decodeText(file.bytes).replace(/\r\n?/g, '\n');
+  if (text.includes('\0')) throw invalid(1, 'the file is not plain text; it may be UTF-16 with no byte order mark');
+  return parseConfig(withPlainSpaces(text));
+}
+
+/** What is copied from a web page has no-break spaces, which YAML takes for letters. Those in values stay. */
+function withPlainSpaces(text: string): string {
+  return text.replace(/^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w.-]+[ \u00a0]*:[ \u00a0]*)?/gm, (start) =>
+    start.replaceAll('\u00a0', ' '),
+  );
 }
 
 function parseConfig(source: string): RepositoryConfig {
@@ -38,6 +47,9 @@ function parseConfig(source: string): RepositoryConfig {
     throw invalid(lineOf(syntaxError.pos[0]), `this is not valid YAML (${oneLine(syntaxError.message, 200)})`);
   const misread = findAliasOrTag(document);
   if (misread !== undefined) throw invalid(lineOf(misread), 'a value that starts with * or ! needs quotes');
+
+  const curly = source.search(/^ *(?:[\w.-]+:|-) +[“‘„].*[”’“] *$/m);
+  if (curly >= 0) throw invalid(lineOf(curly), 'the quotes are curly, and would be part of the value');
 
   const result = configSchema.safeParse(valuesOf(document));
   if (result.success) return result.data;

@@ -12,19 +12,21 @@ function terminalIn(cwd: string, env: Terminal['env'] = {}, said: string[] = [])
   return { env, cwd, stdin: Readable.from([]), stdout: output, stderr: output, signal: new AbortController().signal };
 }
 
-const SOURCES = ['flag', 'environment', 'env-file', 'repository'];
+const SOURCES = ['flag', 'environment', 'env-file', 'repository', 'user-file'];
 
 it.each(SOURCES)('lets the %s win over every weaker source', async (strongest) => {
   const from = (source: string) => (SOURCES.indexOf(source) >= SOURCES.indexOf(strongest) ? source : undefined);
-  const folder = await folderOf({ '.env': `PATCHPILOT_IMAGE=${from('env-file') ?? ''}\n` });
+  const folder = await folderOf({
+    '.env': `PATCHPILOT_IMAGE=${from('env-file') ?? ''}\n`,
+    '.config/patchpilot/config.env': 'PATCHPILOT_IMAGE=user-file\n',
+  });
   const operator = await loadSettings(
     { image: from('flag') },
-    terminalIn(folder, { PATCHPILOT_IMAGE: from('environment') }),
+    terminalIn(folder, { HOME: folder, PATCHPILOT_IMAGE: from('environment') }),
   );
+  const tree = await treeOf({ '.github/patchpilot.yml': `image: ${from('repository') ?? ''}\n` });
 
-  const { settings } = await settingsFor(await treeOf({ '.github/patchpilot.yml': 'image: repository\n' }), operator);
-
-  expect(settings.image).toEqual({ name: strongest });
+  expect((await settingsFor(tree, operator)).settings.image).toEqual({ name: strongest });
 });
 
 it.each([

@@ -82,7 +82,7 @@ describe('--fix', () => {
   });
 
   it("pushes nothing over a person's newer commit", async () => {
-    const pull = await failing(BROKEN);
+    const pull = await repo.openPullRequest({ title: 'With no CI', files: BROKEN });
     let theirs = '';
     const { env } = await modelPlaying(async () => {
       theirs = await pull.push({ 'notes.txt': 'mine' });

@@ -19,6 +19,7 @@ describe('settingsFor', () => {
     ['with a mark and CRLF', `\ufeff${CONFIG.replaceAll('\n', '\r\n')}`],
     ['with a comment and lone CRs', `# Ours\n${CONFIG}`.replaceAll('\n', '\r')],
     ['as UTF-16', Buffer.from(`\ufeff${CONFIG}`, 'utf16le')],
+    ['with no-break spaces', CONFIG.replace(/(?<=: |:|^ *|-) /gm, '\u00a0').replace('acme/ci:3', 'acme/ci:3  ')],
     ['with capitals', CONFIG.replace('image', 'Image')],
     ['with a quoted number', CONFIG.replace('2', '"2"')],
   ])('reads a file written %s', async (_form, config) => {
@@ -112,6 +113,8 @@ services:
       'services:\n  db:\n    image: pg\n    ports: 1\n',
       'line 4: there is no setting `services.db.ports`; there are image, env, ready',
     ],
+    ['\ntest: “make check”\n', 'line 2: the quotes are curly'],
+    [Buffer.from(CONFIG, 'utf16le'), 'line 1: the file is not plain text; it may be UTF-16'],
     ['- test\n', 'line 1: the file must hold `key: value` lines'],
     ['test:make\n', 'line 1: the file must hold `key: value` lines'],
     ['#'.repeat(100_001), 'line 1: the file is larger than 100 KB'],
