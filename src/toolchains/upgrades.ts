@@ -29,7 +29,8 @@ export const npmUpgrader: Upgrader = {
     });
   },
   versionCommand(name, manifests) {
-    const folders = new Set(['.', ...manifests.map(posix.dirname)]);
+    // What an image or the user's folder brings lies above the workspace.
+    const folders = new Set(['.', ...manifests.map(posix.dirname), '..']);
     const files = [...folders].map((folder) => shellQuote(`./${folder}/node_modules/${name}/package.json`));
     return `node -p 'require(process.argv.slice(1).find(fs.existsSync)).version' ${files.join(' ')}`;
   },
