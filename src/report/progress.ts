@@ -19,6 +19,12 @@ export const ACTIVITIES: Record<Step, string> = {
   submit: 'Handing over the fix',
 };
 
+const MIGRATION_ACTIVITIES: Partial<Record<Step, string>> = {
+  understand: 'Reading the request',
+  prepare: 'Running the protected cases',
+  reproduce: 'Checking that they fail every time',
+};
+
 export const HEADLINES: Record<Ending['outcome'], string> = {
   verified: 'Fixed, with proof',
   reproduced: 'Reproduced, with a failing test',
@@ -33,7 +39,8 @@ export const HEADLINES: Record<Ending['outcome'], string> = {
 
 export function activityOf({ step, attempts, started }: RunState): string {
   const attempt = step === 'execute' ? ` (attempt ${attempts} of ${started.limits.attempts})` : '';
-  return ACTIVITIES[step ?? 'understand'] + attempt;
+  const activities = started.task.goal === 'migrate' ? { ...ACTIVITIES, ...MIGRATION_ACTIVITIES } : ACTIVITIES;
+  return activities[step ?? 'understand'] + attempt;
 }
 
 export function describeBaseline(run: TestRun): string {

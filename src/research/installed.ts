@@ -22,7 +22,8 @@ const PROSE = /(^|\/)[^./]+$|\.(md|markdown|mdx|rst|txt|adoc|rdoc)$/i;
 
 /** Commands that print the folders in which `$name` may be installed. They need no network. */
 const LOCATORS = {
-  npm: 'ls -d node_modules/"$name" */node_modules/"$name" */*/node_modules/"$name"',
+  // What an image or the user's folder brings lies above the workspace, and may be from before an upgrade.
+  npm: 'ls -d node_modules/"$name"; ls -d */node_modules/"$name" */*/node_modules/"$name"; ls -d ../node_modules/"$name"',
   python: `for sites in "$HOME/.virtualenv" .venv venv; do ls -d "$sites"/lib/*/site-packages; done |
     { cat; python3 -I -c 'import site; print(*site.getsitepackages(), sep="\\n")'; } |
     while IFS= read -r site; do

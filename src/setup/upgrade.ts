@@ -1,5 +1,6 @@
 import semver from 'semver';
 import { type FileChange, MAX_PATCH_BYTES, type Patch, toPatch } from '../core/patch.js';
+import type { Sandbox } from '../core/ports/sandbox.js';
 import type { Subject } from '../core/research.js';
 import { isTestSide } from '../toolchains/index.js';
 import type { Installation } from './installation.js';
@@ -23,20 +24,24 @@ export async function installedVersion(
   { vendor, version }: Subject,
   patch: Patch = [],
 ): Promise<string | null> {
-  const upgrader = installation.recipe.toolchain?.upgrader;
-  if (!upgrader || !PACKAGE_VERSION.test(version)) return null;
-  const command = upgrader.versionCommand(vendor, manifestsOf(installation));
-  const { exitCode, output } = await installation.lend(patch, (sandbox) =>
-    sandbox.exec(`${command} 2>/dev/null`, { timeoutMs: LOOKUP_TIMEOUT_MS }),
-  );
+  if (!installation.recipe.toolchain?.upgrader || !PACKAGE_VERSION.test(version)) return null;
+  return installation.lend(patch, (sandbox) => versionIn(sandbox, installation, vendor));
+}
+
+async function versionIn(sandbox: Sandbox, installation: Installation, name: string): Promise<string | null> {
+  const command = installation.recipe.toolchain?.upgrader?.versionCommand(name, manifestsOf(installation));
+  const { exitCode, output } = await sandbox.exec(`${command} 2>/dev/null`, { timeoutMs: LOOKUP_TIMEOUT_MS });
   return (exitCode === 0 && /^\d[\w.+!-]{0,63}$/m.exec(output)?.[0]) || null;
 }
 
 /**
- * Makes the manifests ask for the new version, and lets the package manager bring the lock files into line. Empty if
+ * Makes the manifests ask for the new version, and lets the package manager bring the lock files into line. `null` if
  * no manifest has a version to change. Throws an `InstallFailure`.
  */
-export async function upgradePatch(installation: Installation, { vendor, version }: Subject): Promise<Patch> {
+export async function upgradeManifests(
+  installation: Installation,
+  { vendor, version }: Subject,
+): Promise<{ patch: Patch; installed: string | null } | null> {
   const { tree, toolchain, project, isManifest } = installation.recipe;
   const edits: FileChange[] = [];
   // Manifests among the tests are their data, but for those that list what the tests need.
@@ -46,12 +51,12 @@ export async function upgradePatch(installation: Installation, { vendor, version
     const bumped = toolchain?.upgrader?.bump(text, vendor, version.replace(/^v/i, '')) ?? text;
     if (bumped !== text) edits.push({ path, before, after: { ...before, bytes: Buffer.from(bumped) } });
   }
-  if (edits.length === 0) return [];
-  return installation.lend(toPatch(edits), async ({ workspace }) => {
+  if (edits.length === 0) return null;
+  return installation.lend(toPatch(edits), async (sandbox) => {
     for await (const { path, ...before } of tree.files(project.paths.filter(isManifest))) {
-      const { bytes } = (await workspace.read(path, MAX_PATCH_BYTES)) ?? {};
+      const { bytes } = (await sandbox.workspace.read(path, MAX_PATCH_BYTES)) ?? {};
       if (bytes) edits.push({ path, before, after: { ...before, bytes } });
     }
-    return toPatch(edits);
+    return { patch: toPatch(edits), installed: await versionIn(sandbox, installation, vendor) };
   });
 }

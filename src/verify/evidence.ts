@@ -1,7 +1,7 @@
 import { type Patch, pathsOf } from '../core/patch.js';
 import { BUILD_CHECK, type TestResult, type TestRun, UNKNOWN_FILE } from '../core/test-run.js';
 import type { Baseline } from './baseline.js';
-import { died, Phase, type TestRef } from './phase.js';
+import { died, Phase, type TestRef, withCommandAsTest } from './phase.js';
 
 export interface Runs {
   before: readonly TestRun[];
@@ -60,8 +60,3 @@ export function gatherEvidence(baseline: Baseline, runs: Runs, testSide: Patch, 
 }
 
 const isSoundBuild = ({ file, status }: TestResult) => file === BUILD_CHECK && status === 'passed';
-
-export function withCommandAsTest(run: TestRun, command: string): TestRun {
-  const status = run.exitCode === 0 ? 'passed' : 'failed';
-  return { ...run, tests: [...(run.tests ?? []), { id: command, file: '', name: command, status }] };
-}

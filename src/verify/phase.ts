@@ -110,3 +110,8 @@ export function isAsGoodAs(expected: TestRun, run: TestRun): boolean {
   const endsWell = run.exitCode === 0 || (run.tests !== null && expected.exitCode !== 0);
   return endsWell && passing(expected).every((id) => passed.has(id));
 }
+
+export function withCommandAsTest(run: TestRun, command: string): TestRun {
+  const status = run.exitCode === 0 ? 'passed' : 'failed';
+  return { ...run, tests: [...(run.tests ?? []), { id: command, file: '', name: command, status }] };
+}

@@ -1,7 +1,7 @@
 import { type Contract, describeAdapter } from '../core/cases.js';
 import type { Sandbox } from '../core/ports/sandbox.js';
 import { runTests } from '../toolchains/run-tests.js';
-import { withCommandAsTest } from './evidence.js';
+import { withCommandAsTest } from './phase.js';
 import { runCases } from './run-cases.js';
 
 /**

@@ -4,7 +4,7 @@ import type { Subject } from '../../core/research.js';
 import { type TestRun, testsIn } from '../../core/test-run.js';
 import type { SetupProblem } from '../../core/verdict.js';
 import { InstallFailure } from '../../setup/install.js';
-import { installedVersion, isOlder, upgradePatch } from '../../setup/upgrade.js';
+import { installedVersion, isOlder, upgradeManifests } from '../../setup/upgrade.js';
 import type { Preparation } from '../../verify/baseline.js';
 import type { Run } from '../run.js';
 
@@ -46,9 +46,9 @@ async function upgrade(run: Run, subject: Subject): Promise<SetupProblem | null>
     isCertain: true,
   });
   try {
-    const patch = await run.offTheClock(() => upgradePatch(base, subject));
-    if (patch.length === 0) return cannot('No manifest asks for an older version of it.');
-    const to = await run.offTheClock(() => installedVersion(base, subject, patch));
+    const upgraded = await run.offTheClock(() => upgradeManifests(base, subject));
+    if (!upgraded) return cannot('No manifest asks for an older version of it.');
+    const { patch, installed: to } = upgraded;
     if (to === null || isOlder(to, subject.version)) return cannot('Something else holds it back.');
     await run.record({ type: 'upgraded', upgrade: { from, to, patch, failedBefore: await failingToday(run) } });
   } catch (error) {
