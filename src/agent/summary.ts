@@ -1,5 +1,5 @@
 import { PatchPilotError } from '../core/errors.js';
-import { count, cutMiddle, oneLine } from '../core/text.js';
+import { cutMiddle, oneLine } from '../core/text.js';
 import { estimateTokens } from '../core/usage.js';
 import type { Turn } from './calls.js';
 import { paragraphs, tagged } from './prompts.js';
@@ -39,7 +39,7 @@ export function fitToContext(
 ): string {
   if (contextTokens === undefined) return paragraphs(...sections);
   const roomTokens = contextTokens * SUMMARY_SHARE - fixedTokens;
-  if (roomTokens < MIN_SUMMARY_TOKENS) throw contextTooSmall(contextTokens);
+  if (roomTokens < MIN_SUMMARY_TOKENS) throw contextTooSmall();
   const lengths = sections.map(({ length }) => length);
   const total = lengths.reduce((sum, length) => sum + length, 0);
   const longest = fairShare(lengths, (total * roomTokens) / estimateTokens(sections));
@@ -57,10 +57,10 @@ function fairShare(lengths: readonly number[], room: number): number {
   return Number.POSITIVE_INFINITY;
 }
 
-function contextTooSmall(contextTokens: number): PatchPilotError {
+function contextTooSmall(): PatchPilotError {
   return new PatchPilotError(
     'model_failed',
-    `The model's context is too small: not even a summary of the issue fits in ${count(contextTokens, 'token')}.`,
+    "The model's context is too small: not even a summary of the issue fits in it.",
     'Give the model a context of 32,000 tokens or more, or choose another with PATCHPILOT_MODEL.',
   );
 }
