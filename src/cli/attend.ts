@@ -44,15 +44,13 @@ export async function attendRun<Run extends FinishedRun>(
   const more = await finish?.(run);
   if (flags.json) terminal.stdout.write(`${JSON.stringify({ ...resultOf(run), ...more }, null, 2)}\n`);
   const { ending } = run.state;
-  const wasLeftAtQuestion = terminal.signal.aborted && ending.outcome === 'reproduced' && !run.delivery?.isWritten;
-  if (ending.outcome === 'cancelled' || wasLeftAtQuestion) return EXIT.interrupted;
+  if (ending.outcome === 'cancelled') return EXIT.interrupted;
   return isSuccess(ending) ? EXIT.success : EXIT.failure;
 }
 
 function attendantAt(display: RunDisplay, questions: Questions, flags: AttendFlags): Attendant {
   const { stdout, stderr, env, signal } = display.terminal;
   const showOn = (output: Output, patch: Patch) => output.write(`\n${paintDiff(patch, painterFor(output, env))}\n`);
-  let subject = 'fix';
 
   const approveEdit: EditApprover = (edit) =>
     display.whileAsking(async () => {
@@ -65,10 +63,7 @@ function attendantAt(display: RunDisplay, questions: Questions, flags: AttendFla
 
   return {
     signal,
-    onEvent(event, state) {
-      if (state.started.task.goal === 'reproduce') subject = 'test';
-      display.onEvent(event, state);
-    },
+    onEvent: (event, state) => display.onEvent(event, state),
     tell: (message) => stderr.write(lines(message)),
     show(patch) {
       display.settle();
@@ -76,7 +71,7 @@ function attendantAt(display: RunDisplay, questions: Questions, flags: AttendFla
     },
     hasApproved: flags.yes,
     async approve() {
-      const question = `Write this ${subject} to the folder${flags.commit ? ', and commit it' : ''}? [y/N] `;
+      const question = `Write this fix to the folder${flags.commit ? ', and commit it' : ''}? [y/N] `;
       return isYes(await display.whileAsking(() => questions.ask(question)));
     },
     approveEdit: flags.approveEdits ? approveEdit : undefined,

@@ -51,7 +51,7 @@ function deliveryLines({ state, trace, delivery }: FinishedRun): (string | false
     isSuccess(ending) && `${describeSize(patch)}${proved ? `, confidence ${proved.confidence.score.toFixed(2)}` : ''}.`,
     pull && `${pull.wasOpen ? 'Updated' : 'Opened'} the pull request ${pull.url}`,
     publication?.kind === 'withheld' && `The open pull request: ${publication.url}`,
-    isWritten && `The ${what} is written to the folder${commit ? `, and committed as ${commit.slice(0, 7)}` : ''}.`,
+    isWritten && `The fix is written to the folder${commit ? `, and committed as ${commit.slice(0, 7)}` : ''}.`,
     ...problems,
     !isWritten && !pull && 'Your files are unchanged.',
     (patchFile || (!isWritten && !pull)) && `The ${what} is in ${patchFile ?? join(trace, file)}`,

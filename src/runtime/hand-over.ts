@@ -54,13 +54,8 @@ export class HandOver {
     };
   }
 
-  /** For a test that reproduces the issue. The run has ended, and keeps its outcome whatever happens here. */
-  async offer(patch: Patch, commitMessage: string): Promise<void> {
-    await this.present(patch);
-    await this.writeIfPossible(patch, commitMessage);
-  }
-
-  private async present(patch: Patch): Promise<void> {
+  /** Shows and saves a patch. That is all that happens to a test alone: only a proved fix touches the user's files. */
+  async present(patch: Patch): Promise<void> {
     const { patchFile } = this.plan;
     this.attendant.show?.(patch);
     if (!patchFile) return;

@@ -8,7 +8,6 @@ import { isTreePath } from '../core/paths.js';
 import type { BaseTree, Source } from '../core/ports/source.js';
 import { redactSecrets } from '../core/redact.js';
 import type { Work } from '../engine/run.js';
-import { commitMessage } from '../report/commit-message.js';
 import { readAudit } from './audit-folder.js';
 import { withTree } from './changes.js';
 import { repositoryAt } from './github-address.js';
@@ -81,11 +80,8 @@ export class LocalRunner {
       attendant,
     );
 
-    const { ending, started } = run.state;
-    if (ending.outcome === 'reproduced' && ending.patch) {
-      const text = { subject: 'Add a test that fails', paragraphs: [started.task.issue.title], closes: null };
-      await handOver.offer(ending.patch, commitMessage(text, started.task.conventions));
-    }
+    const { ending } = run.state;
+    if (ending.outcome === 'reproduced' && ending.patch) await handOver.present(ending.patch);
     return { ...run, delivery: handOver.delivery };
   }
 

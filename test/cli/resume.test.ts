@@ -101,16 +101,24 @@ it('proves a saved fix again, and does not write one that no longer holds', asyn
   expect(sumIn(folder)).toBe(SUM['sum.sh']);
 });
 
-it('reproduces an issue with a test alone, and takes piped answers one by one', async () => {
+it('reproduces an issue with a test alone, and saves it without touching the folder', async () => {
   const { env } = await modelPlaying(writesTest, fixesSum);
   const folder = await folderOf(SUM);
 
-  const result = await patchpilot(folder, ['reproduce', '`sum.sh` is wrong', '--approve-edits'], {
-    env,
-    stdin: 'y\r\ny',
-  });
+  const result = await patchpilot(
+    folder,
+    ['reproduce', '`sum.sh` is wrong', '--approve-edits', '--yes', '--patch-file', 'test.patch'],
+    {
+      env,
+      stdin: 'y\r\n',
+    },
+  );
 
-  expect(result).toMatchObject({ status: 0, stdout: expect.stringMatching(/\(reproduced\).*The test is written/s) });
-  expect(readFileSync(join(folder, 'test/adds.test.sh'), 'utf8')).toBe(`${CHECK}\n`);
+  expect(result).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/\(reproduced\).*Your files are unchanged/s),
+  });
+  expect(readFileSync(join(folder, 'test.patch'), 'utf8')).toContain(`+${CHECK}\n`);
+  expect(existsSync(join(folder, 'test/adds.test.sh'))).toBe(false);
   expect(sumIn(folder)).toBe(SUM['sum.sh']);
 });

@@ -23,11 +23,14 @@ const TASK_OPTIONS: readonly OptionDefinition[] = [
   { flags: '--no-llm-repair', description: 'use no model: try only quoted diffs and the search among small edits' },
 ];
 
+const WRITING_OPTIONS: readonly OptionDefinition[] = [
+  { flags: '-y, --yes', description: 'write the proved fix to the folder without asking' },
+  { flags: '--commit', description: 'commit the files that are written, and no others' },
+];
+
 const SHARED_OPTIONS: readonly OptionDefinition[] = [
   { flags: '--approve-edits', description: "show each of the agent's edits, and wait for a y" },
-  { flags: '-y, --yes', description: 'write the result to the folder without asking' },
   { flags: '--patch-file <file>', description: 'also save the result as a patch for git apply' },
-  { flags: '--commit', description: 'commit the files that are written, and no others' },
   ...MODEL_OPTIONS,
   ...SANDBOX_OPTIONS,
   JSON_OPTION,
@@ -37,6 +40,7 @@ export const RUN_OPTIONS: readonly OptionDefinition[] = [
   ...TASK_OPTIONS,
   AUDIT_OPTION,
   NO_PR_OPTION,
+  ...WRITING_OPTIONS,
   ...SHARED_OPTIONS,
 ];
 
@@ -87,11 +91,12 @@ export const RUN_COMMANDS: readonly CommandDefinition[] = [
   {
     name: 'reproduce',
     summary: 'write a test that fails because of an issue, and no fix',
-    details: 'The test is shown, and written to the folder only when you agree.',
+    details: 'The test is shown and saved as a patch. Your files do not change.',
     argument: ISSUE_ARGUMENT,
     options: [
       ...TASK_OPTIONS,
       { ...NO_PR_OPTION, description: 'as for run; a test alone never gets one' },
+      { flags: '-y, --yes', description: 'as for run; a test alone is never written' },
       ...SHARED_OPTIONS,
     ],
     examples: [
@@ -112,6 +117,7 @@ export const RUN_COMMANDS: readonly CommandDefinition[] = [
       { ...FOLDER_OPTION, description: 'the folder that holds its trace' },
       AUDIT_OPTION,
       NO_PR_OPTION,
+      ...WRITING_OPTIONS,
       ...SHARED_OPTIONS,
     ],
     examples: [
