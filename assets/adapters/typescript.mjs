@@ -5,16 +5,16 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 
-function dependencyOf(file, name) {
+function pathOf(name, file) {
   try {
-    return nodeModule.createRequire(file)(name);
+    return nodeModule.createRequire(file).resolve(name);
   } catch {
     return undefined;
   }
 }
 
 function transpilerFor(file) {
-  const ts = dependencyOf(file, 'typescript');
+  const ts = pathOf('typescript', file) && nodeModule.createRequire(file)('typescript');
   const compilerOptions = { module: 'ESNext', target: 'ES2022', experimentalDecorators: true };
   if (ts?.transpileModule) return (code) => ts.transpileModule(code, { fileName: file, compilerOptions }).outputText;
   return nodeModule.stripTypeScriptTypes && ((code) => nodeModule.stripTypeScriptTypes(code, { mode: 'transform' }));
@@ -23,8 +23,9 @@ function transpilerFor(file) {
 /** `undefined` if nothing here can read TypeScript. */
 export async function typeScriptLoader(file) {
   const url = pathToFileURL(file).href;
-  const tsx = dependencyOf(file, 'tsx/esm/api');
-  if (tsx) return () => tsx.tsImport(url, url);
+  // The CommonJS build of this API cannot find its own hooks.
+  const tsx = pathOf('tsx/esm/api', file)?.replace(/\.cjs$/, '.mjs');
+  if (tsx) return async () => (await import(pathToFileURL(tsx))).tsImport(url, url);
   if (!transpilerFor(file)) return undefined;
   nodeModule.register(import.meta.url);
   return () => import(url);

@@ -97,5 +97,6 @@ function isAsExpected({ expected, error: words = '' }: Case, { value, error }: A
 function describeAnswer({ value, error }: Answer, { exitCode, output }: CommandResult): string {
   if (value !== undefined) return `returned: ${value || '(nothing)'}`;
   if (error !== undefined) return `raised: ${error}`;
-  return exitCode === null ? 'no answer in time' : `no answer: ${lastLines(output, MAX_VALUE_SHOWN - 50)}`;
+  const withoutFrames = output.replace(/^ +at .*\n/gm, '');
+  return exitCode === null ? 'no answer in time' : `no answer: ${lastLines(withoutFrames, MAX_VALUE_SHOWN - 50)}`;
 }
