@@ -10,9 +10,13 @@ import { patchpilotJson } from './command-line.js';
 describeNeeding('pytest', 'the bundled example', () => {
   it('rejects its first proposal by the audit, proves its second, and leaves a receipt that replays', async () => {
     const cwd = await folderOf({});
-    const { status, stderr, json } = await patchpilotJson(cwd, ['migrate', '--example', 'stripe-basil', '--yes', '--export', 'all.zip'], {
-      env: { PATCHPILOT_SANDBOX: undefined },
-    });
+    const { status, stderr, json } = await patchpilotJson(
+      cwd,
+      ['migrate', '--example', 'stripe-basil', '--yes', '--export', 'all.zip'],
+      {
+        env: { PATCHPILOT_SANDBOX: undefined },
+      },
+    );
     const copy = join(json.trace, '../../..');
     whenTestEnds(() => rm(join(copy, '..'), { recursive: true }));
 

@@ -35,10 +35,13 @@ it("calls a TypeScript adapter with the project's own tools", async () => {
   const folder = await folderOf({
     ...ACME,
     '.gitignore': 'node_modules\n',
-    'orders.ts': "import { wrap } from './wrap';\nexport const cents = (order: { amount: number }) => wrap(order.amount);\n",
+    'orders.ts':
+      "import { wrap } from './wrap';\nexport const cents = (order: { amount: number }) => wrap(order.amount);\n",
     'wrap.ts': 'export const wrap = (cents: number) => ({ cents });\n',
   });
   await symlink(fileURLToPath(new URL('../../node_modules', import.meta.url)), join(folder, 'node_modules'));
   const { json } = await patchpilotJson(folder, [...TO_ACME, ...CASES, '--adapter', 'orders.ts:cents']);
-  expect(json.migration.cases.before).toEqual(['small', 'large'].map((name) => ({ name, kind: 'protected', passed: true })));
+  expect(json.migration.cases.before).toEqual(
+    ['small', 'large'].map((name) => ({ name, kind: 'protected', passed: true })),
+  );
 });

@@ -7,7 +7,17 @@ import { docsFor } from '../../src/runtime/research.js';
 import { readSettings } from '../../src/runtime/settings.js';
 import { ACME, CASES, changePage, migrates, QUOTE, readsField, VERSION } from '../support/acme.js';
 import { startDocsSite } from '../support/docs.js';
-import { editsTo, LAST_PAGE_TEST, memoryStore, play, ROUNDED_UP, type Scene, together, uses, writes } from '../support/engine.js';
+import {
+  editsTo,
+  LAST_PAGE_TEST,
+  memoryStore,
+  play,
+  ROUNDED_UP,
+  type Scene,
+  together,
+  uses,
+  writes,
+} from '../support/engine.js';
 
 const casesOf = (cases: unknown) => parseCases(Buffer.from(JSON.stringify(cases)), 'cases.json');
 const subject = { vendor: 'acme', version: VERSION };
@@ -65,7 +75,10 @@ describe('a migration', () => {
 
   it('needs every protected case to pass', async () => {
     const { page, migrate } = await acme();
-    const { state } = await migrate({ limits: { attempts: 1 }, turns: [migrates(page, QUOTE, `echo '{"cents":5}'\n`)] });
+    const { state } = await migrate({
+      limits: { attempts: 1 },
+      turns: [migrates(page, QUOTE, `echo '{"cents":5}'\n`)],
+    });
     expect(state.candidates[0]?.verdict).toMatchObject({
       reasons: [{ code: 'still_failing', message: expect.stringContaining('large') }],
       cases: [{ passed: true }, { passed: false }],
@@ -106,8 +119,12 @@ describe('a migration', () => {
   it('takes quotations from a reply in words', async () => {
     const { page, migrate } = await acme();
     const diff = `--- a/adapter.sh\n+++ b/adapter.sh\n@@ -1 +1 @@\n-${readsField('total')}+${readsField('amount')}`;
-    const { state } = await migrate({ turns: [{ text: `It was renamed.\n\n> ${QUOTE}\n\n\`\`\`diff\n${diff}\`\`\`\n` }] });
-    expect(state.candidates).toMatchObject([{ citations: [{ source: page, quote: QUOTE }], verdict: { verdict: 'verified' } }]);
+    const { state } = await migrate({
+      turns: [{ text: `It was renamed.\n\n> ${QUOTE}\n\n\`\`\`diff\n${diff}\`\`\`\n` }],
+    });
+    expect(state.candidates).toMatchObject([
+      { citations: [{ source: page, quote: QUOTE }], verdict: { verdict: 'verified' } },
+    ]);
   });
 });
 

@@ -9,7 +9,8 @@ export const CASES = [
 export const ACME = { 'adapter.sh': readsField('total'), 'cases.json': JSON.stringify(CASES) };
 export const VERSION = '2025-06-01';
 export const QUOTE = 'The field total of an order is now called amount.';
-export const changePage = (more = '') => htmlPage(`Acme API version ${VERSION}`, `<h1>Version ${VERSION}</h1><p>${QUOTE}</p>${more}`);
+export const changePage = (more = '') =>
+  htmlPage(`Acme API version ${VERSION}`, `<h1>Version ${VERSION}</h1><p>${QUOTE}</p>${more}`);
 
 /** The calls of one attempt. */
 export const migrates = (source: string, quote = QUOTE, content = readsField('amount')) => ({
@@ -17,7 +18,12 @@ export const migrates = (source: string, quote = QUOTE, content = readsField('am
     { name: 'write_file', arguments: { path: 'adapter.sh', content } },
     {
       name: 'submit_fix',
-      arguments: { cause: 'The field was renamed.', title: 'Read amount', change: 'Reads it.', citations: [{ source, quote }] },
+      arguments: {
+        cause: 'The field was renamed.',
+        title: 'Read amount',
+        change: 'Reads it.',
+        citations: [{ source, quote }],
+      },
     },
   ],
 });

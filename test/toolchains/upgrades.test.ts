@@ -7,7 +7,8 @@ it.each([
   ['1.2.3', '2.1.0', '2.1.0'],
   ['workspace:*', '2', 'workspace:*'],
 ])('moves the npm range %s to %s as %s, and nothing else', (range, version, expected) => {
-  const manifest = (asked: string) => `{\r\n"scripts": {"a.b": "1"},\r\n"dependencies": {"a.b": "${asked}", "axb": "1"}}`;
+  const manifest = (asked: string) =>
+    `{\r\n"scripts": {"a.b": "1"},\r\n"dependencies": {"a.b": "${asked}", "axb": "1"}}`;
   expect(npmUpgrader.bump(manifest(range), 'a.b', version)).toBe(manifest(expected));
 });
 

@@ -1,0 +1,50 @@
+import { expect, it } from '@jest/globals';
+import { failedHypotheses } from '../../src/core/findings.js';
+import { docsFor } from '../../src/runtime/research.js';
+import { readSettings } from '../../src/runtime/settings.js';
+import { contentsOf, play, together, uses, writes } from '../support/engine.js';
+
+const QUOTE = 'The function hello is now called greet.';
+const manifest = (version: string) => `{"dependencies": {"lib": "${version}"}}\n`;
+
+/** `install.sh` stands in for a package manager: it installs the version that the manifest names, and locks it. */
+const files = {
+  'package.json': manifest('1.0.0'),
+  'package-lock.json': '"1.0.0"\n',
+  '.gitignore': 'node_modules\n',
+  'install.sh': `version=$(tr -cd '0-9.' <package.json); lib=node_modules/lib; mkdir -p $lib
+echo "\\"$version\\"" >package-lock.json
+echo "{\\"version\\": \\"$version\\"}" >$lib/package.json
+if [ $version = 1.0.0 ]; then echo 'hello() { echo hi; }' >$lib/lib.sh; exit; fi
+echo 'greet() { echo hi; }' >$lib/lib.sh
+printf '## 2.0.0\\n\\n${QUOTE}\\n' >$lib/CHANGELOG.md
+`,
+  'app.sh': 'hello\n',
+  'test/app.js': '',
+  'test/run.sh': '. node_modules/lib/lib.sh; [ "$(. ./app.sh)" = hi ]\n',
+};
+
+it('upgrades a dependency, cites its changelog, and takes no way back to the old version', async () => {
+  const citations = [{ source: 'lib/CHANGELOG.md', quote: QUOTE }];
+  const submits = uses('submit_fix', { cause: 'It was renamed.', title: 'Greet', change: 'Done.', citations });
+  const { state, proposals } = await play({
+    files,
+    docs: docsFor(readSettings({}, '/')),
+    settings: { setupCommands: ['sh install.sh'] },
+    task: { goal: 'migrate', migration: { subject: { vendor: 'lib', version: '2.0.0' }, urls: [], contract: null } },
+    turns: [
+      together(writes('package.json', manifest('1.0.0')), submits),
+      together(writes('app.sh', 'greet\n'), submits),
+    ],
+  });
+
+  expect(failedHypotheses(state)).toMatchObject([
+    { reasons: [{ message: expect.stringContaining('1.0.0 is installed') }] },
+  ]);
+  expect(contentsOf(proposals[0]?.patch)).toEqual({
+    'app.sh': 'greet\n',
+    'package.json': manifest('2.0.0'),
+    'package-lock.json': '"2.0.0"\n',
+  });
+  expect(proposals[0]?.body('abc')).toContain('`lib` goes from `1.0.0` to `2.0.0`');
+});
