@@ -1,13 +1,10 @@
 import { useState } from 'react';
 import type { RunView } from '../../app/contract/run-view.js';
-import { number } from '../format.js';
 import { Section } from '../parts/heading.js';
 import { Prose } from '../parts/text.js';
 
-const MOST_NEIGHBOURS = 8;
-
 interface Neighbour {
-  kind: 'source' | 'test' | 'rest';
+  kind: 'source' | 'test';
   path: string;
 }
 
@@ -18,10 +15,7 @@ export function DependencyMap({ files: all, edges }: Graph) {
   const [picked, setPicked] = useState<string>();
   const isImported = (path: string) => edges.some(({ to }) => to === path);
   const changed = all.filter(({ role }) => role === 'changed');
-  const files = [
-    ...changed.toSorted((a, b) => Number(isImported(b.path)) - Number(isImported(a.path))),
-    ...all.filter(({ role }) => role === 'suspected'),
-  ];
+  const files = changed.length > 0 ? changed.toSorted((a, b) => Number(isImported(b.path)) - Number(isImported(a.path))) : all.filter(({ role }) => role === 'suspected');
   const file = files.find(({ path }) => path === picked) ?? files[0];
   if (!file) return null;
 
@@ -67,11 +61,7 @@ export function DependencyMap({ files: all, edges }: Graph) {
 function neighboursBy(edges: Graph['edges'], end: 'from' | 'to'): Neighbour[] {
   const tests = new Set(edges.filter(({ kind }) => kind === 'tests').map((edge) => edge[end]));
   const paths = [...new Set([...tests, ...edges.map((edge) => edge[end])])];
-  const shown = paths
-    .slice(0, MOST_NEIGHBOURS)
-    .map((path): Neighbour => ({ kind: tests.has(path) ? 'test' : 'source', path }));
-  const rest = paths.length - shown.length;
-  return rest > 0 ? [...shown, { kind: 'rest', path: `and ${number(rest)} more` }] : shown;
+  return paths.map((path) => ({ kind: tests.has(path) ? 'test' : 'source', path }));
 }
 
 function Column({ title, neighbours }: { title: string; neighbours: readonly Neighbour[] }) {
@@ -79,7 +69,7 @@ function Column({ title, neighbours }: { title: string; neighbours: readonly Nei
     <div className="map-column">
       <h3>{title}</h3>
       <ul>
-        {neighbours.length === 0 && <Box className="rest" path="Nothing here" />}
+        {neighbours.length === 0 && <Box className="none" path="No file" />}
         {neighbours.map(({ kind, path }) => (
           <Box key={path} className={kind} path={path} />
         ))}

@@ -48,7 +48,7 @@ export function Log({ id, entries, isComplete }: Props) {
         <SearchBox label="Search the activity" value={typed} onChange={setTyped} />
       </div>
       {matches.length > 0 ? (
-        <Pages key={`${view} ${words}`} id={id} entries={matches} />
+        <Pages key={`${view} ${words}`} id={id} entries={matches} isComplete={isComplete} />
       ) : (
         <p className="card padded muted">
           {words ? 'Nothing matches.' : isComplete ? 'No command was run.' : 'Nothing yet.'}
@@ -59,7 +59,7 @@ export function Log({ id, entries, isComplete }: Props) {
 }
 
 /** It shows the latest entries, and follows new ones until the reader pages back or opens one. */
-function Pages({ id, entries }: Pick<Props, 'id' | 'entries'>) {
+function Pages({ id, entries, isComplete }: Props) {
   const [heldAt, setHeldAt] = useState<number | null>(null);
   const lastStart = Math.max(0, entries.length - PAGE_SIZE);
   const start = heldAt ?? lastStart;
@@ -76,7 +76,7 @@ function Pages({ id, entries }: Pick<Props, 'id' | 'entries'>) {
   );
   return (
     <>
-      <ol className="card rows log" onClickCapture={() => setHeldAt(start)}>
+      <ol className="card rows log" aria-busy={!isComplete} onClickCapture={() => setHeldAt(start)}>
         {shown.map((entry) => (
           <Row key={entry.seq} id={id} entry={entry} />
         ))}

@@ -64,6 +64,42 @@ export function ProofTable({ tests, testCount }: Proof) {
   );
 }
 
+/** A migration's contract: cases that its author saw and may not change, and cases that it never saw. */
+export function CaseTable({ cases }: Pick<Proof, 'cases'>) {
+  const [isWhole, setWhole] = useState(false);
+  const shown = isWhole ? cases : cases.slice(0, ROWS_AT_FIRST);
+  if (cases.length === 0) return null;
+  return (
+    <div className="card">
+      <table className="table proof">
+        <caption className="unseen">Protected and audit cases after the change</caption>
+        <thead>
+          <tr>
+            <th scope="col">Case</th>
+            <th scope="col">After</th>
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map(({ name, kind, passed, failure }) => (
+            <tr key={`${kind} ${name}`} className={passed ? 'steady' : undefined}>
+              <th scope="row">
+                {name} <span className="tag">{kind}</span>
+                {failure && <small className="path">{failure}</small>}
+              </th>
+              <FateCell fate={passed ? 'passed' : 'failed'} />
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {shown.length < cases.length && (
+        <button type="button" className="more" onClick={() => setWhole(true)}>
+          Show {amount(cases.length - shown.length, 'more case')}
+        </button>
+      )}
+    </div>
+  );
+}
+
 function TestName({ id, isNew }: { id: string; isNew: boolean }) {
   const [file, ...names] = id.split('::');
   return (

@@ -1,5 +1,4 @@
 import type { CandidateView, RunView } from '../../app/contract/run-view.js';
-import { inWords } from '../format.js';
 import { Badge, Notice } from '../parts/badge.js';
 import { Fold } from '../parts/fold.js';
 import { Section } from '../parts/heading.js';
@@ -38,7 +37,7 @@ function Fix({ fix, migration }: { fix: CandidateView } & Pick<RunView, 'migrati
         note={source === 'bundled' ? <Badge label={describeSource(source)} tone="warn" /> : describeSource(source)}
       >
         <p className="written">
-          <Prose text={summary} /> {bugClass && <span className="tag">{inWords(bugClass)}</span>}
+          <Prose text={summary} /> {bugClass && <span className="tag">{bugClass}</span>}
         </p>
         <Diff text={change.diff} />
         <Citations citations={citations} migration={migration} />

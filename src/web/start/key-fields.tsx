@@ -19,8 +19,8 @@ export function KeyFields({ providers }: Pick<Demo, 'providers'>) {
         <Field label="Provider">
           {(control) => (
             <select {...control} name="provider" value={chosen} onChange={(event) => setChosen(event.target.value)}>
-              {providers.map(({ id }) => (
-                <option key={id}>{id}</option>
+              {providers.map(({ id, title }) => (
+                <option key={id} value={id}>{title}</option>
               ))}
             </select>
           )}

@@ -1,0 +1,110 @@
+// The workspace as a browser sees it. Small and large cases take turns, so that both meet the same machine.
+import '../test/support/loopback-only.cjs';
+import { fileURLToPath } from 'node:url';
+import type { Browser, Page } from 'playwright-core';
+import { Teardown } from '../src/runtime/teardown.js';
+import { launchBrowser } from '../test/support/browser.js';
+import { until } from '../test/support/until.js';
+import { startWorkspace, type TestWorkspace } from '../test/support/workspace.js';
+
+const ROUNDS = 9;
+const RUNS = [100, 10_000] as const;
+const EVENTS = [100, 5000] as const;
+/** What the web's measure of responsiveness, Interaction to Next Paint, calls good. */
+const RESPONSIVE_MS = 200;
+
+/** Runs in the page before its own script. All times are the page's, from the start of its navigation. */
+const PROBE = `
+  window.figures = { longestTask: 0 };
+  new PerformanceObserver((list) => {
+    for (const { duration } of list.getEntries()) figures.longestTask = Math.max(figures.longestTask, duration);
+  }).observe({ type: 'longtask', buffered: true });
+  const afterPaint = (note) => requestAnimationFrame(() => setTimeout(note));
+  const sights = {
+    list: () => document.querySelector('.runs tbody tr') && document.querySelector('.bars i'),
+    verdict: () => document.querySelector('.verdict'),
+    log: () => document.querySelector('.log[aria-busy=false]'),
+  };
+  new MutationObserver(() => {
+    for (const [name, isShown] of Object.entries(sights)) {
+      if (!isShown()) continue;
+      delete sights[name];
+      afterPaint(() => (figures[name] = performance.now()));
+    }
+  }).observe(document, { subtree: true, childList: true, attributes: true });
+  addEventListener('click', ({ timeStamp }) => afterPaint(() => (figures.click = performance.now() - timeStamp)), true);
+`;
+
+type Figures = Record<'list' | 'verdict' | 'log' | 'click' | 'longestTask', number>;
+
+const noted = (page: Page, name: keyof Figures) => until(() => page.evaluate(`'${name}' in figures`));
+
+/** With an empty cache. */
+async function visit(browser: Browser, server: TestWorkspace, path: string, use: (page: Page) => Promise<void>) {
+  const page = await browser.newPage({ baseURL: server.url });
+  try {
+    await page.request.post('/api/session', { data: { token: server.token } });
+    await page.addInitScript(PROBE);
+    await page.goto(path);
+    await use(page);
+    return await page.evaluate<Figures>('figures');
+  } finally {
+    await page.close();
+  }
+}
+
+async function listEveryEvent(page: Page): Promise<void> {
+  await noted(page, 'log');
+  await page.getByLabel('All events').click();
+  await noted(page, 'click');
+}
+
+/** For each figure, the medians of the small case and the large. A first round warms both up, and is not counted. */
+async function compare(cases: readonly (() => Promise<Figures>)[]) {
+  const samples: Figures[][] = cases.map(() => []);
+  for (let round = 0; round <= ROUNDS; round++) {
+    for (const [index, measure] of cases.entries()) samples[index]?.push(await measure());
+  }
+  return (name: keyof Figures) => {
+    const [small = 0, large = 0] = samples.map((all) => median(all.slice(1).map((figures) => figures[name])));
+    return { small, large };
+  };
+}
+
+const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1];
+
+function report(what: string, { small, large }: { small: number; large: number }, isMet?: boolean): void {
+  if (isMet === false) process.exitCode = 1;
+  const mark = isMet === undefined ? '' : isMet ? 'met' : 'MISSED';
+  const ratio = small > 0 ? `, ${(large / small).toFixed(2)} times` : '';
+  process.stdout.write(`${mark.padEnd(6)} ${what}: ${large.toFixed(0)} ms against ${small.toFixed(0)} ms${ratio}\n`);
+}
+
+const { stop } = await Teardown.around(async (teardown) => {
+  const browser = await launchBrowser();
+  teardown.add(() => browser.close());
+  async function serverWith(runs: number) {
+    const server = await startWorkspace({ webFolder: fileURLToPath(new URL('../dist/web', import.meta.url)) });
+    teardown.add(server.stop);
+    await server.seedRuns(runs);
+    return server;
+  }
+  const [few, many] = [await serverWith(RUNS[0]), await serverWith(RUNS[1])];
+
+  process.stdout.write(`Medians of ${ROUNDS} loads. ${RUNS[1]} runs against ${RUNS[0]}:\n`);
+  for (const [what, path] of [['the list and its chart', '/'], ['the same, filtered', '/?status=error&text=totals']] as const) {
+    const lists = await compare([few, many].map((server) => () => visit(browser, server, path, (page) => noted(page, 'list'))));
+    const { small, large } = lists('list');
+    report(`${what}, at most twice as long`, { small, large }, large <= 2 * small);
+  }
+
+  process.stdout.write(`A run with ${EVENTS[1]} events against one with ${EVENTS[0]}:\n`);
+  const ids = await Promise.all(EVENTS.map((length) => few.seedLongRun(length)));
+  const run = await compare(ids.map((id) => () => visit(browser, few, `/runs/${id}`, listEveryEvent)));
+  report('until the verdict shows', run('verdict'));
+  report('until the whole log is there', run('log'));
+  report(`the longest task, within ${RESPONSIVE_MS} ms (0 is under 50)`, run('longestTask'), run('longestTask').large <= RESPONSIVE_MS);
+  report(`from a click to its paint, within ${RESPONSIVE_MS} ms`, run('click'), run('click').large <= RESPONSIVE_MS);
+  return {};
+});
+await stop();
