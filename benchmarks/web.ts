@@ -92,8 +92,13 @@ const { stop } = await Teardown.around(async (teardown) => {
   const [few, many] = [await serverWith(RUNS[0]), await serverWith(RUNS[1])];
 
   process.stdout.write(`Medians of ${ROUNDS} loads. ${RUNS[1]} runs against ${RUNS[0]}:\n`);
-  for (const [what, path] of [['the list and its chart', '/'], ['the same, filtered', '/?status=error&text=totals']] as const) {
-    const lists = await compare([few, many].map((server) => () => visit(browser, server, path, (page) => noted(page, 'list'))));
+  for (const [what, path] of [
+    ['the list and its chart', '/'],
+    ['the same, filtered', '/?status=error&text=totals'],
+  ] as const) {
+    const lists = await compare(
+      [few, many].map((server) => () => visit(browser, server, path, (page) => noted(page, 'list'))),
+    );
     const { small, large } = lists('list');
     report(`${what}, at most twice as long`, { small, large }, large <= 2 * small);
   }
@@ -103,7 +108,11 @@ const { stop } = await Teardown.around(async (teardown) => {
   const run = await compare(ids.map((id) => () => visit(browser, few, `/runs/${id}`, listEveryEvent)));
   report('until the verdict shows', run('verdict'));
   report('until the whole log is there', run('log'));
-  report(`the longest task, within ${RESPONSIVE_MS} ms (0 is under 50)`, run('longestTask'), run('longestTask').large <= RESPONSIVE_MS);
+  report(
+    `the longest task, within ${RESPONSIVE_MS} ms (0 is under 50)`,
+    run('longestTask'),
+    run('longestTask').large <= RESPONSIVE_MS,
+  );
   report(`from a click to its paint, within ${RESPONSIVE_MS} ms`, run('click'), run('click').large <= RESPONSIVE_MS);
   return {};
 });

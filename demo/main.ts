@@ -22,10 +22,16 @@ async function showResult(repository: Repository, issue: Issue): Promise<boolean
 async function offerPage(runUrl: string, signal: AbortSignal): Promise<void> {
   const title = 'This run in the web workspace';
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.CI) {
-    section(title, 'In a terminal, `npm run demo` stays open here and gives a link to it. `patchpilot serve` has the same page.');
+    section(
+      title,
+      'In a terminal, `npm run demo` stays open here and gives a link to it. `patchpilot serve` has the same page.',
+    );
     return;
   }
-  section(title, `${runUrl}\n\nThe link signs you in, and "New run" there has more examples. Press Enter to end the demo.`);
+  section(
+    title,
+    `${runUrl}\n\nThe link signs you in, and "New run" there has more examples. Press Enter to end the demo.`,
+  );
   // By now the demo has succeeded, so Ctrl-C is only another way to end it.
   await Promise.any(['data', 'end'].map((event) => once(process.stdin, event, { signal }))).catch(() => {});
   process.stdin.destroy();

@@ -24,11 +24,19 @@ export function playStory(say: (text: string) => void, signal: AbortSignal) {
 
     say('Starting PatchPilot, with no model, and a stand-in for GitHub on this machine.');
     const token = randomUUID();
-    const env = { ...sandbox, ...appEnvironment(github, home), PATCHPILOT_WEB_TOKEN: token, PATCHPILOT_LOG_LEVEL: 'error' };
+    const env = {
+      ...sandbox,
+      ...appEnvironment(github, home),
+      PATCHPILOT_WEB_TOKEN: token,
+      PATCHPILOT_LOG_LEVEL: 'error',
+    };
     const app = await startAppFor(github, env, (line) => process.stderr.write(line), { webFolder });
     teardown.add(app.stop);
 
-    const repository = await github.createRepository({ name: 'pager', from: fileURLToPath(new URL('repository', FIXTURE)) });
+    const repository = await github.createRepository({
+      name: 'pager',
+      from: fileURLToPath(new URL('repository', FIXTURE)),
+    });
     const [heading = '', ...body] = (await readFile(new URL('issue.md', FIXTURE), 'utf8')).split('\n');
     const title = heading.replace('# ', '');
     const issue = await repository.openIssue({ title, body: body.join('\n') });

@@ -9,7 +9,10 @@ export async function cableTo(url: string) {
   const relay = createServer((near) => {
     if (isCut) return void near.destroy();
     const far = connect(Number(new URL(url).port), '127.0.0.1');
-    for (const [from, to] of [[near, far], [far, near]] as const) {
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ] as const) {
       sockets.add(from);
       from.on('error', () => to.destroy()).pipe(to);
     }

@@ -4,7 +4,13 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { whenFileEnds } from '../support/cleanup.js';
 
-const APP = { id: 42, name: 'Our pilot', html_url: 'https://github.example/apps/ours', pem: 'key', webhook_secret: 's' };
+const APP = {
+  id: 42,
+  name: 'Our pilot',
+  html_url: 'https://github.example/apps/ours',
+  pem: 'key',
+  webhook_secret: 's',
+};
 
 /** GitHub's side of registering an App from a manifest, for a person who agrees at once. Returns its address. */
 export async function startRegistrar(): Promise<string> {

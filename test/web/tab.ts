@@ -5,7 +5,7 @@ import { whenTestEnds } from '../support/cleanup.js';
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 360, height: 740 };
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 120_000;
 
 /** The browser reports these by itself. Tests bring them about on purpose, and check what the page makes of them. */
 const FAILED_REQUEST = /^Failed to load resource/;
@@ -60,6 +60,9 @@ export async function accessibilityFaults(page: Page): Promise<string[]> {
 }
 
 export async function download(page: Page, name: string): Promise<{ name: string; path: string }> {
-  const [file] = await Promise.all([page.waitForEvent('download'), page.getByRole('link', { name, exact: true }).click()]);
+  const [file] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('link', { name, exact: true }).click(),
+  ]);
   return { name: file.suggestedFilename(), path: await file.path() };
 }

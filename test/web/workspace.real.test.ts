@@ -40,7 +40,11 @@ function holdLast(...turns: Turn[]): { isHeld(): boolean; release(): void } {
 describeNeeding('chromium', 'in Chromium', () => {
   beforeAll(async () => {
     webFolder = await folderOf({});
-    [browser, model] = await Promise.all([launchBrowser(), startModelServer((seen) => script(seen)), buildWeb(webFolder)]);
+    [browser, model] = await Promise.all([
+      launchBrowser(),
+      startModelServer((seen) => script(seen)),
+      buildWeb(webFolder),
+    ]);
     whenFileEnds(() => Promise.all([browser.close(), model.stop()]));
   });
 
@@ -140,7 +144,9 @@ function workspaceStories() {
     await notice.waitFor({ state: 'detached' });
     await page.getByLabel('All events').check();
     const { entries } = await (await page.request.get(`${address}/log?limit=500`)).json();
-    await region(page, 'Activity').getByText(new RegExp(` of ${entries.length}$`)).waitFor();
+    await region(page, 'Activity')
+      .getByText(new RegExp(` of ${entries.length}$`))
+      .waitFor();
   });
 
   it('stops a run, resumes it, and retries it with a hint', async () => {
@@ -182,7 +188,14 @@ function workspaceStories() {
   });
 
   it('shows markup from a trace as text, and makes no link of a script', async () => {
-    const publication = { kind: 'pull_request', number: 7, url: 'javascript:alert(3)', branch: 'b', commit: 'c', wasOpen: false };
+    const publication = {
+      kind: 'pull_request',
+      number: 7,
+      url: 'javascript:alert(3)',
+      branch: 'b',
+      commit: 'c',
+      wasOpen: false,
+    };
     const marked = (key: string, value: unknown) => {
       if (key === 'publication') return publication;
       return typeof value === 'string' && /^(title|body|summary|message|reason|output)$/.test(key) ? SCRIPT : value;
@@ -205,7 +218,8 @@ function workspaceStories() {
   it('keeps filters and pages in the address, so that the back button undoes them', async () => {
     await server.seedRuns(40);
     const page = await signedIn('/');
-    const showing = (count: number) => page.getByRole('status').getByText(`${count} run`).waitFor({ state: 'attached' });
+    const showing = (count: number) =>
+      page.getByRole('status').getByText(`${count} run`).waitFor({ state: 'attached' });
     await showing(25);
     const newest = await rowsOf(page).first().innerText();
     await page.getByText('Show as a table').click();
@@ -215,7 +229,10 @@ function workspaceStories() {
     await page.getByRole('link', { name: 'Older' }).click();
     await until(async () => (await rowsOf(page).first().innerText()) !== newest);
     await page.getByLabel('Outcome').selectOption('error');
-    await page.getByRole('status').getByText(/^5 runs/).waitFor({ state: 'attached' });
+    await page
+      .getByRole('status')
+      .getByText(/^5 runs/)
+      .waitFor({ state: 'attached' });
     await page.getByRole('searchbox').fill('nowhere');
     await heading(page, 'No run matches').waitFor();
     expect(new URL(page.url()).search).toBe('?status=error&text=nowhere');
@@ -311,7 +328,11 @@ function demoStories() {
     expect(model.requests.at(-1)?.headers.authorization).toBe(`Bearer ${KEY}`);
     await button(page, 'Retry').click();
     expect(await page.getByLabel('Your API key').inputValue()).toBe('');
-    const kept = [await page.context().storageState(), await page.evaluate('JSON.stringify(sessionStorage)'), server.log];
+    const kept = [
+      await page.context().storageState(),
+      await page.evaluate('JSON.stringify(sessionStorage)'),
+      server.log,
+    ];
     expect(JSON.stringify(kept)).not.toContain(KEY);
 
     const another = await openTab(browser, page.url());
@@ -323,8 +344,9 @@ function demoStories() {
       await server.restart({ PATCHPILOT_SANDBOX: 'bubblewrap' });
       script = playing([writesTest, fixesSum]);
       const page = await openTab(browser, server.url);
+      const { '.github/patchpilot.yml': _, ...files } = SUM;
       await button(page, EXAMPLE).waitFor();
-      await bringBug(page, SUM);
+      await bringBug(page, { ...files, 'package.json': JSON.stringify({ scripts: { test: 'sh test/run.sh' } }) });
 
       await heading(page, FIXED).waitFor();
       expect(await region(page, 'Details').innerText()).toContain('bubblewrap');

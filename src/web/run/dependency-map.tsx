@@ -15,7 +15,10 @@ export function DependencyMap({ files: all, edges }: Graph) {
   const [picked, setPicked] = useState<string>();
   const isImported = (path: string) => edges.some(({ to }) => to === path);
   const changed = all.filter(({ role }) => role === 'changed');
-  const files = changed.length > 0 ? changed.toSorted((a, b) => Number(isImported(b.path)) - Number(isImported(a.path))) : all.filter(({ role }) => role === 'suspected');
+  const files =
+    changed.length > 0
+      ? changed.toSorted((a, b) => Number(isImported(b.path)) - Number(isImported(a.path)))
+      : all.filter(({ role }) => role === 'suspected');
   const file = files.find(({ path }) => path === picked) ?? files[0];
   if (!file) return null;
 

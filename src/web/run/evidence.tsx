@@ -4,7 +4,7 @@ import { Badge, Notice, type Tone } from '../parts/badge.js';
 import { Fold } from '../parts/fold.js';
 import { Section } from '../parts/heading.js';
 import { Output, OutsideLink, Prose } from '../parts/text.js';
-import { CaseTable, ProofTable } from './proof.js';
+import { AuditTable, ProofTable } from './proof.js';
 
 export function Findings({ findings, tone }: { findings: Proof['reasons']; tone: Tone }) {
   return findings.map(({ code, message }) => (
@@ -25,7 +25,7 @@ export function Evidence({ proof }: { proof: Proof }) {
       <Findings findings={reasons} tone="bad" />
       <Findings findings={grave} tone="warn" />
       <ProofTable {...proof} />
-      <CaseTable cases={proof.cases} />
+      <AuditTable cases={proof.cases} />
       <Findings findings={warnings.filter((warning) => !grave.includes(warning))} tone="plain" />
       <div>
         {outputBefore && (

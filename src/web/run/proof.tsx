@@ -64,27 +64,28 @@ export function ProofTable({ tests, testCount }: Proof) {
   );
 }
 
-/** A migration's contract: cases that its author saw and may not change, and cases that it never saw. */
-export function CaseTable({ cases }: Pick<Proof, 'cases'>) {
+/** A migration's cases that its author never saw. The protected ones are among the tests. */
+export function AuditTable({ cases: all }: Pick<Proof, 'cases'>) {
   const [isWhole, setWhole] = useState(false);
+  const cases = all.filter(({ kind }) => kind === 'audit');
   const shown = isWhole ? cases : cases.slice(0, ROWS_AT_FIRST);
   if (cases.length === 0) return null;
   return (
     <div className="card">
       <table className="table proof">
-        <caption className="unseen">Protected and audit cases after the change</caption>
+        <caption className="unseen">Audit cases after the change</caption>
         <thead>
           <tr>
-            <th scope="col">Case</th>
+            <th scope="col">Audit case, hidden from the author</th>
             <th scope="col">After</th>
           </tr>
         </thead>
         <tbody>
-          {shown.map(({ name, kind, passed, failure }) => (
-            <tr key={`${kind} ${name}`} className={passed ? 'steady' : undefined}>
+          {shown.map(({ name, passed, failure }) => (
+            <tr key={name} className={passed ? 'steady' : undefined}>
               <th scope="row">
-                {name} <span className="tag">{kind}</span>
-                {failure && <small className="path">{failure}</small>}
+                {name}
+                {failure && <small className="path written">{failure}</small>}
               </th>
               <FateCell fate={passed ? 'passed' : 'failed'} />
             </tr>

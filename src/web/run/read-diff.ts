@@ -69,7 +69,7 @@ export function readDiff(diff: string): DiffFile[] {
         text: row.slice(1),
         ...(hunk && { before: hunk.before++, after: hunk.after++ }),
       });
-    } else if (!isInGitHeader || !row.startsWith('index ')) {
+    } else if (!isInGitHeader || !/^(index |new file mode 100644)/.test(row)) {
       current().lines.push({ kind: 'note', text: row });
       // The numbers of the lines after a cut are unknown.
       if (!row.startsWith('\\')) hunk = null;

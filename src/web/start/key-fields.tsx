@@ -20,7 +20,9 @@ export function KeyFields({ providers }: Pick<Demo, 'providers'>) {
           {(control) => (
             <select {...control} name="provider" value={chosen} onChange={(event) => setChosen(event.target.value)}>
               {providers.map(({ id, title }) => (
-                <option key={id} value={id}>{title}</option>
+                <option key={id} value={id}>
+                  {title}
+                </option>
               ))}
             </select>
           )}
