@@ -7,7 +7,10 @@ import { normalised } from './python/requirements.js';
 /** How one language's manifests are made to ask for another version of a dependency. */
 export interface Upgrader {
   readonly manifests: RegExp;
-  /** The manifest's text with the new version; unchanged if it names no version of the dependency. */
+  /**
+   * The manifest's text with the new version; unchanged if it names no version of the dependency. A whole version is
+   * pinned: a range would install a later release, which the evidence does not cover.
+   */
   bump(text: string, name: string, version: string): string;
   /** Prints the installed version, or fails. */
   versionCommand(name: string, manifests: readonly string[]): string;
@@ -24,8 +27,7 @@ export const npmUpgrader: Upgrader = {
     );
     return text.replace(new RegExp(`("${escaped(name)}"\\s*:\\s*")([^"]*)`, 'g'), (whole, key, range) => {
       if (!ranges.includes(range) || !semver.validRange(range)) return whole;
-      if (semver.valid(range)) return key + version;
-      return `${key}${range.startsWith('~') ? '~' : '^'}${semver.valid(version) ?? semver.coerce(version)}`;
+      return key + (semver.valid(version) ?? `${version.includes('.') ? '~' : '^'}${semver.coerce(version)}`);
     });
   },
   versionCommand(name, manifests) {
@@ -44,12 +46,11 @@ export const pipUpgrader: Upgrader = {
   bump(text, name, version) {
     const spelled = normalised(name).split('-').map(escaped).join('[-_.]+');
     const requirement = String.raw`(?<![\w.-])(${spelled}(?:\[[^\]]*\])?[ \t]*\(?)(${CLAUSE}(?:[ \t]*,[ \t]*${CLAUSE})*)`;
-    const inPoetry = String.raw`^(${spelled}[ \t]*=[ \t]*(?:\{[^}\n]*version[ \t]*=[ \t]*)?")([~^]?)[\d<>=][^"\n]*`;
+    const inPoetry = String.raw`^(${spelled}[ \t]*=[ \t]*(?:\{[^}\n]*version[ \t]*=[ \t]*)?")[~^]?[\d<>=][^"\n]*`;
     const pin = version.includes('.') ? `==${version}` : `==${version}.*`;
-    const range = `>=${version},<${Number.parseInt(version, 10) + 1}`;
     return text
-      .replace(new RegExp(requirement, 'gi'), (_, start, old) => start + (old.startsWith('==') ? pin : range))
-      .replace(new RegExp(inPoetry, 'gim'), (_, start, sign) => start + (sign ? sign + version : pin));
+      .replace(new RegExp(requirement, 'gi'), (_, start) => start + pin)
+      .replace(new RegExp(inPoetry, 'gim'), (_, start) => start + pin);
   },
   versionCommand: (name) =>
     `python3 -c 'import importlib.metadata as m, sys; print(m.version(sys.argv[1]))' ${shellQuote(name)}`,
