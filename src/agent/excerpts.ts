@@ -1,12 +1,14 @@
-import type { RankedFile } from '../core/code-map.js';
+import type { CodeSymbol, RankedFile } from '../core/code-map.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { RunState } from '../core/run-state.js';
 import { count, cutMiddle, isBinary } from '../core/text.js';
 import { tagged } from './prompts.js';
 import { firstLines, linesOf, numbered } from './tools/lines.js';
 
-/** Reading a file costs a whole call, so the likeliest code is worth sending unasked, but only so much of it. */
-const SOURCE_LENGTH = 3500;
+/** To read a file, the model must be sent all that came before once more. A likely file of that size is cheaper unasked. */
+const SOURCE_LENGTH = { likely: 7000, possible: 3500 };
+const LIKELY_SCORE = 0.5;
+const DECLARATIONS = /\.(d\.[cm]?ts|pyi)$/;
 const TEST_HEAD_LENGTH = 500;
 const TEST_TAIL_LENGTH = 700;
 const COMMENT = /^\s*($|\/\/|\/?\*|#(?!include|\[))/;
@@ -21,16 +23,35 @@ async function linesIn(tree: BaseTree, path: string): Promise<string[]> {
 
 const lengthOf = (lines: readonly string[]) => lines.reduce((sum, line) => sum + line.length + 1, 0);
 
-/** A short file, or as many of a long one's likely functions as fit. */
-export async function sourceExcerpt(tree: BaseTree, { path, functions }: RankedFile) {
+/** The ranking without files that only declare types, whose scores go to the rest. */
+export function likeliestCode({ ranking }: RunState): RankedFile[] {
+  const code = (ranking ?? []).filter(({ path }) => !DECLARATIONS.test(path));
+  const lost = (ranking ?? []).reduce((sum, file) => sum + (code.includes(file) ? 0 : file.score), 0);
+  return code.map((file) => ({ ...file, score: lost < 1 ? file.score / (1 - lost) : file.score }));
+}
+
+/** A short file; of a long one, its likely functions and those that the likeliest calls, as far as they fit. */
+export async function sourceExcerpt(
+  tree: BaseTree,
+  { path, score, functions }: RankedFile,
+  symbols: readonly CodeSymbol[],
+) {
+  const room = score >= LIKELY_SCORE ? SOURCE_LENGTH.likely : SOURCE_LENGTH.possible;
   const lines = numbered(await linesIn(tree, path), 1);
-  if (lengthOf(lines) <= SOURCE_LENGTH)
-    return { isWhole: true, text: lines.length > 0 && tagged('source', lines.join('\n')) };
-  const chosen: RankedFile['functions'] = [];
-  const textOf = ({ line, endLine }: (typeof chosen)[number]) => lines.slice(line - 1, endLine);
-  for (const likely of functions.slice(0, 3)) {
-    const overlaps = chosen.some(({ line, endLine }) => line <= likely.endLine && likely.line <= endLine);
-    if (!overlaps && lengthOf([...chosen, likely].flatMap(textOf)) <= SOURCE_LENGTH) chosen.push(likely);
+  if (lengthOf(lines) <= room) return { isWhole: true, text: lines.length > 0 && tagged('source', lines.join('\n')) };
+
+  const textOf = ({ line, endLine }: CodeSymbol) => lines.slice(line - 1, endLine);
+  const likeliest = functions.slice(0, 1);
+  const called = new Set(
+    likeliest
+      .flatMap(textOf)
+      .join('\n')
+      .match(/\w+(?=\()/g),
+  );
+  const chosen: CodeSymbol[] = [];
+  for (const symbol of [...functions.slice(0, 3), ...symbols.filter(({ name }) => called.has(name))]) {
+    const overlaps = chosen.some(({ line, endLine }) => line <= symbol.endLine && symbol.line <= endLine);
+    if (!overlaps && lengthOf([...chosen, symbol].flatMap(textOf)) <= room) chosen.push(symbol);
   }
   const parts = chosen.toSorted((a, b) => a.line - b.line).map((each) => textOf(each).join('\n'));
   return { isWhole: false, text: parts.length > 0 && tagged('source', parts.join('\n--\n')) };
@@ -54,9 +75,11 @@ export async function testExcerpt(tree: BaseTree, path: string): Promise<string 
 }
 
 /** For a model that cannot ask for them: the likeliest files and their nearest test, as a diff must quote them. */
-export async function likelyFiles(tree: BaseTree, { ranking, neighbourhoods }: RunState): Promise<string[]> {
-  const sources = (ranking ?? []).slice(0, WHOLE_SOURCES).map(({ path }) => path);
-  const tests = neighbourhoods.find(({ path }) => path === sources[0])?.tests.slice(0, 1) ?? [];
+export async function likelyFiles(tree: BaseTree, state: RunState): Promise<string[]> {
+  const sources = likeliestCode(state)
+    .slice(0, WHOLE_SOURCES)
+    .map(({ path }) => path);
+  const tests = state.neighbourhoods.find(({ path }) => path === sources[0])?.tests.slice(0, 1) ?? [];
   const shown = [...new Set([...sources, ...tests])].map(async (path) => {
     const text = cutMiddle((await linesIn(tree, path)).join('\n'), WHOLE_LENGTH);
     return `The file ${path}:\n${tagged('file', text)}`;

@@ -1,7 +1,5 @@
 import { count } from '../core/text.js';
 
-const MAX_LINES = 400;
-
 interface Line {
   /** A file's path, or a folder's with a final slash. */
   name: string;
@@ -23,10 +21,11 @@ export function listPaths(paths: readonly string[], prefix = '', comfortableLine
       level.push(...into);
     }
   }
+  const most = 2 * comfortableLines;
   const shown = lines
-    .slice(0, MAX_LINES)
+    .slice(0, most)
     .map(({ name, inside }) => (inside.length > 0 ? `${name} (${count(inside.length, 'file')})` : name));
-  if (lines.length > MAX_LINES) shown.push(`[... and ${lines.length - MAX_LINES} more]`);
+  if (lines.length > most) shown.push(`[... and ${lines.length - most} more]`);
   return shown.join('\n');
 }
 

@@ -6,13 +6,15 @@ import { describeGuidance } from './guidance.js';
 import { listPaths } from './list-paths.js';
 
 /** Every call pays for the list, and the ranking says more. */
-const LISTED_LINES = 30;
+const LISTED_LINES = 24;
+const isWorthListing = (path: string) =>
+  !/^\.|^(licen[cs]e|copying|authors|notice|code_of_conduct)(\.\w+)?$/i.test(path);
 
 /** A first look at the repository, so that the agent need not spend steps on it. */
 export async function describeRepository(tree: BaseTree, baseline: Baseline | null): Promise<string> {
   const paths = [...tree.entries.keys()];
   return [
-    `The repository has ${count(paths.length, 'file')}:\n${listPaths(paths, '', LISTED_LINES)}`,
+    `The repository has ${count(paths.length, 'file')}, among them:\n${listPaths(paths.filter(isWorthListing), '', LISTED_LINES)}`,
     ...tree.base.notes,
     baseline ? `${describeCommand(baseline.command)} ${describeResults(baseline.run)}` : 'Its tests cannot be run.',
     ...(await describeGuidance(tree)),

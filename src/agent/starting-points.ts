@@ -3,7 +3,7 @@ import type { CodeSymbol, RankedFile } from '../core/code-map.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { RunState } from '../core/run-state.js';
 import { count, decodeText, listSome, oneLine } from '../core/text.js';
-import { sourceExcerpt, testExcerpt } from './excerpts.js';
+import { likeliestCode, sourceExcerpt, testExcerpt } from './excerpts.js';
 import { sections } from './prompts.js';
 
 const LISTED_FILES = 5;
@@ -13,7 +13,7 @@ const LINE_LENGTH = 90;
 
 /** Where the issue points, as paragraphs for the overview. They save the agent its first searches and reads. */
 export async function describeStartingPoints(tree: BaseTree, map: CodeMap, state: RunState): Promise<string[]> {
-  const ranking = state.ranking ?? [];
+  const ranking = likeliestCode(state);
   const [top] = ranking;
   if (!top) return [];
   const list = ranking
@@ -23,8 +23,9 @@ export async function describeStartingPoints(tree: BaseTree, map: CodeMap, state
   const contenders = ranking.slice(0, OUTLINED_FILES).filter(({ score }) => score >= top.score / 2);
   const details = contenders.map(async (file) => {
     const { tests = [], importedBy = [], importerCount = 0 } = around(file) ?? {};
-    const excerpt = file === top ? await sourceExcerpt(tree, file) : undefined;
-    const outline = excerpt?.isWhole ? [] : await outlineOf(tree, map.files.get(file.path)?.symbols ?? [], file);
+    const symbols = map.files.get(file.path)?.symbols ?? [];
+    const excerpt = file === top ? await sourceExcerpt(tree, file, symbols) : undefined;
+    const outline = excerpt?.isWhole ? [] : await outlineOf(tree, symbols, file);
     const others = importerCount > 3 ? ` and ${importerCount - 3} more` : '';
     const parts = sections(
       ...outline,
@@ -32,7 +33,7 @@ export async function describeStartingPoints(tree: BaseTree, map: CodeMap, state
       importerCount > 0 && `Imported by ${importedBy.slice(0, 3).join(', ')}${others}`,
       tests.length > 0 && `Nearest tests: ${listSome(tests)}`,
     );
-    return parts.length > 0 && `${file.path}\n${parts.join('\n')}`;
+    return parts.length > 0 && `${file.path}${excerpt?.isWhole ? ', whole' : ''}\n${parts.join('\n')}`;
   });
   const [nearestTest] = around(top)?.tests ?? [];
   return sections(

@@ -16,10 +16,10 @@ const classify = defineTool('classify', 'Says what kind of issue this is.', tria
   conclusion: { kind: input.kind, questions: input.questions.slice(0, MAX_QUESTIONS) },
 }));
 
-/** An issue that shows code or an error is worth a look, and the agent can still ask its questions afterwards. */
+/** An issue that shows code, an error or what was expected is worth a look, and the agent can still ask its questions afterwards. */
 export function needsTriage({ issue, hint, givenCheck }: Task): boolean {
   const text = [issue.title, issue.body, ...issue.comments.map(({ body }) => body)].join('\n');
-  const showsCode = /`|\w\([^(\n]*\)|\w(Error|Exception)\b/.test(text);
+  const showsCode = /`|\w\([^(\n]*\)|\w(Error|Exception)\b|\s--\w|[a-z]_[a-z]|\bexpected\b/.test(text);
   const isAboutProse = /\b(typo|spelling|readme|docs?|documentation)\b/i.test(issue.title);
   return !hint && !givenCheck && (isAboutProse || !showsCode);
 }

@@ -49,7 +49,7 @@ describe('list_files', () => {
   it('folds a large folder into one line, and cuts a list that is still too long', () => {
     const many = Array.from({ length: 500 }, (_, index) => `data/${index}`);
     expect(listPaths(['a/b/c', ...many])).toBe('a/b/c\ndata/ (500 files)');
-    expect(listPaths(many, 'data/')).toMatch(/data\/399\n\[\.\.\. and 100 more\]$/);
+    expect(listPaths(many, 'data/')).toMatch(/data\/299\n\[\.\.\. and 200 more\]$/);
   });
 });
 

@@ -36,6 +36,8 @@ it.each<[TaskParts, boolean]>([
   [{ title: 'Typo in the README', body: 'See `teh`.' }, true],
   [{ body: 'sum(min(a), 1) is wrong' }, false],
   [{ body: '', comments: [{ author: 'ann', body: 'I get a TypeError.' }] }, false],
+  [{ body: 'Passing --size fails.' }, false],
+  [{ body: 'It says 3, and I expected 4.' }, false],
   [{ body: 'It is broken.', hint: 'Look at a.js.' }, false],
   [{ body: 'It is broken.', givenCheck: 'make' }, false],
 ])('whether %j needs sorting first: %s', (parts, expected) => {

@@ -2,10 +2,10 @@ import { expect, it } from '@jest/globals';
 import { PatchPilotError } from '../../src/core/errors.js';
 import { replay } from '../../src/core/run-state.js';
 import { dependencyMap } from '../../src/report/dependency-map.js';
-import { play, roundsUp, writesTest } from '../support/engine.js';
+import { play, roundsUp, uses, writesTest } from '../support/engine.js';
 
 it('starts the agent from the ranking, and logs the files that were considered', async () => {
-  const helpers = Array.from({ length: 40 }, (_, n) => `def helper${n}(): return '${'-'.repeat(80)}'\n`).join('');
+  const helpers = Array.from({ length: 40 }, (_, n) => `def helper${n}(): return '${'-'.repeat(160)}'\n`).join('');
   const { toldBefore, events } = await play({
     task: { title: '`Book.last_page` is missing', body: 'It is one short.' },
     files: {
@@ -33,4 +33,19 @@ it('fixes the bug even if no map can be made', async () => {
   const mapCache = { load: () => Promise.reject(failure), async save() {} };
   const { ending, errors } = await play({ turns: [writesTest, roundsUp], mapCache });
   expect([ending.outcome, errors]).toEqual(['verified', [failure]]);
+});
+
+it('shows the likely function with those that it calls, and not the file that only declares its type', async () => {
+  const filler = Array.from({ length: 90 }, (_, n) => `function other${n}() { return '${'-'.repeat(80)}'; }\n`).join(
+    '',
+  );
+  const { toldBefore } = await play({
+    task: { title: '`lastPage` is one short', body: 'See `lastPage`.' },
+    files: {
+      'book.d.ts': 'export function lastPage(size: number): number;\n',
+      'book.js': `function halve(n) { return n >> 1; }\n${filler}export function lastPage(size) { return halve(size); }\n`,
+    },
+    turns: [uses('give_up', { reason: 'No idea.' })],
+  });
+  expect(toldBefore(0)).toMatch(/1\. book\.js.*<source>\n1\|function halve.*\n--\n92\|export function lastPage/s);
 });
