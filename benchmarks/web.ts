@@ -1,4 +1,4 @@
-// The workspace as a browser sees it. Small and large cases take turns, so that both meet the same machine.
+// Times the workspace, large against small. The cases take turns, so that both meet the same machine.
 import '../test/support/loopback-only.cjs';
 import { fileURLToPath } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
@@ -7,7 +7,8 @@ import { launchBrowser } from '../test/support/browser.js';
 import { until } from '../test/support/until.js';
 import { startWorkspace, type TestWorkspace } from '../test/support/workspace.js';
 
-const ROUNDS = 9;
+const PAGE_LOADS = 7;
+const API_LOADS = 45;
 const RUNS = [100, 10_000] as const;
 const EVENTS = [100, 5000] as const;
 /** What the web's measure of responsiveness, Interaction to Next Paint, calls good. */
@@ -59,14 +60,38 @@ async function listEveryEvent(page: Page): Promise<void> {
   await noted(page, 'click');
 }
 
-/** For each figure, the medians of the small case and the large. A first round warms both up, and is not counted. */
-async function compare(cases: readonly (() => Promise<Figures>)[]) {
-  const samples: Figures[][] = cases.map(() => []);
-  for (let round = 0; round <= ROUNDS; round++) {
+const fortnightAgo = Date.now() - 14 * 86_400_000;
+const QUERIES: Record<string, (server: TestWorkspace) => string> = {
+  'no filter': () => '',
+  'a later page': () => `cursor=${fortnightAgo}_z`,
+  'an outcome': () => 'status=error',
+  'a repository': ({ folder }) => `repository=${encodeURIComponent(folder)}`,
+  'a common word': () => 'text=export',
+  'a rare word': () => 'text=n42x',
+  'a word that no run has': () => 'text=nowhere',
+  'an outcome and a word': () => 'status=unresolved&text=totals',
+};
+
+/** The server's share of a load, the rows and the chart, which the browser's fixed costs would hide. */
+async function askApi({ url, token }: TestWorkspace, query: string): Promise<{ list: number }> {
+  async function get(path: string) {
+    const reply = await fetch(`${url}${path}?${query}`, { headers: { authorization: `Bearer ${token}` } });
+    await reply.arrayBuffer();
+    if (!reply.ok) throw new Error(`${path} answered ${reply.status}.`);
+  }
+  const start = performance.now();
+  await Promise.all([get('/api/runs'), get('/api/stats')]);
+  return { list: performance.now() - start };
+}
+
+/** For each figure, the medians of the small case and the large. A third as many rounds again warm both up first. */
+async function compare<Name extends string>(rounds: number, cases: readonly (() => Promise<Record<Name, number>>)[]) {
+  const samples: Record<Name, number>[][] = cases.map(() => []);
+  for (let round = 0; round < rounds + Math.floor(rounds / 3); round++) {
     for (const [index, measure] of cases.entries()) samples[index]?.push(await measure());
   }
-  return (name: keyof Figures) => {
-    const [small = 0, large = 0] = samples.map((all) => median(all.slice(1).map((figures) => figures[name])));
+  return (name: Name) => {
+    const [small = 0, large = 0] = samples.map((all) => median(all.slice(-rounds).map((figures) => figures[name])));
     return { small, large };
   };
 }
@@ -77,7 +102,7 @@ function report(what: string, { small, large }: { small: number; large: number }
   if (isMet === false) process.exitCode = 1;
   const mark = isMet === undefined ? '' : isMet ? 'met' : 'MISSED';
   const ratio = small > 0 ? `, ${(large / small).toFixed(2)} times` : '';
-  process.stdout.write(`${mark.padEnd(6)} ${what}: ${large.toFixed(0)} ms against ${small.toFixed(0)} ms${ratio}\n`);
+  process.stdout.write(`${mark.padEnd(6)} ${what}: ${large.toFixed(1)} ms against ${small.toFixed(1)} ms${ratio}\n`);
 }
 
 const { stop } = await Teardown.around(async (teardown) => {
@@ -91,21 +116,29 @@ const { stop } = await Teardown.around(async (teardown) => {
   }
   const [few, many] = [await serverWith(RUNS[0]), await serverWith(RUNS[1])];
 
-  process.stdout.write(`Medians of ${ROUNDS} loads. ${RUNS[1]} runs against ${RUNS[0]}:\n`);
-  for (const [what, path] of [
-    ['the list and its chart', '/'],
-    ['the same, filtered', '/?status=error&text=totals'],
-  ] as const) {
-    const lists = await compare(
-      [few, many].map((server) => () => visit(browser, server, path, (page) => noted(page, 'list'))),
-    );
-    const { small, large } = lists('list');
-    report(`${what}, at most twice as long`, { small, large }, large <= 2 * small);
+  process.stdout.write(
+    `Medians. The list and its chart with ${RUNS[1]} runs, within twice the time with ${RUNS[0]}:\n`,
+  );
+  async function compareLists(
+    what: string,
+    rounds: number,
+    load: (server: TestWorkspace) => Promise<{ list: number }>,
+  ) {
+    const times = (await compare(rounds, [() => load(few), () => load(many)]))('list');
+    report(what, times, times.large <= 2 * times.small);
   }
+  await compareLists('in the browser', PAGE_LOADS, (server) =>
+    visit(browser, server, '/', (page) => noted(page, 'list')),
+  );
+  for (const [name, queryFor] of Object.entries(QUERIES))
+    await compareLists(`the API alone, ${name}`, API_LOADS, (server) => askApi(server, queryFor(server)));
 
   process.stdout.write(`A run with ${EVENTS[1]} events against one with ${EVENTS[0]}:\n`);
   const ids = await Promise.all(EVENTS.map((length) => few.seedLongRun(length)));
-  const run = await compare(ids.map((id) => () => visit(browser, few, `/runs/${id}`, listEveryEvent)));
+  const run = await compare(
+    PAGE_LOADS,
+    ids.map((id) => () => visit(browser, few, `/runs/${id}`, listEveryEvent)),
+  );
   report('until the verdict shows', run('verdict'));
   report('until the whole log is there', run('log'));
   report(
