@@ -25,6 +25,8 @@ missing_packages() {
   has busybox && ! ldd "$(command -v busybox)" &>/dev/null || echo busybox-static
   python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv
   compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || has initdb || echo postgresql
+  has chromium || echo chromium
+  has curl || echo curl
   has go || echo golang-go
   has cargo || echo cargo
   has javac || echo default-jdk-headless
@@ -88,15 +90,14 @@ provide_node_modules() {
   mv "$archive.$$" "$archive"
 }
 
+# The corpus always uses this Python, which starts faster than one with many packages. The tests do if theirs lacks pytest.
 provide_pytest() {
-  has_pytest && return
-  export PATH=$cache/python/bin:$PATH
-  has_pytest && return
-  rm -rf "$cache/python"
-  hash -r
-  python3 -m venv "$cache/python"
-  hash -r
-  python3 -m pip install --quiet pytest
+  local folder=$cache/python
+  if ! PATH=$folder/bin has_pytest; then
+    python3 -m venv --clear "$folder"
+    "$folder/bin/python3" -m pip install --quiet pytest
+  fi
+  has_pytest || export PATH=$folder/bin:$PATH
 }
 
 # A version manager's shim takes longer than Python needs to start, and the tests start it a thousand times.

@@ -2,7 +2,11 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
+
+// No test file uses its database for long enough to repay V8 for optimising PostgreSQL's WebAssembly.
+setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 
 const MODULES = fileURLToPath(new URL('../../node_modules', import.meta.url));
 

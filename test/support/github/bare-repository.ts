@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -35,8 +35,13 @@ interface RunOptions {
 
 const COMMIT_FORMAT = ['%H', '%T', '%P', '%an', '%ae', '%aI', '%cn', '%ce', '%cI', '%B'].join('%n');
 
+/** Objects never change, so what one of these has answered holds until a ref does. */
+const QUESTIONS = new Set(['cat-file', 'diff', 'for-each-ref', 'log', 'ls-tree', 'merge-base', 'rev-parse']);
+
 /** Git runs synchronously, so each request is atomic without any lock. */
 export class BareRepository {
+  private readonly answers = new Map<string, SpawnSyncReturns<Buffer>>();
+
   constructor(
     private readonly folder: string,
     defaultBranch: string,
@@ -56,7 +61,16 @@ export class BareRepository {
     return fork;
   }
 
-  spawn(args: readonly string[], { input, env }: RunOptions = {}) {
+  /** Most requests ask what an earlier one did, and starting git from a large process is slow. */
+  spawn(args: readonly string[], options?: RunOptions) {
+    if (options || !QUESTIONS.has(args[0] ?? '')) return this.start(args, options);
+    const key = JSON.stringify([args, filesIn(this.folder, /^(HEAD|packed-refs|refs)$/)]);
+    const answer = this.answers.get(key) ?? this.start(args);
+    if (answer.status === 0) this.answers.set(key, answer);
+    return answer;
+  }
+
+  private start(args: readonly string[], { input, env }: RunOptions = {}) {
     // Nothing of the developer's own git set-up may change what the stand-in stores.
     const isolated = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
     return spawnSync('git', args, {
@@ -173,6 +187,16 @@ export class BareRepository {
     rmSync(join(this.folder, 'index'), { force: true });
     if (tree) this.text(['read-tree', tree]);
   }
+}
+
+/** The path and text of each file, at any depth under the entries with such names. */
+function filesIn(folder: string, names = /./): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => names.test(name))
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isDirectory() ? filesIn(path) : [path, readFileSync(path, 'utf8')];
+    });
 }
 
 function identityEnv(role: string, { name, email, date }: Identity): Record<string, string> {

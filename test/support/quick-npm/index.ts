@@ -1,5 +1,5 @@
 // npm takes longer to start than a small suite takes to run, and stories of the engine run `npm test` thousands of
-// times. They get a stand-in. The toolchains' tests, the `.real` files, containers and the corpus use npm itself.
+// times. They get a stand-in. The toolchains' tests, the `.real` files and containers use npm itself.
 import { delimiter, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from '@jest/globals';
