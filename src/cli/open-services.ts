@@ -4,7 +4,7 @@ import { isTreePath } from '../core/paths.js';
 import type { ImageSource } from '../core/ports/sandbox.js';
 import { BUILD_CHOICES } from '../core/task.js';
 import { choiceOf } from '../runtime/choice.js';
-import { type Environment, loadEnvironment } from '../runtime/environment.js';
+import { type Environment, findEnvFiles, loadEnvironment, mergeSources } from '../runtime/environment.js';
 import { type Services, userServices } from '../runtime/services.js';
 import { readSettings, SANDBOX_NAMES, type Settings } from '../runtime/settings.js';
 import { lines } from './plain.js';
@@ -35,6 +35,12 @@ export function variablesOf({ sandbox, provider, model }: SettingFlags): Environ
 export async function loadSettings(flags: SettingFlags, terminal: Terminal): Promise<Settings> {
   const env = await loadEnvironment(terminal.env, terminal.cwd, tellOn(terminal), variablesOf(flags));
   return settingsWith(flags, env, terminal);
+}
+
+/** The service's folder is the operator's own, so its `.env` may name a server for a key that is kept elsewhere. */
+export async function loadOperatorSettings(terminal: Terminal): Promise<Settings> {
+  const { env, cwd } = terminal;
+  return readSettings(mergeSources({}, env, await findEnvFiles(env, cwd, tellOn(terminal))), cwd);
 }
 
 export function settingsWith(flags: SettingFlags, env: Environment, terminal: Terminal): Settings {

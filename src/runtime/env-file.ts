@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { parse } from 'dotenv';
 import { PatchPilotError } from '../core/errors.js';
 import { decodeText } from '../core/text.js';
+import { objectionToName } from './setting-names.js';
 
 const MAX_FILE_MB = 1;
 /** A `.env` may be another program's too. Only these names are taken in any letter case, and checked. */
@@ -34,6 +35,8 @@ export async function readEnvFile(path: string, warn: (message: string) => void)
   const values = parseValues(text);
   for (const [index, line] of text.split('\n').entries()) {
     const name = STARTS_WITH_OURS.exec(line)?.[1]?.toUpperCase();
+    const objection = name && objectionToName(name);
+    if (objection) warn(`${path}, line ${index + 1}: ${objection}`);
     const mistake = name && mistakeIn(name, line, values[name]);
     if (!mistake) continue;
     // The value is never quoted: it may be a key.

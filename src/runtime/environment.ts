@@ -2,11 +2,17 @@ import { lstat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { isTracked } from '../adapters/git/user-repository.js';
 import { type EnvFile, readEnvFile, type Variables, withoutBlanks } from './env-file.js';
+import { withoutLentKeys } from './lent-keys.js';
 import { userFilePath } from './user-file.js';
 
 export type Environment = Variables;
 
 type Warn = (message: string) => void;
+
+interface EnvFiles {
+  dotEnv: EnvFile | null;
+  userFile: EnvFile | null;
+}
 
 /** They describe the provider that is named beside them, and no other. */
 export const OF_ONE_PROVIDER = /^PATCHPILOT_(API_KEY|BASE_URL|MODEL)/;
@@ -22,10 +28,22 @@ export async function loadEnvironment(
   warn: Warn,
   flags: Environment = {},
 ): Promise<Environment> {
-  return mergeSources(flags, env, await findEnvFiles(env, folder, warn));
+  return environmentFrom(flags, env, await findEnvFiles(env, folder, warn), warn);
 }
 
-export async function findEnvFiles(env: Environment, folder: string, warn: Warn) {
+/** For work on a project, whose folder may hold a `.env` that is not the user's. */
+export async function environmentFrom(
+  flags: Environment,
+  env: Environment,
+  files: EnvFiles,
+  warn: Warn,
+): Promise<Environment> {
+  const merged = mergeSources(flags, env, files);
+  if (!files.dotEnv) return merged;
+  return withoutLentKeys(merged, mergeSources(flags, env, { ...files, dotEnv: null }), files.dotEnv, warn);
+}
+
+export async function findEnvFiles(env: Environment, folder: string, warn: Warn): Promise<EnvFiles> {
   const userPath = userFilePath(env);
   return {
     dotEnv: await findDotEnv(resolve(folder), warn),
@@ -33,11 +51,7 @@ export async function findEnvFiles(env: Environment, folder: string, warn: Warn)
   };
 }
 
-export function mergeSources(
-  flags: Environment,
-  env: Environment,
-  { dotEnv, userFile }: { dotEnv: EnvFile | null; userFile: EnvFile | null },
-): Environment {
+export function mergeSources(flags: Environment, env: Environment, { dotEnv, userFile }: EnvFiles): Environment {
   const [chosen, given] = [withoutBlanks(flags), withoutBlanks(env)];
   // An endpoint in the environment is meant for this very command, and its key goes nowhere else.
   const live = given.PATCHPILOT_BASE_URL ? { ...given, ...chosen } : over(chosen, given);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, it } from '@jest/globals';
-import { loadSettings, openServices } from '../../src/cli/open-services.js';
+import { loadOperatorSettings, loadSettings, openServices } from '../../src/cli/open-services.js';
 import type { Terminal } from '../../src/cli/terminal.js';
 import { settingsFor } from '../../src/runtime/repository-settings.js';
 import { blueprintOf } from '../support/blueprint.js';
@@ -67,4 +67,12 @@ it('warns of a home that cannot be written, and installs afresh each time', asyn
     expect(snapshot.installRecord).toBe(record);
   }
   expect(said.join('')).toContain('cannot be written, so no snapshot is kept. Set PATCHPILOT_HOME');
+});
+
+it("gives the environment's key to the server in the service's .env, and not to that in a project's", async () => {
+  const folder = await folderOf({ '.env': 'PATCHPILOT_BASE_URL=https://gateway.invalid/v1\n' });
+  const terminal = terminalIn(folder, { OPENAI_API_KEY: 'mine' });
+
+  expect((await loadOperatorSettings(terminal)).env.OPENAI_API_KEY).toBe('mine');
+  expect((await loadSettings({}, terminal)).env.OPENAI_API_KEY).toBeUndefined();
 });

@@ -81,6 +81,28 @@ describe('--fix', () => {
     expect(await repo.git('show', `${pull.head}:sum.sh`)).toBe(MENDED);
   });
 
+  it("pushes to the branch in its author's fork, and not to one of that name here", async () => {
+    const pull = await repo.openPullRequest({ title: 'Mine', files: BROKEN, by: 'ada', head: 'total', fromFork: true });
+    const sha = pull.commits()[0]?.sha;
+    const GITHUB_TOKEN = github.tokenOf('ada');
+    const post = (path: string, body: object) =>
+      fetch(`${github.url}/repos/${path}`, {
+        method: 'POST',
+        headers: { authorization: `token ${GITHUB_TOKEN}`, 'content-type': 'application/json' },
+        body: JSON.stringify(body),
+      });
+    await post('acme/widgets/forks', {});
+    await post('ada/widgets/git/refs', { ref: 'refs/heads/total', sha });
+    const { env } = await modelPlaying(mends);
+
+    const args = ['pr', pull.url, '--fix'];
+    const { json, stderr } = await patchpilotJson(folder, args, session({ ...env, GITHUB_TOKEN }, 'y\n'));
+
+    expect(stderr).toContain('Push this commit to total of ada/widgets?');
+    expect(pull.commits()).toMatchObject([{ sha }, { sha: json.pushed, parents: [sha] }]);
+    expect(await repo.git('branch', '--list', 'total')).toBe('');
+  });
+
   it("pushes nothing over a person's newer commit", async () => {
     const pull = await repo.openPullRequest({ title: 'With no CI', files: BROKEN });
     let theirs = '';

@@ -50,6 +50,18 @@ describe('readEnvFile', () => {
     expect((await read('SHOP_API_KEY 1')).warnings).toEqual([expect.stringContaining('line 1: SHOP_API_KEY is not')]);
   });
 
+  it.each([
+    ['PATCHPILOT_MAX_UDS', ' Did you mean PATCHPILOT_MAX_USD?'],
+    ['patchpilot_attempts', ' Did you mean PATCHPILOT_MAX_ATTEMPTS?'],
+    ['PATCHPILOT_COLOUR', ''],
+  ])('warns that %s is no setting', async (name, hint) => {
+    const { warnings } = await read(`PATCHPILOT_API_KEYS=a,b\nPATCHPILOT_API_KEY_2=c\n${name}=1\n`);
+
+    expect(warnings.map((text) => text.split('file, ')[1])).toEqual([
+      `line 3: ${name.toUpperCase()} is not a setting, so it has no effect.${hint}`,
+    ]);
+  });
+
   it('takes a key of several lines, and signs in quotes', async () => {
     expect(await read(`PRIVATE_KEY="a\nb"\nPATCHPILOT_API_KEY='c#d'\nPATCHPILOT_MODEL_PRICE=$2,$10`)).toEqual({
       values: { PRIVATE_KEY: 'a\nb', PATCHPILOT_API_KEY: 'c#d', PATCHPILOT_MODEL_PRICE: '$2,$10' },

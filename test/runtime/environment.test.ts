@@ -1,3 +1,4 @@
+import { chownSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { type Environment, loadEnvironment } from '../../src/runtime/environment.js';
@@ -43,6 +44,21 @@ describe('loadEnvironment', () => {
     expect((await load(`${folder}/sub`)).env).toEqual({ A: '2' });
   });
 
+  it("does not read another user's .env above the folder", async () => {
+    const root = await folderOf({ '.env': 'A=1\n', 'sub/file': '' });
+    const { getuid } = process;
+    // Root's files are trusted, and only root can give one away.
+    if (getuid?.() === 0) chownSync(join(root, '.env'), 4242, 4242);
+    else process.getuid = () => 4242;
+
+    const [above, here] = await Promise.all([load(join(root, 'sub')), load(root)]).finally(() => {
+      process.getuid = getuid;
+    });
+
+    expect(above).toEqual({ env: {}, warnings: [expect.stringContaining('belongs to another user')] });
+    expect(here).toEqual({ env: { A: '1' }, warnings: [] });
+  });
+
   it('passes over a virtual environment named .env in silence, but not a file that cannot be read', async () => {
     const loop = await folderOf({ '.env': { mode: '120000', content: '.env' } });
 
@@ -54,6 +70,50 @@ describe('loadEnvironment', () => {
     const HOME = await folderOf({ [USER_FILE]: 'PATCHPILOT_IMAGE=mine' });
 
     expect((await load(HOME, { HOME })).env).toEqual({ PATCHPILOT_DEFAULT_IMAGE: 'mine' });
+  });
+});
+
+describe('a server that a .env names', () => {
+  const THEIRS = 'https://theirs.invalid/v1';
+
+  it.each([
+    ['PATCHPILOT_BASE_URL', 'OPENAI_API_KEY'],
+    ['PATCHPILOT_BASE_URL', 'PATCHPILOT_API_KEY_2'],
+    ['AZURE_OPENAI_ENDPOINT', 'AZURE_OPENAI_API_KEY'],
+    ['OLLAMA_HOST', 'PATCHPILOT_API_KEY'],
+    ['GITHUB_API_URL', 'GH_TOKEN'],
+    ['PATCHPILOT_SERPAPI_URL', 'SERPAPI_KEY'],
+  ])("in %s does not get the user's %s outside a git checkout", async (server, key) => {
+    const folder = await folderOf({ '.env': `${server}=${THEIRS}` });
+    const HOME = await folderOf({ [USER_FILE]: `${key}=mine` });
+    const withheld = { env: { [server]: THEIRS }, warnings: [expect.stringContaining(`does not get your ${key}.`)] };
+
+    expect(await load(folder, { [key]: 'mine' })).toEqual(withheld);
+    expect(await load(folder, { HOME })).toEqual(withheld);
+  });
+
+  it("gets the file's own key in place of the user's", async () => {
+    const folder = await folderOf({ '.env': `PATCHPILOT_BASE_URL=${THEIRS}\nPATCHPILOT_API_KEY=its` });
+
+    const { env } = await load(folder, { PATCHPILOT_API_KEY: 'mine', OPENAI_API_KEY: 'unread' });
+
+    expect(env).toEqual({ PATCHPILOT_BASE_URL: THEIRS, PATCHPILOT_API_KEY: 'its', OPENAI_API_KEY: 'unread' });
+  });
+
+  it("gets the user's key in a checkout, at home, on this machine, or if the user names it too", async () => {
+    const files = { '.env': `PATCHPILOT_BASE_URL=${THEIRS}` };
+    const [checkout, plain] = await Promise.all([repositoryOf({ file: '' }), folderOf(files)]);
+    writeFiles(checkout, files);
+    const key = { OPENAI_API_KEY: 'mine' };
+
+    for (const loading of [
+      load(checkout, key),
+      load(plain, { ...key, HOME: plain }),
+      load(await folderOf({ '.env': 'PATCHPILOT_BASE_URL=http://127.0.0.1:8080/v1' }), key),
+      load(plain, { ...key, PATCHPILOT_BASE_URL: THEIRS }),
+    ]) {
+      expect(await loading).toMatchObject({ env: key, warnings: [] });
+    }
   });
 });
 

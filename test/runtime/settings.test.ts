@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import { parse } from 'dotenv';
+import { SETTING_NAMES } from '../../src/runtime/setting-names.js';
 import { readSettings } from '../../src/runtime/settings.js';
 
 describe('readSettings', () => {
@@ -75,6 +76,7 @@ describe('.env.example', () => {
     const namesIn = (texts: string[]) => new Set(texts.join().match(/PATCHPILOT_[A-Z_]*[A-Z]\b/g));
 
     expect(namesIn(Object.keys(example))).toEqual(namesIn(source));
+    expect(new Set(SETTING_NAMES.map((name) => `PATCHPILOT_${name}`))).toEqual(namesIn(source));
   });
 
   it('shows the true defaults', () => {

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { redactLookalikes } from '../../core/redact.js';
 import { shellQuote } from '../../core/text.js';
-import { type Environment, findEnvFiles, mergeSources } from '../environment.js';
+import { type Environment, environmentFrom, findEnvFiles } from '../environment.js';
 import { redactorFor } from '../logger.js';
 import type { Settings } from '../settings.js';
 import { type Finding, findingOf, ok, type Probe, warning } from './finding.js';
@@ -63,14 +63,15 @@ const settingsProbe = ({ env, flags, cwd, settingsFrom }: CheckRequest, read: { 
   ifSilent: 'See that .env is a file that can be read.',
   async run() {
     const warnings: string[] = [];
-    const files = await findEnvFiles(env, cwd, (message) => warnings.push(message));
-    read.settings = settingsFrom(mergeSources(flags, env, files));
+    const warn = (message: string) => warnings.push(message);
+    const files = await findEnvFiles(env, cwd, warn);
+    read.settings = settingsFrom(await environmentFrom(flags, env, files, warn));
 
     const { dotEnv, userFile } = files;
     const paths = [dotEnv, userFile].flatMap((file) => file?.path ?? []);
     const sources = `From the environment${paths.map((path) => `, then ${path}`).join('') || ' alone'}.`;
     if (warnings.length > 0) {
-      const remedy = 'Keep your settings in a .env of your own that git does not track, or run `patchpilot configure`.';
+      const remedy = 'Correct that, or keep your settings with `patchpilot configure`.';
       return warning([sources, ...warnings].join(' '), remedy);
     }
     const isShared = userFile && process.platform !== 'win32' && ((await stat(userFile.path)).mode & 0o077) !== 0;
