@@ -82,9 +82,15 @@ describe('--fix', () => {
   });
 
   it("pushes to the branch in its author's fork, and not to one of that name here", async () => {
-    const pull = await repo.openPullRequest({ title: 'Mine', files: BROKEN, by: 'ada', head: 'total', fromFork: true });
+    const pull = await repo.openPullRequest({
+      title: 'Mine',
+      files: BROKEN,
+      by: 'reporter',
+      head: 'total',
+      fromFork: true,
+    });
     const sha = pull.commits()[0]?.sha;
-    const GITHUB_TOKEN = github.tokenOf('ada');
+    const GITHUB_TOKEN = github.tokenOf('reporter');
     const post = (path: string, body: object) =>
       fetch(`${github.url}/repos/${path}`, {
         method: 'POST',
@@ -92,13 +98,13 @@ describe('--fix', () => {
         body: JSON.stringify(body),
       });
     await post('acme/widgets/forks', {});
-    await post('ada/widgets/git/refs', { ref: 'refs/heads/total', sha });
+    await post('reporter/widgets/git/refs', { ref: 'refs/heads/total', sha });
     const { env } = await modelPlaying(mends);
 
     const args = ['pr', pull.url, '--fix'];
     const { json, stderr } = await patchpilotJson(folder, args, session({ ...env, GITHUB_TOKEN }, 'y\n'));
 
-    expect(stderr).toContain('Push this commit to total of ada/widgets?');
+    expect(stderr).toContain('Push this commit to total of reporter/widgets?');
     expect(pull.commits()).toMatchObject([{ sha }, { sha: json.pushed, parents: [sha] }]);
     expect(await repo.git('branch', '--list', 'total')).toBe('');
   });
