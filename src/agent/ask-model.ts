@@ -31,6 +31,8 @@ export interface Conversation {
   messages(): readonly Message[];
   /** The messages, from its opening on, of a part whose result the run has not recorded. */
   unfinishedPart(): Promise<readonly Message[]>;
+  /** The terms of a new thread, if the next request must not go on with the last one. */
+  dueRestart?(): Promise<Restart | undefined>;
   add(message: Message): Promise<void>;
   remaining(): { steps: number; tokens: number; usd: number };
 }
@@ -38,7 +40,13 @@ export interface Conversation {
 export type Stop = { kind: 'stopped' } & (
   | { by: 'steps' | 'tokens' | 'usd' | 'repetition' | 'tools' }
   | { by: 'budget'; shortfall: Shortfall }
-  | { by: 'idleness' | 'refusal' /** The model's last words, if it had any. */; words: string }
+  | {
+      by: 'idleness' | 'refusal';
+      /** The model's last words, if it had any. */
+      words: string;
+      /** What was wrong with its last reply, if that tried to hand something in. */
+      flaw?: string;
+    }
 );
 
 /**

@@ -1,11 +1,12 @@
-import type { ModelReply, Restart } from '../core/ports/model.js';
+import type { Message, ModelReply, Restart } from '../core/ports/model.js';
+import { oneLine } from '../core/text.js';
 import { estimateTokens } from '../core/usage.js';
 import { askModel, type Conversation, type Stop } from './ask-model.js';
 import { answerCalls, orRefusal, type Toolbox, type Turn, toolFor, turnsIn } from './calls.js';
 import { redoCalls } from './redo.js';
 import { staleTurns } from './repetition.js';
 import { describeTurns, fitToContext } from './summary.js';
-import { restartFor, threadOf } from './thread.js';
+import { restartFor, restartOf, threadOf } from './thread.js';
 import { Refusal, type Tool, type ToolResult } from './tools/tool.js';
 
 export type { Conversation, Stop };
@@ -13,6 +14,7 @@ export type { Conversation, Stop };
 const MAX_IDLE_REPLIES = 3;
 const STALE_TURNS = { warned: 2, stopped: 4 };
 const LAST_STEPS = 3;
+const MAX_QUOTE_LENGTH = 1500;
 
 export interface Aids<Context, Conclusion> {
   /** All that a new thread must know, in sections that may each be cut. Without it, that is the opening. */
@@ -56,26 +58,29 @@ export async function converse<Context, Conclusion>(
 ): Promise<Conclusion | Stop> {
   const unfinished = await conversation.unfinishedPart();
   const part = { ...aids, conversation, opening, tools, context, turns: turnsIn(unfinished) };
-  const thread = currentThread(conversation);
-  if (thread.lacksTools && !part.inWords) return { kind: 'stopped', by: 'tools' };
-  if (unfinished.length === 0) {
-    await (thread.lacksTools
-      ? startAnew(part, restartFor('tools', thread))
-      : conversation.add({ role: 'user', text: opening }));
-  }
+  let restart = (await conversation.dueRestart?.()) ?? restartWithoutTools(conversation, unfinished);
+  if ((restart ?? currentThread(conversation)).lacksTools && !part.inWords) return { kind: 'stopped', by: 'tools' };
+  if (unfinished.length === 0 && !restart) await conversation.add({ role: 'user', text: opening });
 
   const redone = await redoCalls(part.turns, { tools, context: part.redoIn ?? context });
-  for (let { notice } = redone; ; notice = null) {
+  for (let { notice } = redone; ; notice = null, restart = undefined) {
     const turn = part.turns.at(-1);
     // A turn from before a summary has had its answer.
     const isOpen = turn && turnsIn(currentThread(conversation).messages).length > 0;
     const ending = isOpen ? await answer(part, turn, redone.conclusion) : undefined;
     if (ending) return ending;
+    if (restart) await startAnew(part, restart);
     await sayOnce(conversation, notice);
     const reply = await nextReply(part);
     if ('kind' in reply) return reply;
     part.turns.push({ reply, results: [] });
   }
+}
+
+/** A model without tools cannot look at the files, so each part begins with a summary that shows them. */
+function restartWithoutTools(conversation: Conversation, unfinished: readonly Message[]): Restart | undefined {
+  const thread = currentThread(conversation);
+  return thread.lacksTools && !unfinished.some(restartOf) ? restartFor('tools', thread) : undefined;
 }
 
 /** Acts on a turn, and tells the model what it has to know before its next. */
@@ -93,12 +98,7 @@ async function answer<Context, Conclusion>(
   // After a summary, the model has good reason to read the same files again.
   const stale = staleTurns(turns.slice(-turnsIn(messages).length), (call) => toolFor(call, part)?.effect === 'changes');
   if (stale >= STALE_TURNS.stopped) return { kind: 'stopped', by: 'repetition' };
-  if (hasGoneIdle(turns))
-    return {
-      kind: 'stopped',
-      by: turn.reply.ending === 'refused' ? 'refusal' : 'idleness',
-      words: words?.text ?? turn.reply.text,
-    };
+  if (hasGoneIdle(turns)) return idleAfter(turn.reply, words?.text);
 
   const goOn = [!lacksTools && 'Go on by calling a tool.', part.inWords?.reminder].filter(Boolean).join(' ');
   const { steps } = conversation.remaining();
@@ -143,6 +143,16 @@ async function startAnew<Context, Conclusion>(part: Part<Context, Conclusion>, r
 function hasGoneIdle(turns: readonly Turn[]): boolean {
   const lastBusy = turns.findLastIndex(({ reply }) => reply.calls.length > 0 && reply.ending === 'complete');
   return turns.length - 1 - lastBusy >= MAX_IDLE_REPLIES;
+}
+
+/** @param objection why the diff in the reply was not taken */
+function idleAfter({ ending, text }: ModelReply, objection: string | undefined): Stop {
+  const words = oneLine(text, MAX_QUOTE_LENGTH);
+  if (ending === 'refused') return { kind: 'stopped', by: 'refusal', words };
+  const stop = { kind: 'stopped', by: 'idleness', words } as const;
+  if (ending === 'cut_off') return { ...stop, flaw: 'Its last reply was cut off at the limit of its output.' };
+  const [reason] = objection?.replace(/^Error: /, '').split('\n') ?? [];
+  return reason ? { ...stop, flaw: `Its last diff got this answer: “${oneLine(reason, MAX_QUOTE_LENGTH)}”` } : stop;
 }
 
 /** An interrupted run may have said it already. */

@@ -13,12 +13,12 @@ const MAX_STEPS = 2;
 export async function explainPull(
   { title, body, patch }: { title: string; body: string; patch: Patch },
   options: TalkOptions,
-): Promise<string | null> {
+): Promise<{ text: string; model: string } | null> {
   const talk = startTalk(prompt('explain-pull'), { ...options, limits: { ...options.limits, steps: MAX_STEPS } });
   const opening = paragraphs(
     tagged('description', paragraphs(title, cutMiddle(body, MAX_DESCRIPTION_LENGTH))),
     tagged('diff', cutMiddle(readableDiff(patch), MAX_DIFF_LENGTH)),
   );
   const answer = await talk.ask(opening, [], null);
-  return typeof answer === 'string' ? answer : null;
+  return typeof answer === 'string' ? { text: answer, model: talk.speaker() } : null;
 }

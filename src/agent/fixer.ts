@@ -1,19 +1,15 @@
-import { readableDiff } from '../core/diff.js';
 import { toPatch } from '../core/patch.js';
 import type { BaseTree } from '../core/ports/source.js';
-import { cutMiddle } from '../core/text.js';
-import { orRefusal } from './calls.js';
 import { type Conversation, converse, type Stop } from './conversation.js';
 import { readDiffInWords } from './diff-in-words.js';
 import { citationsInWords } from './evidence.js';
 import { likelyFiles } from './excerpts.js';
 import { briefing, fixerOpening, instructions, instructionsInWords } from './fixer-prompts.js';
 import { type AgentContext, type Conclusion, handInFix, handInTest } from './hand-in.js';
-import { prompt, sections, tagged } from './prompts.js';
+import { prompt, sections } from './prompts.js';
+import { describeWorkspace } from './summary.js';
 import { toolsFor } from './tools/index.js';
-import { Refusal, type ToolResult } from './tools/tool.js';
-
-const MAX_CHANGES_LENGTH = 12_000;
+import type { ToolResult } from './tools/tool.js';
 
 /** Lets the model work until it hands in a test, a fix or both, or stops. */
 export function letFixerWork(
@@ -26,7 +22,7 @@ export function letFixerWork(
     recap: async (lacksTools) =>
       lacksTools
         ? [...briefing(state), ...(await likelyFiles(tree, state)), ...instructionsInWords(state)]
-        : sections(...briefing(state), ...instructions(state), await describeWorkspace(context)),
+        : sections(...briefing(state), ...instructions(state), await describeWorkspace(context.workspace)),
     redoIn: { ...context, workspace: context.workspace.unasked() },
     inWords: {
       system: prompt('fixer-in-words'),
@@ -34,12 +30,6 @@ export function letFixerWork(
       take: (text) => handInWords(text, tree, context),
     },
   });
-}
-
-async function describeWorkspace({ workspace }: AgentContext): Promise<string | false> {
-  const changes = await orRefusal(() => workspace.changes());
-  if (changes instanceof Refusal || changes.patch.length === 0) return false;
-  return `The workspace now holds these changes:\n${tagged('changes', cutMiddle(readableDiff(changes.patch), MAX_CHANGES_LENGTH))}`;
 }
 
 /** The diff never enters the workspace, so each of a model's diffs is against the same files. */

@@ -3,7 +3,15 @@ import { allHypotheses, failedHypotheses, sentBackCandidate, suspicionsOf } from
 import type { ReviewThread, Revision } from '../core/revision.js';
 import type { RunState } from '../core/run-state.js';
 import { cutMiddle, lastLines } from '../core/text.js';
-import { describeCommitStyle, describeHypothesis, describeIssue, paragraphs, prompt, tagged } from './prompts.js';
+import {
+  describeCommitStyle,
+  describeHypothesis,
+  describeIssue,
+  paragraphs,
+  prompt,
+  sections,
+  tagged,
+} from './prompts.js';
 
 const MAX_PATCH_LENGTH = 16_000;
 const MAX_WORDS_LENGTH = 12_000;
@@ -11,15 +19,16 @@ const MAX_HUNK_LENGTH = 800;
 /** Shared out among the threads; the logs and the discussion have as much each. */
 const MAX_PART_LENGTH = 30_000;
 
-export function revisionPrompt(state: RunState, revision: Revision, isNewConversation: boolean): string {
+/** In sections, so that a summary can cut each by itself. */
+export function revisionPrompt(state: RunState, revision: Revision, isNewConversation: boolean): string[] {
   const suspect = sentBackCandidate(state);
   const doubts = suspect && suspicionsOf(suspect).map(({ code, message }) => `${code}: ${message}`);
   const news = isNewConversation ? [] : failedHypotheses(state).filter(({ number }) => number > state.candidatesSeen);
   const workspace = suspect
     ? 'The workspace holds your revision. If the doubt is wrong, hand it in again unchanged, and say why in `reply`.'
     : 'The workspace holds the pull request as it stands.';
-  return paragraphs(
-    isNewConversation && briefing(state, revision),
+  return sections(
+    ...(isNewConversation ? briefing(state, revision) : []),
     ...news.map(describeHypothesis),
     doubts &&
       `Your revision passed the proof, but the harness doubts it:\n${tagged('findings', paragraphs(...doubts, suspect.verdict?.outputAfter))}`,
@@ -27,13 +36,16 @@ export function revisionPrompt(state: RunState, revision: Revision, isNewConvers
   );
 }
 
-function briefing(state: RunState, { pullRequest, patch, words, threads, discussion, failedChecks }: Revision): string {
+function briefing(
+  state: RunState,
+  { pullRequest, patch, words, threads, discussion, failedChecks }: Revision,
+): string[] {
   const { task } = state.started;
   const hypotheses = allHypotheses(state);
   const { summary, change } = task.earlierFix?.candidate ?? {};
   const description = paragraphs(pullRequest.title, summary, change?.split('\n').slice(1).join('\n'));
   const share = (parts: readonly unknown[]) => Math.max(400, MAX_PART_LENGTH / parts.length);
-  return paragraphs(
+  return sections(
     describeIssue(task),
     state.overview,
     describeCommitStyle(task),

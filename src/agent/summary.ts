@@ -1,8 +1,11 @@
+import { readableDiff } from '../core/diff.js';
 import { PatchPilotError } from '../core/errors.js';
 import { cutMiddle, oneLine } from '../core/text.js';
 import { estimateTokens } from '../core/usage.js';
-import type { Turn } from './calls.js';
+import { orRefusal, type Turn } from './calls.js';
 import { paragraphs, tagged } from './prompts.js';
+import { Refusal } from './tools/tool.js';
+import type { Workspace } from './workspace.js';
 
 /** The rest of the context is for the work that follows. */
 const SUMMARY_SHARE = 0.5;
@@ -10,6 +13,13 @@ const MIN_SUMMARY_TOKENS = 300;
 const MAX_NOTES_LENGTH = 8000;
 const MAX_THOUGHT_LENGTH = 600;
 const MAX_CALL_LENGTH = 160;
+const MAX_CHANGES_LENGTH = 12_000;
+
+export async function describeWorkspace(workspace: Workspace): Promise<string | false> {
+  const changes = await orRefusal(() => workspace.changes());
+  if (changes instanceof Refusal || changes.patch.length === 0) return false;
+  return `The workspace now holds these changes:\n${tagged('changes', cutMiddle(readableDiff(changes.patch), MAX_CHANGES_LENGTH))}`;
+}
 
 /** The work so far, as the log has it. A summary by the model would cost a call, and might lose what matters. */
 export function describeTurns(turns: readonly Turn[]): string[] {

@@ -16,7 +16,7 @@ export interface Thread extends Omit<Restart, 'cause'> {
   messages: readonly Message[];
 }
 
-const restartOf = (message: Message | undefined) => (message?.role === 'user' ? message.restart : undefined);
+export const restartOf = (message: Message | undefined) => (message?.role === 'user' ? message.restart : undefined);
 
 export function threadOf(first: Model, all: readonly Message[]): Thread {
   const messages = all.slice(Math.max(all.findLastIndex(restartOf), 0));
@@ -24,7 +24,7 @@ export function threadOf(first: Model, all: readonly Message[]): Thread {
   return { ...terms, model: (terms.isFallback && first.fallback) || first, messages };
 }
 
-function termsOf({ contextTokens, lacksTools = false }: Model, isFallback: boolean) {
+export function termsOf({ contextTokens, lacksTools = false }: Model, isFallback: boolean) {
   return { isFallback, lacksTools, contextTokens };
 }
 

@@ -3,6 +3,7 @@ import type { Redact } from '../core/redact.js';
 import type { Limits } from '../core/task.js';
 import { type Conversation, converse, type Stop } from './conversation.js';
 import { paragraphs } from './prompts.js';
+import { threadOf } from './thread.js';
 import type { Tool } from './tools/tool.js';
 
 const WITHOUT_TOOLS = 'You can call no tool. Go by what you are given, and say what you could not check.';
@@ -18,6 +19,8 @@ export interface TalkOptions {
 /** A conversation that belongs to no run. It is kept in memory, and each part ends when the model answers in words. */
 export interface Talk {
   ask<Context>(text: string, tools: readonly Tool<Context>[], context: Context): Promise<string | Stop>;
+  /** The model that gave the last answer, which may be the fallback. */
+  speaker(): string;
   usage(): { calls: number; inputTokens: number; outputTokens: number };
 }
 
@@ -52,6 +55,7 @@ export function startTalk(system: string, { model, limits, redact, signal, onMes
 
   return {
     ask: (text, tools, context) => converse(partAfter(usages().length), text, tools, context, { inWords }),
+    speaker: () => threadOf(model, messages).model.name,
     usage: () => ({
       calls: usages().length,
       inputTokens: total(({ inputTokens }) => inputTokens),

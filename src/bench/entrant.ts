@@ -21,6 +21,8 @@ export class Entrant {
     this.name = model?.name ?? NO_MODEL;
     this.model = model && {
       ...model,
+      // Its fixes would be counted as this model's.
+      fallback: undefined,
       complete: async (request, signal) => {
         try {
           const reply = await model.complete(request, signal);

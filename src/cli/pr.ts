@@ -37,7 +37,7 @@ export async function prCommand(address: string, given: PrFlags, terminal: Termi
     output.write(describeReview(review));
     const services = await openServices(settings, undefined, terminal);
     const explanation = model && !flags.fix ? await explanationOf(review, model, services, terminal) : null;
-    if (explanation) output.write(lines(`\nIn the words of ${model?.name}:`, indent(explanation)));
+    if (explanation) output.write(lines(`\nIn the words of ${explanation.model}:`, indent(explanation.text)));
 
     const proof = await verifyPatch(services, {
       change,
@@ -53,7 +53,14 @@ export async function prCommand(address: string, given: PrFlags, terminal: Termi
     const mending = flags.fix ? await attendMending({ review, proof, services, model }, flags, terminal) : null;
     const { body, cloneUrl, home, ...pullRequest } = pull;
     const failedChecks = failures.map(({ name }) => name);
-    const result = { ...verification, ...mending?.result, pullRequest, files, failedChecks, explanation };
+    const result = {
+      ...verification,
+      ...mending?.result,
+      pullRequest,
+      files,
+      failedChecks,
+      explanation: explanation?.text ?? null,
+    };
     if (flags.json) stdout.write(`${JSON.stringify(result, null, 2)}\n`);
     return mending?.status ?? (verification.verdict === 'verified' ? EXIT.success : EXIT.failure);
   });

@@ -69,6 +69,7 @@ function messageLines({ message, model }: EventOf<'message_added'>): string {
   const restarts = {
     unavailable: `${model} takes over`,
     context: 'starting anew from a summary, since the conversation has grown too long',
+    resumed: `going on with ${model}, from a summary`,
     tools: 'asking for one diff, since the model cannot call tools',
   };
   return lines(message.role === 'user' && message.restart && `  ${restarts[message.restart.cause]}`);

@@ -14,6 +14,15 @@ function usagesOf({ messages }: RunState): Usage[] {
   return messages.flatMap(({ message }) => (message.role === 'assistant' ? message.reply.usage : []));
 }
 
+/** How many calls each model has answered, in the order in which they began. */
+export function callsByModel({ messages }: RunState): Map<string, number> {
+  const calls = new Map<string, number>();
+  for (const { model, message } of messages) {
+    if (message.role === 'assistant') calls.set(model, (calls.get(model) ?? 0) + 1);
+  }
+  return calls;
+}
+
 /** What the calls with a known price have cost. */
 export function spentUsd(state: RunState): number {
   return usagesOf(state).reduce((sum, { usd = 0 }) => sum + usd, 0);

@@ -1,14 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Conversation } from '../agent/conversation.js';
 import { prompt } from '../agent/prompts.js';
-import { threadOf } from '../agent/thread.js';
+import { restartOf, termsOf, threadOf } from '../agent/thread.js';
 import { PatchPilotError } from '../core/errors.js';
 import type { EventOf, RunEvent } from '../core/events.js';
 import type { Budget } from '../core/ports/budget.js';
-import type { Message, Model } from '../core/ports/model.js';
+import type { Message, Model, Restart } from '../core/ports/model.js';
 import { spentUsd } from '../core/usage.js';
 import type { Run } from './run.js';
 
-type ConversationName = EventOf<'message_added'>['conversation'];
+type Said = EventOf<'message_added'>;
+type ConversationName = Said['conversation'];
 
 /** These say how a step goes about its work, or that it was interrupted. Any other event is a result, and ends the part that led to it. */
 const WORK_IN_PROGRESS: ReadonlySet<RunEvent['type']> = new Set([
@@ -25,13 +27,9 @@ const BEGUN_ANEW = 'The run was interrupted and the workspace was rebuilt';
 /** One of the run's conversations with the model, kept in its log and paid from its budget. */
 export function conversationOf(run: Run, conversation: ConversationName): Conversation {
   const { store, budget, onError } = run.setup;
-  const model = modelFor(run, conversation);
-  // A provider takes back only its own turns, so a run that resumes with another model starts afresh.
-  const names = [model.name, model.fallback?.name];
-  const messagesAfter = (seq: number) =>
-    run.state.messages.flatMap((event) =>
-      event.conversation === conversation && names.includes(event.model) && event.seq > seq ? event.message : [],
-    );
+  const model = modelOf(run);
+  const said = () => saidIn(run, conversation);
+  const messagesAfter = (seq: number) => said().flatMap((event) => (event.seq > seq ? event.message : []));
   const { images = [] } = run.state.started.task.issue;
   return {
     model,
@@ -45,8 +43,10 @@ export function conversationOf(run: Run, conversation: ConversationName): Conver
       const lastResult = (await store.read()).findLast(({ type }) => !WORK_IN_PROGRESS.has(type));
       return sinceLastOpening(messagesAfter(lastResult?.seq ?? 0));
     },
+    dueRestart: () => dueRestart(run, model, said()),
     add(message) {
-      const { name } = threadOf(model, [...messagesAfter(0), message]).model;
+      // Until a summary is added, the thread stays that of the model which began it.
+      const name = (!restartOf(message) && said().at(-1)?.model) || threadOf(model, [message]).model.name;
       return run.record({ type: 'message_added', conversation, model: name, message });
     },
     remaining() {
@@ -61,8 +61,7 @@ export function conversationOf(run: Run, conversation: ConversationName): Conver
   };
 }
 
-/** Once the fallback has taken over, a conversation that begins later does not wait for the first model again. */
-function modelFor({ setup: { model }, state }: Run, conversation: ConversationName): Model {
+function modelOf({ setup: { model } }: Run): Model {
   if (!model) {
     throw new PatchPilotError(
       'model_failed',
@@ -70,9 +69,43 @@ function modelFor({ setup: { model }, state }: Run, conversation: ConversationNa
       'Set its key again, and retry.',
     );
   }
+  return model;
+}
+
+/** In logs of versions 1 and 2, another model began afresh with no summary, and was sent only its own turns. */
+function saidIn({ state }: Run, conversation: ConversationName): Said[] {
+  const all = state.messages.filter((event) => event.conversation === conversation);
+  const afresh = all.findLast(({ model, message }, index) => model !== all[index - 1]?.model && !restartOf(message));
+  return all.filter(({ seq, model }) => !afresh || seq >= afresh.seq || model === afresh.model);
+}
+
+/**
+ * Once the fallback has taken over, a conversation that begins later does not wait for the first model again. A
+ * provider takes back only its own turns, so a run that resumes with another model goes on from a summary. And what
+ * faults had taught a run that ended in an error no longer holds, since someone has seen to them.
+ */
+async function dueRestart({ state, setup }: Run, model: Model, said: readonly Said[]): Promise<Restart | undefined> {
+  const restarts = state.messages.filter(({ message }) => restartOf(message));
+  const events = restarts.length > 0 ? await setup.store.read() : [];
+  const failedAt = events.findLast((event) => event.type === 'run_ended' && event.outcome === 'error')?.seq ?? 0;
   const { fallback } = model;
-  const hasBegun = state.messages.some((event) => event.conversation === conversation && event.model === model.name);
-  return fallback && !hasBegun && state.messages.some((event) => event.model === fallback.name) ? fallback : model;
+  const last = said.at(-1);
+  if (!last) {
+    const tookOver = ({ seq, model, message }: Said) =>
+      seq > failedAt && model === fallback?.name && restartOf(message)?.isFallback;
+    return fallback && restarts.some(tookOver) ? { cause: 'unavailable', ...termsOf(fallback, true) } : undefined;
+  }
+
+  const thread = threadOf(
+    model,
+    said.map(({ message }) => message),
+  );
+  const asSet = termsOf(model, false);
+  const { isFallback, lacksTools, contextTokens } = thread;
+  const isOutdated =
+    !said.some(({ seq, message }) => seq > failedAt && restartOf(message)) &&
+    !isDeepStrictEqual({ isFallback, lacksTools, contextTokens }, asSet);
+  return isOutdated || thread.model.name !== last.model ? { cause: 'resumed', ...asSet } : undefined;
 }
 
 function sinceLastOpening(part: readonly Message[]): readonly Message[] {

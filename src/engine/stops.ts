@@ -11,6 +11,14 @@ export function stopped(state: RunState, stop: Stop): Ending {
   const { steps, tokens, usd = 0 } = state.started.limits;
   switch (stop.by) {
     case 'idleness':
+      // Nothing that the issue's author could say would help.
+      if (stop.flaw) {
+        return {
+          outcome: 'unresolved',
+          reason: `The model handed in nothing that could be used. ${stop.flaw}`,
+          remedy: 'Try again, or choose another model with PATCHPILOT_MODEL.',
+        };
+      }
       return gaveUp(
         state,
         `The model stopped without handing anything in.${stop.words && ` It said: “${stop.words}”`}`,

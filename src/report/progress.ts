@@ -2,7 +2,7 @@ import type { Ending, Step } from '../core/events.js';
 import type { RunState } from '../core/run-state.js';
 import { BUILD_CHECK, type TestRun, testsIn } from '../core/test-run.js';
 import { count } from '../core/text.js';
-import { costUsd, dollars } from '../core/usage.js';
+import { callsByModel, costUsd, dollars } from '../core/usage.js';
 
 /** The words that comments, the terminal and the trace share. */
 
@@ -54,11 +54,11 @@ export function describeBaseline(run: TestRun): string {
 }
 
 export function describeUsage(state: RunState): string {
-  const { usage, started } = state;
-  if (usage.calls === 0) return 'No model calls.';
+  const calls = [...callsByModel(state)].map(([model, number]) => `${count(number, 'call')} to ${model}`);
+  if (calls.length === 0) return 'No model calls.';
   const usd = costUsd(state);
   const cost = usd === null ? 'price unknown' : dollars(usd);
-  return `${count(usage.calls, 'call')} to ${started.model}, ${count(tokensOf(state), 'token')}, ${cost}.`;
+  return `${calls.join(' and ')}, ${count(tokensOf(state), 'token')}, ${cost}.`;
 }
 
 export const tokensOf = ({ usage }: RunState) => usage.inputTokens + usage.outputTokens;

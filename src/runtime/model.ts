@@ -103,7 +103,11 @@ export function warningOnPrice(
     ...(limits.usd === undefined ? [] : ['PATCHPILOT_MAX_USD']),
     ...budgets.flatMap(({ unit, setting }) => (unit === 'usd' ? setting : [])),
   ];
-  if (!model || model.price || inDollars.length === 0) return null;
+  if (!model || inDollars.length === 0) return null;
+  if (model.price) {
+    if (!model.fallback || model.fallback.price) return null;
+    return `The price of the fallback ${model.fallback.name} is unknown, so once it takes over, ${inDollars.join(' and ')} cannot hold, and only the limits in tokens apply.`;
+  }
   return `The price of ${model.name} is unknown, so ${inDollars.join(' and ')} cannot hold, and only the limits in tokens apply. Set PATCHPILOT_MODEL_PRICE.`;
 }
 

@@ -25,6 +25,12 @@ it('gives the configured price to the configured model alone', async () => {
   expect(entrants.map(({ model }) => model?.price !== null)).toEqual([false, true]);
 });
 
+it("lets no fallback do a model's work", async () => {
+  const entrants = await entrantsFor([], { ...GATEWAY, PATCHPILOT_MODEL: 'a', PATCHPILOT_FALLBACK_MODEL: 'b' });
+
+  expect(entrants).toMatchObject([{ name: 'compatible/a', model: { fallback: undefined } }]);
+});
+
 it('stops a model at its third failure in a row', async () => {
   const complete = () => Promise.reject(new PatchPilotError('model_failed', 'It is down.', 'Wait.'));
   const entrant = new Entrant({ name: 'a/b', takesImages: false, price: null, complete });

@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { readableDiff } from '../../src/core/diff.js';
+import { EVENT_VERSION, type RunEvent } from '../../src/core/events.js';
 import { inheritance } from '../../src/core/findings.js';
 import {
   ContextOverflow,
@@ -9,6 +10,7 @@ import {
   ToolsRefused,
 } from '../../src/core/ports/model.js';
 import { estimateTokens } from '../../src/core/usage.js';
+import { describeUsage } from '../../src/report/progress.js';
 import {
   addsOne,
   contentsOf,
@@ -16,6 +18,7 @@ import {
   fenced,
   fixDiff,
   LAST_PAGE_TEST,
+  memoryStore,
   ONE_MORE,
   play,
   type Reply,
@@ -36,6 +39,8 @@ const addsTest = writes('test/last.test.sh', LAST_PAGE_TEST);
 const givesUp = uses('give_up', { reason: 'No idea.' });
 const fails = (Failure: typeof ModelUnusable) => () =>
   Promise.reject(new Failure('model_failed', 'It failed.', 'Mend it.'));
+const resumed = (events: readonly RunEvent[]) =>
+  memoryStore([...events, { version: EVENT_VERSION, seq: events.length + 1, at: '', type: 'run_resumed' }]);
 const openingOf = (request?: ModelRequest) => textOf(request?.messages[0]);
 
 describe('a fix that brings its test', () => {
@@ -120,9 +125,12 @@ describe('a conversation that outgrows the context', () => {
     expect(model.requests.length > taken.length).toBe(!('contextTokens' in known));
   });
 
-  it('names the cause if not even a summary fits', async () => {
-    const { ending } = await play({ turns: Array(20).fill(fails(ContextOverflow)) });
+  it('names the cause if not even a summary fits, and forgets that size when it is resumed', async () => {
+    const { ending, events } = await play({ turns: Array(20).fill(fails(ContextOverflow)) });
     expect(ending).toMatchObject({ outcome: 'error', reason: expect.stringContaining('context is too small') });
+
+    const { requests } = await play({ turns: [givesUp], store: resumed(events) });
+    expect(requests).toMatchObject([{ maxOutputTokens: 16_000 }]);
   });
 });
 
@@ -140,6 +148,45 @@ describe('a fallback model', () => {
     expect(model.fallback.requests).toMatchObject([{ messages: [{ text: expect.stringContaining(ROUNDED_UP) }] }]);
     expect([model.auditorRequests.length, model.fallback.auditorRequests.length]).toEqual([0, 1]);
     expect(state.messages.at(-1)?.model).toBe('other/model');
+    expect(describeUsage(state)).toMatch(/^2 calls to scripted\/model and 2 calls to other\/model, /);
+  });
+
+  it.each([
+    ['as they were', 'scripted/model', 'other/model'],
+    ['swapped', 'other/model', 'scripted/model'],
+  ])('gives way to the first model when a run that both failed resumes with the two %s', async (_, name, second) => {
+    const fallback = scriptedModel([editsTo(ROUNDED_UP), fails(ModelUnavailable)], { name: 'other/model' });
+    const failed = await play({ model: { ...scriptedModel([addsTest, fails(ModelUnavailable)]), fallback } });
+    const model = {
+      ...scriptedModel([submitsFix('It rounds down.')], { name }),
+      fallback: scriptedModel([], { name: second }),
+    };
+    const { ending } = await play({ model, store: resumed(failed.events) });
+
+    expect(ending.outcome).toBe('verified');
+    expect(model.requests).toMatchObject([{ messages: [{ text: expect.stringContaining(ROUNDED_UP) }] }]);
+    expect([...model.fallback.requests, ...model.fallback.auditorRequests]).toEqual([]);
+  });
+
+  it('is told of the review and the edits when it takes over a later attempt at a revision', async () => {
+    const pullRequest = { number: 2, url: '', title: 'Count all pages', branch: 'fix', head: 'abc' };
+    const revision = {
+      pullRequest,
+      patch: [],
+      words: 'Please round up.',
+      threads: [],
+      discussion: [],
+      failedChecks: [],
+    };
+    const fallback = scriptedModel([uses('answer', { reply: 'No.' })], { name: 'other/model' });
+    const turns = [uses('list_files'), uses('list_files'), editsTo(ROUNDED_UP), fails(ModelUnavailable)];
+    await play({
+      model: { ...scriptedModel(turns), fallback },
+      task: { goal: 'revise', revision },
+      limits: { steps: 2 },
+    });
+
+    expect(openingOf(fallback.requests[0])).toMatch(/Please round up.*attempt 2.*<changes>/is);
   });
 
   it('does not hide a wrong key', async () => {
@@ -165,6 +212,18 @@ describe('a model that cannot call tools', () => {
       ending: { outcome: 'verified' },
       candidates: [{}, { summary: 'The count rounds down.' }],
     });
+  });
+
+  it.each<[string, Reply, RegExp]>([
+    [
+      'do not apply',
+      says(fixDiff(ONE_MORE).replace('$1 / $2))', '$9))')),
+      /last diff got this answer: “The diff does not/,
+    ],
+    ['are cut off', { text: 'Well', ending: 'cut_off' }, /cut off/],
+  ])('is blamed, and not the issue, for replies that %s', async (_, reply, reason) => {
+    const { ending } = await play({ model: { ...scriptedModel([reply, reply, reply]), lacksTools: true } });
+    expect(ending).toMatchObject({ outcome: 'unresolved', reason: expect.stringMatching(reason) });
   });
 
   it('is understood on a server that ignores the tools in silence', async () => {

@@ -230,6 +230,10 @@ describe("a model's price", () => {
     ],
     [{ PATCHPILOT_MONTHLY_TOKENS: '9' }, null],
     [{ PATCHPILOT_MAX_USD: '1', PATCHPILOT_MODEL_PRICE: '2,10' }, null],
+    [
+      { PATCHPILOT_MAX_USD: '1', PATCHPILOT_MODEL_PRICE: '2,10', PATCHPILOT_FALLBACK_MODEL: 'b' },
+      expect.stringContaining('the fallback compatible/b is unknown'),
+    ],
   ])('is missed at start only if a limit in dollars needs it: %j', async (limits, warning) => {
     const env = { ...OWN_SERVER, ...limits };
     expect(warningOnPrice(await chooseModel(env), readSettings(env, '/here'))).toEqual(warning);

@@ -10,6 +10,7 @@ export type FaultKind =
   | 'context_too_long'
   | 'context_too_small'
   | 'over_allowance'
+  | 'reply_limit'
   | 'no_tools'
   | 'rate_limit'
   | 'overloaded'
@@ -58,6 +59,12 @@ const SIGNS: readonly { kind: FaultKind; statuses?: number[]; words?: RegExp; is
     kind: 'no_tools',
     words:
       /(not|that) support (tool|function.call)|(tools|tool.use|(tool|function).calling)\W* (is|are) not (supported|enabled)|requires --(jinja|enable-auto-tool-choice)|unsupported param\w*\W+tools/i,
+  },
+  // Before the context's row, since Groq names the context in this refusal too.
+  {
+    kind: 'reply_limit',
+    words:
+      /range of max_tokens|max_\w*tokens\W+(must be (less|at most)|\d+ > \d+|is too large: \d+\. this model supports)/i,
   },
   {
     kind: 'context_too_long',

@@ -63,6 +63,7 @@ function wording(
       'the request holds more tokens than the account may send in a minute',
       `Raise the account's limit, or put a key with a higher one in ${keySetting}.`,
     ],
+    reply_limit: ['the model allows only very short replies', 'Set PATCHPILOT_MODEL to another model.'],
     no_tools: [
       'the server takes no tools for this model',
       'Set PATCHPILOT_MODEL to a model that can call tools, or set PATCHPILOT_MODEL_TOOLS=false.',

@@ -18,6 +18,7 @@ const LASTING: readonly FaultKind[] = [
   'unknown_model',
   'not_found',
   'context_too_small',
+  'reply_limit',
 ];
 const TOO_LONG: readonly FaultKind[] = ['context_too_long', 'over_allowance'];
 const NOT_OF_IMAGES: readonly FaultKind[] = [
@@ -26,6 +27,7 @@ const NOT_OF_IMAGES: readonly FaultKind[] = [
   'rate_limit',
   'overloaded',
   'stalled',
+  'reply_limit',
   'context_too_small',
 ];
 

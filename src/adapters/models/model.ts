@@ -14,6 +14,8 @@ const COOL_DOWN_MS = 60_000;
 const ONLY_KEY_COOL_DOWNS_MS = [2000, 10_000, 50_000, 2000];
 /** A server that asks for a longer wait is not going to help this run. */
 const MAX_WAIT_MS = 60_000;
+/** Less is no room for an edit. */
+const LEAST_REPLY_TOKENS = 2000;
 
 export interface Clock {
   now(): number;
@@ -30,6 +32,7 @@ export function callsOver(exchange: Exchange, endpoint: Endpoint, clock = REAL_C
   const ring = keyRingOf(endpoint);
   const maxTries = MAX_TRIES + ring.keys.length - 1;
   const coolDownMs = (tries: number) => (ring.keys.length === 1 && ONLY_KEY_COOL_DOWNS_MS[tries - 1]) || COOL_DOWN_MS;
+  let mostOutputTokens = Number.POSITIVE_INFINITY;
 
   return async (request, signal) => {
     const sendable = { ...request, messages: request.messages.map(toSendable) };
@@ -40,15 +43,18 @@ export function callsOver(exchange: Exchange, endpoint: Endpoint, clock = REAL_C
       const fail = (fault: Fault) => failureOf(fault, request, endpoint, key.value);
       if (key.cooling && waitMs > MAX_WAIT_MS) throw fail(key.cooling.fault);
       if (waitMs > 0) await clock.sleep(waitMs, signal);
+      const maxOutputTokens = Math.min(request.maxOutputTokens, mostOutputTokens);
       try {
         const reply = await untilSilent(endpoint.silenceMs, signal, (watch) =>
-          exchange(sendable, { ...watch, apiKey: key.value }),
+          exchange({ ...sendable, maxOutputTokens }, { ...watch, apiKey: key.value }),
         );
         return withUsage(reply, request);
       } catch (error) {
         signal.throwIfAborted();
         const fault = diagnose(error);
-        if (fault.kind === 'rate_limit' || fault.kind === 'no_credit') {
+        if (fault.kind === 'reply_limit' && maxOutputTokens / 2 >= LEAST_REPLY_TOKENS && tries < maxTries) {
+          mostOutputTokens = Math.floor(maxOutputTokens / 2);
+        } else if (fault.kind === 'rate_limit' || fault.kind === 'no_credit') {
           key.cooling = { until: clock.now() + (fault.retryAfterMs ?? coolDownMs(tries)), fault };
           if (fault.kind === 'no_credit') withoutCredit.add(key);
           if (tries === maxTries || withoutCredit.size === ring.keys.length) throw fail(fault);

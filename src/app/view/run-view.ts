@@ -3,6 +3,7 @@ import { provedCandidate } from '../../core/findings.js';
 import type { Patch } from '../../core/patch.js';
 import { sourcesOf } from '../../core/research.js';
 import type { RunState } from '../../core/run-state.js';
+import { callsByModel } from '../../core/usage.js';
 import { ACTIVITIES, activityOf, HEADLINES } from '../../report/progress.js';
 import type { OpenRun } from '../../runtime/workspace/runs.js';
 import type { RunView } from '../contract/run-view.js';
@@ -30,7 +31,7 @@ export function runView(run: OpenRun): RunView {
     hint: task?.hint ?? null,
     parentRun: task?.parentRun ?? null,
     base: task?.base.description ?? null,
-    model,
+    model: (state && [...callsByModel(state).keys()].join(', then ')) || model,
     sandbox,
     testCommand: state?.prepared?.baseline?.command ?? null,
     usage: state?.usage ?? { calls: 0, inputTokens: 0, outputTokens: 0 },

@@ -38,7 +38,7 @@ export type ModelReply = z.infer<typeof modelReplySchema>;
 
 /** Marks a summary. The model is sent nothing that stands before it, and goes on under these terms. */
 const restartSchema = z.object({
-  cause: z.enum(['context', 'unavailable', 'tools']),
+  cause: z.enum(['context', 'unavailable', 'tools', 'resumed']),
   isFallback: z.boolean(),
   lacksTools: z.boolean(),
   /** As it is set, or as an overflow suggests. */

@@ -1,6 +1,8 @@
 import { converse } from '../../agent/conversation.js';
+import { paragraphs, sections } from '../../agent/prompts.js';
 import { REVISER_TOOLS } from '../../agent/reviser.js';
 import { revisionPrompt } from '../../agent/revision-prompts.js';
+import { describeWorkspace } from '../../agent/summary.js';
 import type { Ending } from '../../core/events.js';
 import { sentBackCandidate } from '../../core/findings.js';
 import type { Revision } from '../../core/revision.js';
@@ -15,9 +17,17 @@ import { withWorkspace } from '../workspace.js';
 export async function revise(run: Run, revision: Revision): Promise<Ending | undefined> {
   const { state, record } = run;
   const conversation = conversationOf(run, 'reviser');
-  const opening = revisionPrompt(state, revision, conversation.messages().length === 0);
+  const opening = paragraphs(...revisionPrompt(state, revision, conversation.messages().length === 0));
   const conclusion = await withWorkspace(run, sentBackCandidate(state)?.patch ?? revision.patch, (workspace) =>
-    converse(conversation, opening, REVISER_TOOLS, { workspace, state, revision }),
+    converse(
+      conversation,
+      opening,
+      REVISER_TOOLS,
+      { workspace, state, revision },
+      {
+        recap: async () => sections(...revisionPrompt(state, revision, true), await describeWorkspace(workspace)),
+      },
+    ),
   );
 
   if (conclusion.kind === 'answered') return answered(conclusion.response);
