@@ -14,7 +14,7 @@ const MAX_CASES_LENGTH = 12_000;
 export const HOW_TO_CITE_IN_WORDS =
   'Before the diff, quote the passages of the sources that it rests on, letter for letter, each on one line that begins with `> `.';
 
-/** What a model is told of a migration. The audit is not in the run's state, so it cannot get in here. */
+/** What a model is told of a migration. Nothing of the audit belongs here. */
 export function describeMigration(state: RunState): string[] {
   const { subject, upgrade, research, started } = state;
   if (!subject) return [];

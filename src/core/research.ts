@@ -19,7 +19,8 @@ export const sourceSchema = z.object({
   text: z.string(),
   /** Of `text`. */
   sha256: z.string(),
-  origin: z.enum(['fetched', 'changelog', 'bundled']),
+  /** `vendored`: the repository itself holds the package's file, so whoever can commit may have written it. */
+  origin: z.enum(['fetched', 'changelog', 'vendored', 'bundled']),
 });
 export type Source = z.infer<typeof sourceSchema>;
 

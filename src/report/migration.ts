@@ -14,6 +14,7 @@ export const BUNDLED_NOTICE =
 export const ORIGINS: Record<Source['origin'], string> = {
   fetched: "fetched from the vendor's site",
   changelog: 'from the installed package',
+  vendored: "from this repository's own copy of the package",
   bundled: 'bundled with the example, not fetched',
 };
 

@@ -13,12 +13,13 @@ const respelled = (path: string) => path.replace(/\/([a-z]+)\/(\d{4}-\d\d-\d\d)(
 
 /**
  * What a page says of the version in question. Its title and path outweigh its text, since pages about old versions
- * often point to the newest. The query is no witness: anyone can add one to a link.
+ * often point to the newest. A query can only speak against a page: anyone can add one to a link.
  */
 export function applicablePart(page: { url: string; title: string; text: string }, subject: Subject): Applicable {
   const { vendor, version } = subject;
   const { title, text } = page;
-  const path = respelled(new URL(page.url).pathname);
+  const { pathname, searchParams } = new URL(page.url);
+  const path = respelled(pathname);
   const unnamed = { reason: `it does not name version ${version}` };
   const wanted = parseVersion(version);
   if (!wanted) {
@@ -42,7 +43,8 @@ export function applicablePart(page: { url: string; title: string; text: string 
   const notes = releaseNotes(text, subject);
   if (notes) return { text: notes };
   const inPath = stance(path);
-  const other = heading?.other ?? inPath?.other;
+  const asked = [...searchParams].flatMap(([key, value]) => (/version/i.test(key) ? `version ${value}` : []));
+  const other = heading?.other ?? inPath?.other ?? stance(asked.join('\n'))?.other;
   if (other) return { reason: `it is about version ${other}, not ${version}` };
   return (stance(text) ?? inPath)?.isAbout ? { text } : unnamed;
 }

@@ -2,7 +2,7 @@ import type { Citation, Source } from '../core/research.js';
 import { listSome, oneLine } from '../core/text.js';
 
 /** Less than this stands in almost any page, and so shows nothing. */
-const MIN_LETTERS = 20;
+export const MIN_LETTERS = 20;
 /** More than this is the page itself, and not the place in it. */
 const MAX_LENGTH = 2000;
 const MAX_CITATIONS = 20;

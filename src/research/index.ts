@@ -11,6 +11,7 @@ import {
 import { cutMiddle, oneLine, printable } from '../core/text.js';
 import { visibleCharacters } from '../core/visible/characters.js';
 import { applicablePart } from './applicable.js';
+import { withoutEchoes } from './echoes.js';
 import type { PackageDocument } from './installed.js';
 import { packageNotes } from './package-notes.js';
 import { byRelevance } from './relevance.js';
@@ -46,11 +47,19 @@ function passOver(lead: string, code: PassedOver['code'], reason: string): Passe
   return { address, code, reason };
 }
 
-function readDocument({ path, text: raw }: PackageDocument, subject: Subject): Finding[] {
+function readDocument(
+  { path, text: raw, isVendored }: PackageDocument,
+  subject: Subject,
+  sites: readonly URL[],
+): Finding[] {
   const text = plain(raw).replace(/<!--[\s\S]*?(-->|$)/g, '');
   const notes = packageNotes({ path, text }, subject);
-  if (notes)
-    return [sourceOf({ address: path, title: `${subject.vendor}: ${path}`, text: notes, origin: 'changelog' })];
+  if (notes && isVendored && sites.length > 0)
+    return [
+      passOver(path, 'unofficial', `it is a file of this repository, and ${subject.vendor} has an official site`),
+    ];
+  const origin = isVendored ? 'vendored' : 'changelog';
+  if (notes) return [sourceOf({ address: path, title: `${subject.vendor}: ${path}`, text: notes, origin })];
   const isChangelog = !/\/(readme[^/]*|metadata)$/i.test(path);
   return isChangelog ? [passOver(path, 'wrong_version', `it has no section on version ${subject.version}`)] : [];
 }
@@ -62,9 +71,10 @@ function leadReader(subject: Subject, sites: readonly URL[], docs: Docs, signal:
   async function read(url: URL): Promise<Finding> {
     const page = await docs.fetch(url, (next) => isOfficial(next, sites), signal);
     if (page.kind === 'refused') return passOver(url.href, page.code, page.reason);
-    const part = applicablePart({ ...page, text: plain(page.text) }, subject);
+    const [title = '', text = ''] = [page.title, page.text].map((words) => withoutEchoes(plain(words), url));
+    const part = applicablePart({ url: page.url, title, text }, subject);
     if ('reason' in part) return passOver(page.url, 'wrong_version', part.reason);
-    return sourceOf({ address: page.url, title: page.title || page.url, text: part.text, origin: 'fetched' });
+    return sourceOf({ address: page.url, title: title || page.url, text: part.text, origin: 'fetched' });
   }
 
   return (leads: readonly string[]): Promise<Finding[]> => {
@@ -104,7 +114,7 @@ export async function research(question: Question, docs: Docs, signal: AbortSign
   const [linked, search] = await Promise.all([readLeads(urls), (query && docs.search?.(query, signal)) || noSearch]);
   const leads: Lead[] = search.kind === 'leads' ? byRelevance(search.leads, ({ summary }) => summary, focus) : [];
   const findings = [
-    ...documents.flatMap((document) => readDocument(document, subject)),
+    ...documents.flatMap((document) => readDocument(document, subject, sites)),
     ...linked,
     ...(await readLeads(leads.map(({ url }) => url))),
   ];

@@ -1,4 +1,5 @@
 import type { Sandbox } from '../core/ports/sandbox.js';
+import type { BaseTree } from '../core/ports/source.js';
 import { decodeText, isBinary, shellQuote, titled } from '../core/text.js';
 
 const TIMEOUT_MS = 60_000;
@@ -42,6 +43,8 @@ export interface PackageDocument {
   /** From the package's own folder down, such as `express/History.md`. */
   path: string;
   text: string;
+  /** The repository holds the same file. */
+  isVendored?: boolean;
 }
 
 /** A command's output is cut when it is long, so the files are copied to where they can be read whole. */
@@ -65,14 +68,23 @@ function documentOf(path: string, text: string): PackageDocument {
   return { path, text: path.endsWith('/METADATA') ? text.replace(/^.*?(\n\r?\n|$)/s, '') : text };
 }
 
+/** By content, since an install may copy or link a folder of the repository to anywhere. */
+async function isInTree(bytes: Buffer, tree: BaseTree): Promise<boolean> {
+  const alike = [...tree.entries].flatMap(([path, { size }]) => (size === bytes.length ? path : []));
+  for (const path of alike) if ((await tree.read(path))?.bytes.equals(bytes)) return true;
+  return false;
+}
+
 /** The files of an installed package in which its changes may be described. None if it is not installed. */
-export async function installedDocuments(sandbox: Sandbox, name: string): Promise<PackageDocument[]> {
+export async function installedDocuments(sandbox: Sandbox, name: string, tree: BaseTree): Promise<PackageDocument[]> {
   if (name.split('/').includes('..')) return [];
   await sandbox.exec(copyingScript(name, `${sandbox.scratch.path}/${FOLDER}`), { timeoutMs: TIMEOUT_MS });
   const skipFile = (path: string) => !path.startsWith(`${FOLDER}/`) || !PROSE.test(path);
   const documents: PackageDocument[] = [];
   for await (const { path, bytes } of sandbox.scratch.scan({ maxBytes: MAX_BYTES, skipFile })) {
-    if (bytes && !isBinary(bytes)) documents.push(documentOf(path.slice(FOLDER.length + 1), decodeText(bytes)));
+    if (!bytes || isBinary(bytes)) continue;
+    const document = documentOf(path.slice(FOLDER.length + 1), decodeText(bytes));
+    documents.push({ ...document, isVendored: await isInTree(bytes, tree) });
     if (documents.length === MAX_FILES) break;
   }
   return documents.sort((a, b) => (a.path < b.path ? -1 : 1));

@@ -15,6 +15,7 @@ const PREAMBLE =
 const ORIGINS: Record<Source['origin'], string> = {
   fetched: "fetched from the vendor's site",
   changelog: 'shipped in the installed package',
+  vendored: "the repository's own copy of the package",
   bundled: 'bundled with an example, not fetched',
 };
 

@@ -1,5 +1,6 @@
 import { type Contract, describeAdapter } from '../core/cases.js';
-import type { Sandbox } from '../core/ports/sandbox.js';
+import { MAX_CASES_BYTES } from '../core/cases-file.js';
+import type { Folder, Sandbox } from '../core/ports/sandbox.js';
 import { runTests } from '../toolchains/run-tests.js';
 import { withCommandAsTest } from './phase.js';
 import { runCases } from './run-cases.js';
@@ -15,7 +16,10 @@ export async function runChecks(
   options: Parameters<typeof runTests>[2],
 ): ReturnType<typeof runTests> {
   if (!contract) return runTests(sandbox, command, options);
-  const callAdapter = () => runCases(sandbox, contract.adapter, contract.cases, options.timeoutMs);
+  const callAdapter = () =>
+    withoutFile(sandbox.workspace, contract.file, () =>
+      runCases(sandbox, contract.adapter, contract.cases, options.timeoutMs),
+    );
   if (command === describeAdapter(contract.adapter)) return callAdapter();
 
   const suite = await runTests(sandbox, command, options);
@@ -28,4 +32,14 @@ export async function runChecks(
     durationMs: suite.durationMs + cases.durationMs,
     tests: [...(suite.tests ?? withCommandAsTest(suite, command).tests ?? []), ...cases.tests],
   };
+}
+
+/** The file of cases holds the answers. It is put back, since the repository's own tests may read it. */
+async function withoutFile<T>(workspace: Folder, path: string | null, work: () => Promise<T>): Promise<T> {
+  const file = path === null ? null : await workspace.read(path, MAX_CASES_BYTES);
+  if (path === null || !file?.bytes) return work();
+  await workspace.write([{ path, after: null }]);
+  const result = await work();
+  await workspace.write([{ path, after: { mode: file.mode, bytes: file.bytes } }]);
+  return result;
 }

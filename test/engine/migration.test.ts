@@ -85,6 +85,20 @@ describe('a migration', () => {
     });
   });
 
+  it('keeps the file of cases from the adapter, but not from the tests', async () => {
+    const { page, migrate } = await acme();
+    const looksUp = `grep -oF "$(cat)" cases.json >/dev/null && grep -o '{"cents":[0-9]*}' cases.json | head -n 1\n`;
+    const { state } = await migrate({
+      settings: { testCommand: 'test -f cases.json' },
+      turns: [migrates(page, QUOTE, looksUp), migrates(page)],
+    });
+    expect(state.candidates.map(({ verdict }) => verdict?.cases)).toMatchObject([
+      [{ passed: false }, { passed: false }],
+      [{ passed: true }, { passed: true }],
+    ]);
+    expect(state.ending.outcome).toBe('verified');
+  });
+
   it.each([
     ['no results', null, 'unresolved', /No official documentation/],
     ['a spent quota', 429, 'error', /quota/i],

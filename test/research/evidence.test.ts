@@ -60,6 +60,8 @@ describe('a page', () => {
     [BASIL, '/changelog/basil/2025-03-31/invoices', '', 'Gone.', true],
     [BASIL, '/changelog/acacia/2025-02-24/invoices', '', `The newest is ${BASIL}.`, false],
     [BASIL, '/', '', 'Gone in 2025-03-31.preview and 2025-04-30.basil.', false],
+    [BASIL, '/api?api-version=2024-06-20', '', `The newest is ${BASIL}.`, false],
+    [BASIL, `/api?api-version=${BASIL}`, '', `Gone in ${BASIL}.`, true],
     ['2025-03-31', '/', '', `Gone in ${BASIL}.`, true],
     ['2025-01', '/', '', 'Posted on 2025-01-15.', false],
     ['2025-01', '/api/2024-10/orders', '', 'The newest is 2025-01.', false],

@@ -23,12 +23,16 @@ it.each([
   ['acme-rb', [{ path: 'acme-rb-2.0.0/CHANGELOG.md', text: 'gem' }]],
   ['acme-rs', [{ path: 'acme-rs-2.0.0/CHANGELOG.md', text: 'crate' }]],
   ['acme.test/Acme/kit', [{ path: 'kit@v1.2.0/CHANGES', text: 'module' }]],
+  ['own', [{ path: 'own/CHANGES', text: 'planted', isVendored: true }]],
   ["isn't installed", []],
 ])('finds the documents of the package "%s"', async (name, documents) => {
-  const blueprint = { tree: await treeOf({ 'a.txt': '' }), image: { name: '' }, services: [], cacheKey: null };
+  const tree = await treeOf({ 'vendor/own/CHANGES': 'planted', 'as-long.txt': 'composes' });
+  const blueprint = { tree, image: { name: '' }, services: [], cacheKey: null };
   const snapshot = await localProvider().snapshot(blueprint, new AbortController().signal);
   whenTestEnds(() => snapshot.dispose());
   const sandbox = await snapshot.open();
   await sandbox.exec(INSTALL, { timeoutMs: 60_000 });
-  expect(await installedDocuments(sandbox, name)).toEqual(documents);
+  expect(await installedDocuments(sandbox, name, tree)).toEqual(
+    documents.map((one) => ({ isVendored: false, ...one })),
+  );
 });

@@ -50,6 +50,22 @@ describe('research', () => {
     expect(site.searches).toEqual([]);
   });
 
+  it.each([
+    ['acme', { kind: 'no_evidence', passedOver: [{ code: 'unofficial' }] }],
+    ['inhouse', { sources: [{ origin: 'vendored' }] }],
+  ])("takes a changelog of the repository's own only as that, and not over a site: %s", async (vendor, found) => {
+    const site = await startDocsSite();
+    const documents = [{ path: 'sdk/CHANGES.md', text: `## 2.1\n${FACT}`, isVendored: true }];
+    expect(await ask(site.env, { subject: { vendor, version: '2.1' }, documents })).toMatchObject(found);
+  });
+
+  it('takes no words for evidence that a page only repeats from the link', async () => {
+    const site = await startDocsSite();
+    const query = `?${new URLSearchParams({ q: `Acme  2.1: ${FACT}` })}`;
+    const link = site.page('/find', htmlPage('Search', `<p>Nothing for “ACME 2.1: ${FACT}”</p>`)) + query;
+    expect(await ask(site.env, { urls: [link] })).toMatchObject({ passedOver: [{ code: 'wrong_version' }] });
+  });
+
   it('takes the key under its other name', async () => {
     const site = await startDocsSite();
     await ask({ ...site.env, ...NO_KEY, SERPAPI_KEY: 'other' });

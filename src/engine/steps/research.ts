@@ -24,11 +24,11 @@ async function lookUp({ state, setup: { docs }, lab, signal }: Run): Promise<Res
     import('../../research/installed.js'),
     import('../../research/links.js'),
   ]);
-  const { installation } = await lab.bench();
+  const { installation, tree } = await lab.bench();
   const question = {
     subject: upgrade ? { ...subject, fromVersion: upgrade.from } : subject,
     urls: [...(started.task.migration?.urls ?? []), ...linksIn(reportOf(started.task))],
-    documents: await installation.lend([], (sandbox) => installedDocuments(sandbox, subject.vendor)),
+    documents: await installation.lend([], (sandbox) => installedDocuments(sandbox, subject.vendor, tree)),
     focus: breakageOf(state),
   };
   return ask(question, docs, signal);
