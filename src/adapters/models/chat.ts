@@ -7,11 +7,13 @@ import { cacheUsageSchema, dataUrl, openaiClient, streamingIn } from './openai-c
 import { EMPTY_TEXT, type Endpoint, ErrorInReply, type Exchange } from './protocol.js';
 import type { Provider } from './providers.js';
 
+const MAX_NAME_LENGTH = 64;
+
 // Loose, because servers keep reasoning and signatures in fields of their own and demand them back.
 const callSchema = z.looseObject({
   id: z.string().catch(''),
   function: z.looseObject({
-    name: z.string(),
+    name: z.string().catch(''),
     arguments: z
       .unknown()
       .optional()
@@ -104,10 +106,11 @@ function toAssistantParam({ tool_calls, ...message }: AssistantMessage) {
   return { ...message, role: 'assistant', content: message.content?.length ? message.content : EMPTY_TEXT };
 }
 
-/** Some servers parse the arguments of earlier calls, so one that was cut off would fail every later request. */
+/** Some servers check the names and arguments of earlier calls, so a broken one would fail every later request. */
 function toCallParam(call: Call) {
   const json = isJsonObject(call.function.arguments) ? call.function.arguments : '{}';
-  return { ...call, type: 'function', function: { ...call.function, arguments: json } };
+  const name = call.function.name.replace(/[^\w-]/g, '_').slice(0, MAX_NAME_LENGTH) || 'unnamed';
+  return { ...call, type: 'function', function: { ...call.function, name, arguments: json } };
 }
 
 function toReply({ choices, usage }: z.infer<typeof completionSchema>, history: readonly Message[]): ModelReply {

@@ -217,3 +217,12 @@ it.each([
   await (await modelOf(name, { model })).complete(requestOf(), new AbortController().signal);
   expect(sent[0]?.body.cache_control).toEqual(mark);
 });
+
+it.each([
+  [undefined, 'unnamed'],
+  ['read<|channel|>json', 'read__channel__json'],
+])('takes a call named %s, and sends it back under a name that servers allow', async (name, allowed) => {
+  const sent = serve({ body: chatReply({ tool_calls: [{ id: 'a', function: { name } }] }, 'tool_calls') });
+  await ask('compatible', ...answered(await ask('compatible')));
+  expect(sent[1]?.body.messages[2]).toMatchObject({ tool_calls: [{ function: { name: allowed } }] });
+});
