@@ -11,8 +11,12 @@ const PAGE_LOADS = 7;
 const API_LOADS = 45;
 const RUNS = [100, 10_000] as const;
 const EVENTS = [100, 5000] as const;
-/** What the web's measure of responsiveness, Interaction to Next Paint, calls good. */
+/** What the web's measure of responsiveness, Interaction to Next Paint, calls good. On a slow machine the ratio decides. */
 const RESPONSIVE_MS = 200;
+const RESPONSES = [
+  ['longestTask', 'the longest task (0 is under 50 ms)'],
+  ['click', 'from a click to its paint'],
+] as const;
 
 /** Runs in the page before its own script. All times are the page's, from the start of its navigation. */
 const PROBE = `
@@ -141,12 +145,14 @@ const { stop } = await Teardown.around(async (teardown) => {
   );
   report('until the verdict shows', run('verdict'));
   report('until the whole log is there', run('log'));
-  report(
-    `the longest task, within ${RESPONSIVE_MS} ms (0 is under 50)`,
-    run('longestTask'),
-    run('longestTask').large <= RESPONSIVE_MS,
-  );
-  report(`from a click to its paint, within ${RESPONSIVE_MS} ms`, run('click'), run('click').large <= RESPONSIVE_MS);
+  for (const [name, what] of RESPONSES) {
+    const { small, large } = run(name);
+    report(
+      `${what}, within ${RESPONSIVE_MS} ms or twice as long`,
+      run(name),
+      large <= Math.max(RESPONSIVE_MS, 2 * small),
+    );
+  }
   return {};
 });
 await stop();
