@@ -8,6 +8,7 @@ import { messageOf } from '../core/errors.js';
 import { isTreePath } from '../core/paths.js';
 import type { EndedRun } from '../core/run-state.js';
 import type { Migration } from '../core/task.js';
+import { shellQuote } from '../core/text.js';
 import { unpackExample } from '../runtime/examples.js';
 import { asMigration, migrationIssue } from '../runtime/migration.js';
 import type { AskedMigration } from '../runtime/migration-request.js';
@@ -49,7 +50,10 @@ export async function migrateCommand(words: string[], given: MigrateFlags, termi
       issue: words.length > 0 ? await issueOrAddress(words, settings.env, terminal) : migrationIssue(asked),
       settings,
       adapt: (work) => asMigration(work, { ...asked, auditOnly: given.auditOnly }, settings, bundled),
-      finish: async ({ state }) => ({ export: zip ? await saveExport(state, zip, terminal) : null }),
+      async finish({ state, receipt }) {
+        if (bundled && receipt) tellOn(terminal)(`To replay it: ${replayCommand(receipt, flags)}`);
+        return { export: zip ? await saveExport(state, zip, terminal) : null };
+      },
     },
     flags,
     terminal,
@@ -105,13 +109,24 @@ async function planExample(
   // Docker would have to pull an image, and the example is to work with no network.
   const isLocal = !usual.env.PATCHPILOT_SANDBOX && !usual.chosen.image && (await hasPython(usual));
   if (isLocal)
-    tell("Its code is PatchPilot's own, so it runs on this machine's Python. For a container, add --sandbox docker.");
+    tell(
+      "Its code is PatchPilot's own and no model is called, so it runs on this machine's Python. For a container, add --sandbox docker.",
+    );
   return {
     asked,
     bundled,
     settings: isLocal ? { ...usual, sandbox: 'local' } : usual,
     flags: { ...given, repo: folder, audit, llmRepair: false, ...(isLocal && { sandbox: 'local' }) },
   };
+}
+
+/** The example's project and its audit are not where the user stands. */
+function replayCommand(receipt: string, { repo, audit, sandbox }: RunFlags): string {
+  const flags = Object.entries({ receipt, repo, audit, sandbox });
+  return [
+    'patchpilot verify',
+    ...flags.flatMap(([name, value]) => (value ? `--${name} ${shellQuote(value)}` : [])),
+  ].join(' ');
 }
 
 function hasPython({ env }: Settings): Promise<boolean> {

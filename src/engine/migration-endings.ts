@@ -8,7 +8,8 @@ import { brokenCases } from './migration-terms.js';
 export function nothingBreaks({ subject, upgrade }: RunState): Ending {
   const reason = 'The protected cases already pass';
   if (!upgrade || !subject) {
-    const remedy = 'If the code is broken all the same, add a case that shows it with the new version.';
+    const remedy =
+      'Nothing was upgraded for them. If they ran with the old version, install the new one or add a case that shows it.';
     return { outcome: 'no_change', reason: `${reason}, so there is nothing to migrate.`, remedy };
   }
   return {
@@ -21,11 +22,11 @@ export function nothingBreaks({ subject, upgrade }: RunState): Ending {
 export function audited(state: RunState, { reasons, audit, cases = [], outputAfter }: EventOf<'audited'>): Ending {
   const broken = brokenCases(state);
   const known = broken
-    ? `The protected cases fail${broken.length > 0 ? ` (${broken.length})` : ''}.`
+    ? `${broken.length > 0 ? count(broken.length, 'protected case fails', 'protected cases fail') : 'The protected cases fail'}.`
     : 'The protected cases pass.';
   const failures = cases.flatMap(({ name, failure }) => (failure === undefined ? [] : `${name}\n${failure}`));
-  const hidden = reasons.map(({ code, message }) => `${message} (${code})`).join(' ');
-  const reason = `${known} ${hidden || `The audit passes, all ${audit?.of ?? 0} of it.`} No change was asked for.`;
+  const hidden = reasons.map(({ code, message }) => `${message.replace(/\.$/, '')} (${code}).`).join(' ');
+  const reason = `The code was only checked, as it is. ${known} ${hidden || `The audit passes, all ${audit?.of ?? 0} of it.`}`;
   if (!broken && reasons.length === 0) return { outcome: 'no_change', reason };
   return {
     outcome: 'unresolved',

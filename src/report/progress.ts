@@ -38,6 +38,7 @@ export const HEADLINES: Record<Ending['outcome'], string> = {
 };
 
 export function activityOf({ step, attempts, started }: RunState): string {
+  if (step === 'verify' && started.task.migration?.isAuditOnly) return 'Running the audit';
   const attempt = step === 'execute' ? ` (attempt ${attempts} of ${started.limits.attempts})` : '';
   const activities = started.task.goal === 'migrate' ? { ...ACTIVITIES, ...MIGRATION_ACTIVITIES } : ACTIVITIES;
   return activities[step ?? 'understand'] + attempt;

@@ -9,9 +9,13 @@ const LOOKUP_TIMEOUT_MS = 60_000;
 /** An API's version is a date, even where its vendor has a package of the same name. */
 const PACKAGE_VERSION = /^v?\d+(\.\d+(\.\d+)*([-+.]?[a-z][\w.+-]*)?)?$/i;
 
+/** `5.0.0-beta.1` or `2.0rc1`, but not `2.0.post1` or `1.0.0+build`. */
+const PRE_RELEASE = /^v?[\d.]+(-|(a|b|rc|dev)\d)/i;
+
 export function isOlder(version: string, wanted: string): boolean {
   const [a, b] = [semver.coerce(version), semver.coerce(wanted)];
-  return a !== null && b !== null && semver.lt(a, b);
+  if (a === null || b === null) return false;
+  return semver.eq(a, b) ? PRE_RELEASE.test(version) && !PRE_RELEASE.test(wanted) : semver.lt(a, b);
 }
 
 function manifestsOf({ recipe: { toolchain, project } }: Installation): string[] {

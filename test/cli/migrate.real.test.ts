@@ -30,7 +30,8 @@ describeNeeding('pytest', 'the bundled example', () => {
       expect.arrayContaining(['receipt.json', 'patch.diff', 'citations.json', 'cases.json']),
     );
 
-    const replay = await patchpilotJson(copy, ['verify', '--receipt', json.receipt, '--audit', 'audit-cases.json']);
+    const words = /^To replay it: patchpilot (.*)/m.exec(stderr)?.[1]?.split(' ') ?? [];
+    const replay = await patchpilotJson(cwd, words);
     expect(replay.json).toMatchObject({ verdict: 'verified', differences: [] });
   });
 });

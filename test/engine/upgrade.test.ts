@@ -2,6 +2,7 @@ import { expect, it } from '@jest/globals';
 import { failedHypotheses } from '../../src/core/findings.js';
 import { docsFor } from '../../src/runtime/research.js';
 import { readSettings } from '../../src/runtime/settings.js';
+import { isOlder } from '../../src/setup/upgrade.js';
 import { contentsOf, play, together, uses, writes } from '../support/engine.js';
 
 const QUOTE = 'The function hello is now called greet.';
@@ -23,6 +24,17 @@ printf '## 2.0.0\\n\\n${QUOTE}\\n' >$lib/CHANGELOG.md
   'test/app.js': '',
   'test/run.sh': '. node_modules/lib/lib.sh; [ "$(. ./app.sh)" = hi ]\n',
 };
+
+it.each([
+  ['6.2.1', '7', true],
+  ['7.1.0', '7', false],
+  ['5.0.0-beta.1', '5.0.0', true],
+  ['2.0rc1', '2.0', true],
+  ['2.0.post1', '2.0', false],
+  ['5.0.0-beta.1', '5.0.0-beta.1', false],
+])('takes %s for older than %s: %s', (version, wanted, expected) => {
+  expect(isOlder(version, wanted)).toBe(expected);
+});
 
 it('upgrades a dependency, cites its changelog, and takes no way back to the old version', async () => {
   const citations = [{ source: 'lib/CHANGELOG.md', quote: QUOTE }];
