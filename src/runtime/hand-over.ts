@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { commitFiles } from '../adapters/git/commit-files.js';
+import { findRepository } from '../adapters/git/user-repository.js';
 import { writeToFolder } from '../adapters/git/write-to-folder.js';
 import { renderDiff } from '../core/diff.js';
 import { messageOf, PatchPilotError } from '../core/errors.js';
@@ -56,11 +57,13 @@ export class HandOver {
 
   /** Shows and saves a patch. That is all that happens to a test alone: only a proved fix touches the user's files. */
   async present(patch: Patch): Promise<void> {
-    const { patchFile } = this.plan;
+    const { patchFile, hasFolder } = this.plan;
     this.attendant.show?.(patch);
     if (!patchFile) return;
     try {
-      await writeFile(patchFile, renderDiff(patch));
+      // Below a repository's root, `git apply` skips in silence each path that does not start at the root.
+      const prefix = (hasFolder && (await findRepository(this.folder))?.prefix) || '';
+      await writeFile(patchFile, renderDiff(patch.map((change) => ({ ...change, path: prefix + change.path }))));
       this.delivery.patchFile = patchFile;
     } catch (error) {
       this.delivery.problems.push(`The patch file could not be written: ${messageOf(error)}.`);

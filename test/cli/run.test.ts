@@ -52,10 +52,10 @@ describe('a verified fix', () => {
     expect(readdirSync(here)).toEqual(['issue.md']);
   });
 
-  it('is saved by --patch-file as git takes it, down to a last line that is blank', async () => {
-    const folder = await repositoryOf(SUM);
+  it('is saved by --patch-file as git takes it, below the root and down to a last line that is blank', async () => {
+    const folder = join(await repositoryOf({ 'README.md': '' }), 'packages/sum');
     const diff = `--- a/sum.sh\n+++ b/sum.sh\n@@ -1,2 +1,2 @@\n-${SUM['sum.sh']}+${FIXED_SUM} \n`;
-    writeFiles(folder, { 'sum.sh': `${SUM['sum.sh']}\n`, 'issue.md': issueQuoting(diff) });
+    writeFiles(folder, { ...SUM, 'sum.sh': `${SUM['sum.sh']}\n`, 'issue.md': issueQuoting(diff) });
 
     await patchpilot(folder, ['run', 'issue.md', '--test-command', CHECK, '--patch-file', 'fix.patch']);
     git(folder, 'apply', 'fix.patch');

@@ -12,8 +12,8 @@ import { type FileDiff, invalidDiff } from './parse-diff.js';
 const ALLOCATION_LIMIT = '256m';
 
 /** Applies the diff to an index that holds the tree, and reads back what changed. */
-export async function applyDiff(git: Git, tree: BaseTree, diff: Buffer): Promise<Patch> {
-  const parts = await mendDiff(diff, tree);
+export async function applyDiff(git: Git, tree: BaseTree, diff: Buffer, prefix: string): Promise<Patch> {
+  const parts = await mendDiff(diff, tree, prefix);
   const files = parts.filter((part) => typeof part !== 'string');
   if (files.length === 0) throw emptyDiff();
   if (files.some(namesGitlink)) throw submoduleChanged();

@@ -12,6 +12,8 @@ import { createScratch, type Scratch } from './scratch.js';
 /** What a source knows of the tree that it stored. */
 interface Stored extends Omit<Base, 'notes'> {
   origin: string;
+  /** Where the tree lies in the user's repository, with a final slash. */
+  prefix?: string;
   notes?: string[];
   history?: BaseTree['history'];
   /** Other repositories whose files are in the tree. */
@@ -57,7 +59,7 @@ export function noteOnUnusable(paths: readonly string[]): string[] {
 }
 
 async function openTree(scratch: Scratch, stored: Stored, signal: AbortSignal): Promise<BaseTree> {
-  const { origin, includedSubmodules = [], notes = [], history = async () => [], ...base } = stored;
+  const { origin, prefix = '', includedSubmodules = [], notes = [], history = async () => [], ...base } = stored;
   // This is also where git refuses a forged tree, with an entry named `..` or `.git`.
   await scratch.loadIndex(base.tree, signal);
   const { entries, gitlinks, unusable } = sortOut(await listTree(scratch.git(signal), base.tree));
@@ -82,7 +84,7 @@ async function openTree(scratch: Scratch, stored: Stored, signal: AbortSignal): 
       for await (const { path, mode, bytes } of withBytes(scratch.git(), chosenFrom(entries, paths)))
         yield { path, mode, bytes };
     },
-    applyDiff: (diff) => scratch.withIndex((git) => applyDiff(git, tree, diff)),
+    applyDiff: (diff) => scratch.withIndex((git) => applyDiff(git, tree, diff, prefix)),
     hashWith: (patch) => scratch.withIndex((git) => writeTree(git, indexChanges(patch))),
     dispose: scratch.dispose,
   };

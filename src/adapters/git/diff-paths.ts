@@ -35,6 +35,8 @@ export function withPaths(header: readonly string[], { from, to }: Paths): strin
   const [a, b] = [quotePath(`a/${from}`), quotePath(`b/${to}`)];
   return header.map((line) => {
     if (line.startsWith('diff --git ')) return `diff --git ${a} ${b}`;
+    const [move, side] = /^(?:rename|copy) (from|to) /.exec(line) ?? [];
+    if (move) return move + quotePath(side === 'from' ? from : to);
     const file = readFileLine(line);
     if (!file || file.name === NO_FILE) return line;
     // The date stays: `diff -N` marks a file that does not exist with the year 1970.

@@ -25,6 +25,7 @@ export function folderSource(folder: string, overlay: Overlay = []): Source {
       const tree = await importTree(scratch.git(signal), readAll(root, listing, overlay, signal), listing.gitlinks);
       return {
         origin: root,
+        prefix: repository?.prefix,
         tree,
         ...(await describeState(repository, tree, listing)),
         history: async () => (repository ? readHistory(repository.git, 'HEAD') : []),

@@ -1,5 +1,5 @@
 import type { BaseTree } from '../../core/ports/source.js';
-import { pathsIn, withPaths } from './diff-paths.js';
+import { type Paths, pathsIn, withPaths } from './diff-paths.js';
 import { type DiffPart, type FileDiff, parseDiff } from './parse-diff.js';
 
 type Files = Pick<BaseTree, 'entries' | 'read'>;
@@ -7,8 +7,9 @@ type Files = Pick<BaseTree, 'entries' | 'read'>;
 /**
  * Undoes what editors, shells and web forms do to a diff, and gives its names git's usual form. No line moves, so
  * the line numbers in git's complaints hold for the original.
+ * @param prefix where the tree lies in its repository
  */
-export async function mendDiff(diff: Buffer, tree: Files): Promise<DiffPart[]> {
+export async function mendDiff(diff: Buffer, tree: Files, prefix: string): Promise<DiffPart[]> {
   const text = toUtf8(diff)
     .toString('latin1')
     .replace(/^\xef\xbb\xbf/, '');
@@ -16,11 +17,29 @@ export async function mendDiff(diff: Buffer, tree: Files): Promise<DiffPart[]> {
   // In a true diff of a CRLF file, only the file's own lines end in CR, never a header.
   const wasSavedWithCrlf = lines.find((line) => /^(diff --git |@@ -\d)/.test(line))?.endsWith('\r') ?? false;
 
+  const written = parseDiff(wasSavedWithCrlf ? lines.map((line) => line.replace(/\r$/, '')) : lines);
+  const pathsOf = ({ header }: FileDiff) => pathsIn(header, (path) => tree.entries.has(path));
+  const named = written.flatMap((part) => (typeof part === 'string' ? [] : pathsOf(part)));
+  const start = startsAtRepository(named, tree, prefix) ? prefix.length : 0;
+
   const parts: DiffPart[] = [];
-  for (const part of parseDiff(wasSavedWithCrlf ? lines.map((line) => line.replace(/\r$/, '')) : lines)) {
-    parts.push(typeof part === 'string' ? part : await mendFile(part, tree, wasSavedWithCrlf));
+  for (const part of written) {
+    if (typeof part === 'string') {
+      parts.push(part);
+      continue;
+    }
+    const { from, to } = pathsOf(part);
+    parts.push(await mendFile(part, { from: from.slice(start), to: to.slice(start) }, tree, wasSavedWithCrlf));
   }
   return parts;
+}
+
+/** `git diff` names files from the repository's root, wherever it is run. But `shop/` may hold a `shop/` of its own. */
+function startsAtRepository(named: readonly Paths[], { entries }: Files, prefix: string): boolean {
+  const isBelow = ({ from, to }: Paths) => from.startsWith(prefix) && to.startsWith(prefix) && !entries.has(from);
+  if (!prefix || !named.every(isBelow)) return false;
+  const isKnown = named.some(({ from }) => entries.has(from.slice(prefix.length)));
+  return isKnown || ![...entries.keys()].some((path) => path.startsWith(prefix));
 }
 
 export function formatDiff(parts: readonly DiffPart[]): Buffer {
@@ -39,8 +58,7 @@ function toUtf8(diff: Buffer): Buffer {
   return diff;
 }
 
-async function mendFile({ header, hunks }: FileDiff, tree: Files, wasSavedWithCrlf: boolean): Promise<FileDiff> {
-  const paths = pathsIn(header, (path) => tree.entries.has(path));
+async function mendFile({ header, hunks }: FileDiff, paths: Paths, tree: Files, wasSavedWithCrlf: boolean): Promise<FileDiff> {
   const allLines = hunks.flatMap((hunk) => hunk.lines);
   // Saving with CRLF hides which of the CRs belong to the file. Only the file can tell.
   const mayLackEveryCr = wasSavedWithCrlf && !allLines.some((line) => line.endsWith('\r'));

@@ -21,6 +21,7 @@ export function revisionSource(folder: string, revision: string): Source {
       await scratch.git(signal).run(['index-pack', '--stdin'], pack);
       return {
         origin: root,
+        prefix,
         tree,
         commit: prefix ? null : commit,
         branch,

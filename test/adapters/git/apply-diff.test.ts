@@ -31,6 +31,32 @@ beforeAll(async () => {
 });
 const apply = (diff: string | Buffer) => tree.applyDiff(Buffer.from(diff));
 
+describe('a folder below the root of its repository', () => {
+  const edit = (path: string) => `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n${EDIT}`;
+  const add = (path: string) => `--- /dev/null\n+++ b/${path}\n${ADD}`;
+  const rename = 'diff --git a/app/x b/app/y\nsimilarity index 100%\nrename from app/x\nrename to app/y\n';
+  let trees: Record<string, BaseTree>;
+  beforeAll(async () => {
+    const root = await repositoryOf({ 'app/x': 'old\n', 'shop/shop/x': 'old\n' });
+    trees = {
+      app: await treeFrom(folderSource(join(root, 'app'))),
+      shop: await treeFrom(revisionSource(join(root, 'shop'), 'HEAD')),
+    };
+  });
+
+  it.each([
+    ['app', ['x'], edit('x')],
+    ['app', ['x'], edit('app/x')],
+    ['app', ['new'], add('app/new')],
+    ['app', ['x', 'y'], rename],
+    ['shop', ['shop/x'], edit('shop/x')],
+    ['shop', ['shop/new'], add('shop/new')],
+    ['shop', ['new', 'shop/x'], add('shop/new') + edit('shop/shop/x')],
+  ])('takes paths from either (%#): in %s/, %j', async (folder, paths, diff) => {
+    expect((await trees[folder]?.applyDiff(Buffer.from(diff)))?.map(({ path }) => path)).toEqual(paths);
+  });
+});
+
 describe('diffs that git wrote', () => {
   const long = (word: string) => Array.from({ length: 20 }, (_, line) => `${word} ${line}\n`).join('');
   let folder: string;
