@@ -76,6 +76,8 @@ export async function issueOrAddress(
   terminal: Terminal,
 ): Promise<Issue | ThreadAddress> {
   const given = words.join(' ').trim();
+  if (/^#?\d+$/.test(given) && !statOf(resolve(terminal.cwd, given))?.isFile())
+    throw usageError('A number alone names no issue.', `Write OWNER/REPO#${given.replace('#', '')}, or its URL.`);
   const address = threadAddress(given, 'issues', env);
   if (address) return address;
   if (!isUrl(given)) return readIssue(words, terminal);
@@ -97,7 +99,7 @@ export async function readIssue(words: readonly string[], terminal: Terminal): P
   }
   // A mistyped path must not be taken for the words of an issue, and sent to a model.
   const isFile =
-    given === '-' ||
+    ['-', '.', '..'].includes(given) ||
     /^\S*([\\/]\S*|\.(md|markdown|txt))$/i.test(given) ||
     statOf(resolve(terminal.cwd, given))?.isDirectory() === false;
   const text = isFile ? decodeText(await readInput(given, MAX_ISSUE_MB, terminal)) : given;

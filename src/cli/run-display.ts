@@ -49,8 +49,10 @@ export class RunDisplay {
     const isFirst = !this.state;
     this.state = state;
     if (isFirst) this.write(openingLines(state));
-    if (event.type === 'step_started' || event.type === 'run_ended') this.endStep(state);
-    if (event.type === 'step_started') this.beginStep(event.step, state);
+    // A step that follows itself, as the search does to choose among its finds, goes on under its heading.
+    const isNewStep = event.type === 'step_started' && activityOf(state) !== this.step?.title;
+    if (isNewStep || event.type === 'run_ended') this.endStep(state);
+    if (isNewStep) this.beginStep(event.step, state);
     const details = progressLines(event, state);
     if (details && event.type !== 'candidate_proposed') this.showHeading();
     this.write(details);

@@ -85,6 +85,7 @@ it('says so where the folder is no clone of the repository, and takes any git UR
 
 it.each([
   [[], 'No issue is given'],
+  [['#12'], 'A number alone names no issue'],
   [['acme/widgets#99'], 'GitHub failed to read acme/widgets#99 (404'],
   [
     ['https://example.invalid/acme/widgets/issues/1'],

@@ -51,6 +51,7 @@ describe('readIssue', () => {
     ['gone.md', 'There is no file at'],
     ['issues/12', 'There is no file at'],
     ['./notes', 'is a folder'],
+    ['.', 'is a folder'],
     ['blank.md', 'The issue is empty'],
     ['-', 'The issue is empty'],
     ['', 'The issue is empty'],

@@ -58,7 +58,12 @@ function toUtf8(diff: Buffer): Buffer {
   return diff;
 }
 
-async function mendFile({ header, hunks }: FileDiff, paths: Paths, tree: Files, wasSavedWithCrlf: boolean): Promise<FileDiff> {
+async function mendFile(
+  { header, hunks }: FileDiff,
+  paths: Paths,
+  tree: Files,
+  wasSavedWithCrlf: boolean,
+): Promise<FileDiff> {
   const allLines = hunks.flatMap((hunk) => hunk.lines);
   // Saving with CRLF hides which of the CRs belong to the file. Only the file can tell.
   const mayLackEveryCr = wasSavedWithCrlf && !allLines.some((line) => line.endsWith('\r'));
