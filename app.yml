@@ -1,7 +1,7 @@
 # The manifest that the set-up page registers. GitHub reads it once: change an existing App in its settings.
+# The page adds the webhook's address, and a home page on GitHub unless you name one here as `url`.
 name: PatchPilot
 description: Turns a labelled issue into a pull request, but only with a test that fails before the fix and passes after it.
-url: https://github.com/apps # GitHub requires a home page; put your own here
 public: false
 
 default_events:

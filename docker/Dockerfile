@@ -33,7 +33,6 @@ USER 10001:10001
 WORKDIR /data
 VOLUME /data
 EXPOSE 3000
-# The set-up page has no /healthz, so the container is unhealthy until an App is registered.
 HEALTHCHECK --interval=30s --timeout=10s --start-period=60s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.PORT}/healthz`).then((reply) => process.exit(reply.ok ? 0 : 1))"]
 ENTRYPOINT ["node", "/app/dist/cli/bin.js"]

@@ -41,10 +41,13 @@ export class Registration {
     // GitHub hands the key out once, so it must be certain beforehand that it can be kept.
     await this.#envFile();
     const manifest = parse(await readFile(assetUrl('../app.yml'), 'utf8'));
-    const owner = organization ? `/organizations/${encodeURIComponent(organization)}` : '';
+    const github = githubOriginOf(this.env);
+    const owner = encodeURIComponent(organization ?? '');
+    // GitHub requires a home page and shows it to everyone, so it is not this server.
+    const home = { url: `${github}/${owner}` };
     return {
-      action: `${githubOriginOf(this.env)}${owner}/settings/apps/new?state=${this.#state}`,
-      manifest: JSON.stringify({ ...manifest, hook_attributes: { url: webhookUrl }, redirect_url: returnUrl }),
+      action: `${github}${owner && `/organizations/${owner}`}/settings/apps/new?state=${this.#state}`,
+      manifest: JSON.stringify({ ...home, ...manifest, hook_attributes: { url: webhookUrl }, redirect_url: returnUrl }),
     };
   }
 

@@ -178,6 +178,7 @@ describe('the operator', () => {
     expect(form.action).toBe(`${github.webUrl}/organizations/acme/settings/apps/new?state=${state}`);
     expect(JSON.parse(form.manifest)).toEqual({
       ...parse(await readFile(new URL('../../app.yml', import.meta.url), 'utf8')),
+      url: `${github.webUrl}/acme`,
       hook_attributes: { url: 'https://pilot.example/api/github/webhooks' },
       redirect_url: `${server.url}/setup`,
     });

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { beforeAll, expect, it } from '@jest/globals';
+import { beforeAll, expect, it, jest } from '@jest/globals';
 import type { Session } from '../../src/app/contract/session.js';
 import { ROUTES } from '../../src/app/routes/index.js';
 import { SUM, sourceDiff } from '../cli/sum.js';
 import { whenFileEnds } from '../support/cleanup.js';
 import { type Answer, startModelServer } from '../support/model-server.js';
+import { until } from '../support/until.js';
 import { SAMPLE, startWorkspace, type TestWorkspace, writeTrace } from '../support/workspace.js';
 import { clientOf, operatorOf } from './client.js';
 
@@ -80,7 +81,8 @@ it('keeps the key out of every reply, log and file, even where the provider quot
   const visitor = await visit();
   answers = [{ status: 401, body: { error: { message: `Incorrect API key provided: ${KEY}` } } }];
 
-  const { id, status } = await visitor.ended(await visitor.act('/api/runs', { ...ASKED, issue: `My key is ${KEY}` }));
+  const asked = { ...ASKED, issue: `My key is ${KEY}` };
+  const { id, status, ending } = await visitor.ended(await visitor.act('/api/runs', asked));
 
   const replies = await Promise.all(['', '/log', '/events'].map((end) => visitor.ask(`GET /api/runs/${id}${end}`)));
   const entries = await readdir(server.home, { recursive: true, withFileTypes: true });
@@ -88,6 +90,7 @@ it('keeps the key out of every reply, log and file, even where the provider quot
   for (const entry of entries.filter((one) => one.isFile()))
     if ((await readFile(join(entry.parentPath, entry.name))).includes(KEY)) holders.push(entry.name);
   expect([status, holders]).toEqual(['error', []]);
+  expect(ending).toMatchObject({ reason: expect.stringContaining('rejected the API key'), remedy: expect.stringContaining('check the key') });
   expect([...replies.map(({ text }) => text), ...server.log].join()).not.toContain(KEY);
 });
 
@@ -118,6 +121,25 @@ it.each<[string, object, number, RegExp]>([
   const reply = await visitor.ask('POST /api/runs', body);
   expect([reply.status, reply.json.error.message]).toEqual([status, expect.stringMatching(words)]);
   expect((await visitor.list()).runs).toEqual([]);
+});
+
+it('holds eight streams for an address, frees one that closes, and forgets the run after an hour', async () => {
+  const [visitor, later] = [await visit(), await visit()];
+  const id = await visitor.act('/api/runs', ASKED);
+  const follow = () => visitor.send(`GET /api/runs/${id}/events`);
+  const streams = await Promise.all(Array.from({ length: 9 }, follow));
+  expect(streams.map(({ statusCode }) => statusCode).sort()).toEqual([...Array(8).fill(200), 429]);
+
+  for (const stream of streams) stream.destroy();
+  await until(async () => (await follow()).resume().statusCode === 200);
+  await visitor.act(`/api/runs/${id}/stop`);
+  await until(async () => (await visitor.view(id)).status === 'cancelled');
+
+  // Each new run clears up, as does a timer.
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 61 * 60_000);
+  await later.act('/api/runs', ASKED).finally(() => clock.mockRestore());
+  expect([(await visitor.list()).runs.length, (await later.list()).runs.length]).toEqual([0, 1]);
+  await later.ask('DELETE /api/session');
 });
 
 it('limits the runs at once and in an hour, whatever cookie an address brings', async () => {

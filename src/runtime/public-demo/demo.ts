@@ -7,10 +7,9 @@ import type { Teardown } from '../teardown.js';
 import { AttendedRuns } from '../workspace/attended-runs.js';
 import { describeExamples, type Examples } from '../workspace/examples.js';
 import type { OpenRun, OwnModel, Runs } from '../workspace/runs.js';
-import { type KeptRun, type Subject, searchIn, summaryOf, tallyOf } from './kept-runs.js';
+import { dueRuns, type KeptRun, type Subject, searchIn, summaryOf, tallyOf } from './kept-runs.js';
 import {
   MAX_ISSUE_LENGTH,
-  MAX_KEPT_RUNS,
   MAX_STREAMS,
   REQUESTS_A_MINUTE,
   readDemoConcurrency,
@@ -109,11 +108,8 @@ export class PublicDemo {
   }
 
   #forgetOld(): void {
-    const now = Date.now();
-    for (const run of this.#runs.values()) {
-      const isDue = run.startedAt < now - this.stage.limits.keptMinutes * MINUTE_MS || this.#runs.size > MAX_KEPT_RUNS;
-      if (isDue && !this.#attended.has(run.id)) this.#drop(run);
-    }
+    const since = Date.now() - this.stage.limits.keptMinutes * MINUTE_MS;
+    for (const run of dueRuns([...this.#runs.values()], since)) if (!this.#attended.has(run.id)) this.#drop(run);
   }
 
   #drop({ id }: KeptRun): void {
@@ -145,6 +141,7 @@ export class PublicDemo {
       subject: request.subject,
       startedAt: Date.now(),
       events: [],
+      bytes: 0,
       state: null,
     };
     this.#runs.set(id, run);

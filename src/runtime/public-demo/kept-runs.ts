@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../core/events.js';
+import type { Ending, RunEvent } from '../../core/events.js';
 import type { RunState } from '../../core/run-state.js';
 import {
   type DayTally,
@@ -8,6 +8,7 @@ import {
   summarize,
   wordsThatFind,
 } from '../../core/run-summary.js';
+import { MAX_KEPT_BYTES, MAX_KEPT_RUNS } from './limits.js';
 import type { PastedFile } from './pasted-files.js';
 
 /** What a visitor's run is about. It is kept for a retry, so it holds no key. */
@@ -21,8 +22,32 @@ export interface KeptRun {
   subject: Subject;
   startedAt: number;
   events: RunEvent[];
+  /** Of its events, as a trace would store them. */
+  bytes: number;
   /** `null` until its first event. */
   state: RunState | null;
+}
+
+/** Those that began before that time, and the oldest of the others while there is too much. `runs` are oldest first. */
+export function dueRuns<Run extends Pick<KeptRun, 'startedAt' | 'bytes'>>(runs: readonly Run[], since: number): Run[] {
+  let bytes = 0;
+  return runs.toReversed().filter((run, newer) => {
+    bytes += run.bytes;
+    return run.startedAt < since || newer >= MAX_KEPT_RUNS || bytes > MAX_KEPT_BYTES;
+  });
+}
+
+/** The engine's remedies name settings and files, and a visitor can change neither. */
+const REMEDIES: Partial<Record<Ending['outcome'], string>> = {
+  error: "If the call to the model failed, check the key, its provider and the model's id. Then retry.",
+  setup_failed: 'The demo installs nothing, so paste code that needs no dependency.',
+  not_reproduced: 'Describe one call with its wrong and its right result, or retry with a hint and your key.',
+  unresolved: 'Retry with a hint and your key, or with less code.',
+};
+
+export function withVisitorRemedy(state: RunState): RunState {
+  const { ending } = state;
+  return ending?.remedy ? { ...state, ending: { ...ending, remedy: REMEDIES[ending.outcome] } } : state;
 }
 
 export function summaryOf(run: KeptRun, isAttended: boolean): RunSummary {

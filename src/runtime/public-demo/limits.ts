@@ -12,7 +12,9 @@ export interface DemoLimits {
 }
 
 export const MAX_ISSUE_LENGTH = 10_000;
+/** These are for all visitors together. A visitor's code decides how large its patches and outputs are. */
 export const MAX_KEPT_RUNS = 200;
+export const MAX_KEPT_BYTES = 256 * 2 ** 20;
 /** These are for each address. */
 export const REQUESTS_A_MINUTE = 600;
 export const MAX_STREAMS = 8;

@@ -1,5 +1,6 @@
 import { folderSource } from '../../adapters/git/folder.js';
 import { PatchPilotError } from '../../core/errors.js';
+import { serializeEvent } from '../../core/events.js';
 import { issueFromText } from '../../core/issue-text.js';
 import type { RunState } from '../../core/run-state.js';
 import { newTask } from '../../core/task.js';
@@ -13,7 +14,7 @@ import type { Watcher } from '../traced-run.js';
 import type { Example, Examples } from '../workspace/examples.js';
 import { following } from '../workspace/orders.js';
 import type { OwnModel } from '../workspace/runs.js';
-import type { KeptRun, Subject } from './kept-runs.js';
+import { type KeptRun, type Subject, withVisitorRemedy } from './kept-runs.js';
 import { type DemoLimits, visitorLimits } from './limits.js';
 import { visitorModel } from './own-model.js';
 import { pastedSource } from './pasted-files.js';
@@ -64,7 +65,8 @@ export async function runForVisitor(
       publisher: async () => ({ kind: 'folder', isWritten: false }),
       store: { read: async () => [...kept.events], append: async (event) => void kept.events.push(event) },
       onEvent(event, state) {
-        kept.state = state;
+        kept.state = withVisitorRemedy(state);
+        kept.bytes += serializeEvent(event).length;
         watcher.onEvent(event, state);
       },
       redact: (text) => stage.redact(hideKey?.(text) ?? text),
