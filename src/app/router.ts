@@ -4,6 +4,7 @@ import { clientAddress, requireOwnHost, requireOwnSite } from './browser-guard.j
 import { identify, notSignedIn, STRANGER } from './caller.js';
 import { Refusal, reply, replyProblem } from './http.js';
 import { ROUTES } from './routes/index.js';
+import { replyPage } from './routes/pages.js';
 import type { Backend, Caller, Route } from './routes/route.js';
 
 const ALLOWED: Record<Route['access'], readonly Caller['role'][]> = {
@@ -51,6 +52,8 @@ async function dispatch(backend: Backend, request: IncomingMessage, response: Se
     if (isApi) requireOwnSite(request, backend.web);
     if (isApi && caller.role !== 'operator') backend.demo?.countRequest(address);
   }
+  if (!found && !isApi && request.headers.accept?.includes('text/html'))
+    return replyPage(response, 404, backend.webFolder);
   if (!found) throw new Refusal(404, 'There is nothing at this address.', 'See /api/openapi.json.');
 
   const params = { ...found.pattern.exec(path)?.groups };

@@ -6,7 +6,7 @@ import { messageOf, PatchPilotError } from '../core/errors.js';
 import { readDatabaseUrl } from '../runtime/app-settings.js';
 import { findServer, type Operations, openOperations, type QueueStatus } from '../runtime/operations.js';
 import { readWebToken } from '../runtime/web-token.js';
-import { loadSettings } from './open-services.js';
+import { loadOperatorSettings } from './open-services.js';
 import { lines } from './plain.js';
 import { operationsThrough } from './server-client.js';
 import { EXIT, type Terminal } from './terminal.js';
@@ -67,7 +67,7 @@ async function operate<T>(
   use: (operations: Operations) => Promise<T>,
   access = { onlyReads: false },
 ): Promise<T> {
-  const settings = await loadSettings({}, terminal);
+  const settings = await loadOperatorSettings(terminal);
   const url = readDatabaseUrl(settings.env);
   const server = url ? null : await findServer(settings.home);
   if (server) return use(operationsThrough(server, await readWebToken(settings), terminal.signal));

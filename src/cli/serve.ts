@@ -3,7 +3,7 @@ import { type RunningServer, startServer } from '../app/server.js';
 import { readAppSettings } from '../runtime/app-settings.js';
 import type { Settings } from '../runtime/settings.js';
 import { webTokenFile } from '../runtime/web-token.js';
-import { loadSettings } from './open-services.js';
+import { loadOperatorSettings } from './open-services.js';
 import { lines } from './plain.js';
 import { openAppServices, runUntilSignal } from './service.js';
 import type { Terminal } from './terminal.js';
@@ -15,7 +15,7 @@ interface ServeFlags {
 
 export async function serveCommand({ publicDemo, traces = [] }: ServeFlags, terminal: Terminal): Promise<number> {
   const { cwd: folder } = terminal;
-  const settings = await loadSettings({}, terminal);
+  const settings = await loadOperatorSettings(terminal);
   const app = readAppSettings(settings.env, folder);
   const services = await openAppServices(settings, app, terminal);
   const { log, sandboxes } = services;

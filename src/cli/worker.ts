@@ -3,12 +3,12 @@ import { readWorkerSettings, type WorkerSettings } from '../runtime/app-settings
 import type { Environment } from '../runtime/environment.js';
 import { openProcess } from '../runtime/process.js';
 import { Teardown } from '../runtime/teardown.js';
-import { loadSettings } from './open-services.js';
+import { loadOperatorSettings } from './open-services.js';
 import { openAppServices, runUntilSignal } from './service.js';
 import type { Terminal } from './terminal.js';
 
 export async function workerCommand(terminal: Terminal): Promise<number> {
-  const settings = await loadSettings({}, terminal);
+  const settings = await loadOperatorSettings(terminal);
   const app = workerSettingsFrom(settings.env, terminal.cwd);
   const services = await openAppServices(settings, app, terminal);
   const running = await Teardown.around(async (teardown) => {

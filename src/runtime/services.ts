@@ -9,6 +9,7 @@ import { bubblewrapSandboxes } from '../adapters/sandboxes/bubblewrap.js';
 import { type SnapshotCache, snapshotCache } from '../adapters/sandboxes/cache.js';
 import { dockerSandboxes } from '../adapters/sandboxes/docker/index.js';
 import { localSandboxes } from '../adapters/sandboxes/local.js';
+import type { Budget } from '../core/ports/budget.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { Redact } from '../core/redact.js';
 import { createLogger, redactorFor } from './logger.js';
@@ -22,6 +23,8 @@ export interface Services {
   sandboxes: SandboxProvider;
   /** Only where the operator collects spans. */
   tracer?: Tracer;
+  /** Only for a run that a server starts from its form. */
+  budget?: Budget;
 }
 
 interface SandboxOptions {

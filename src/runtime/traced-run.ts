@@ -29,7 +29,7 @@ export async function runTraced(services: Services, folder: string, work: Work, 
 
 /** Goes on from wherever the trace's log stands. */
 export async function runInTrace(
-  { settings, sandboxes, redact, log }: Services,
+  { settings, sandboxes, redact, log, budget }: Services,
   trace: string,
   work: Work,
   watcher: Watcher,
@@ -39,6 +39,7 @@ export async function runInTrace(
     ...work,
     id: basename(trace),
     sandboxes,
+    budget,
     mapCache: mapCacheFor(settings),
     redact,
     store: fileStore(join(trace, EVENTS_FILE)),

@@ -86,6 +86,10 @@ function Registration() {
           <span className="muted small">You confirm there, and come back to this page.</span>
         </div>
       </form>
+      <p className="muted small">
+        For an App that you already have, set <code>APP_ID</code>, <code>PRIVATE_KEY_PATH</code> and{' '}
+        <code>WEBHOOK_SECRET</code> in <code>.env</code>, and start the server again.
+      </p>
       <form ref={form} hidden method="post" action={handover?.action}>
         <input type="hidden" name="manifest" value={handover?.manifest ?? ''} />
       </form>

@@ -12,7 +12,7 @@ import { whenFileEnds } from '../support/cleanup.js';
 import { type GitHub, startGitHub } from '../support/github/index.js';
 import { folderOf } from '../support/trees.js';
 import { SAMPLE, startWorkspace, type TestWorkspace, writeTrace } from '../support/workspace.js';
-import { clientOf, DESCRIPTION, framesIn, operatorOf } from './client.js';
+import { type Client, clientOf, DESCRIPTION, framesIn, operatorOf } from './client.js';
 
 let server: TestWorkspace;
 let github: GitHub;
@@ -64,6 +64,11 @@ describe('a stranger', () => {
       expect((await clientOf(server.url).ask(`GET ${path}`)).status).toBe(404);
     },
   );
+
+  it('gets the page, which says so, at a mistyped address', async () => {
+    const reply = await clientOf(server.url).ask('GET /rnus', undefined, { accept: 'text/html,*/*' });
+    expect(reply).toMatchObject({ status: 404, text: '<title>Page</title>' });
+  });
 
   it('gets a strict policy with every answer', async () => {
     for (const path of ['/', '/api/runs', '/nothing']) {
@@ -153,6 +158,7 @@ describe('the operator', () => {
       role: 'operator',
       hasApp: false,
       sandbox: null,
+      exampleSandbox: null,
       sandboxProblem: refused.json.error,
     });
     expect([refused.status, refused.json.error.message]).toEqual([503, expect.stringContaining('Docker')]);
@@ -188,15 +194,30 @@ describe('the operator', () => {
     const env = await loadEnvironment({}, server.folder, () => {});
     expect(readAppSettings(env, server.folder)).toMatchObject({ appId: 7, webhookSecret: app.webhook_secret });
   });
+});
 
-  it('ends every sign-in by changing the token, and a long one locks nobody out', async () => {
-    const browser = await signedIn();
-    const token = 'a-token-that-is-too-long-to-be-guessed';
+describe('a start with a long token and no sandbox chosen', () => {
+  const token = 'a-token-that-is-too-long-to-be-guessed';
+  let earlier: Client;
+  beforeAll(async () => {
+    earlier = await signedIn();
+    await server.restart({ PATCHPILOT_WEB_TOKEN: token, PATCHPILOT_SANDBOX: undefined });
+  });
 
-    await server.restart({ PATCHPILOT_WEB_TOKEN: token });
-
-    expect((await browser.ask('GET /api/runs')).status).toBe(401);
+  it('ends every sign-in, and locks nobody out', async () => {
+    expect((await earlier.ask('GET /api/runs')).status).toBe(401);
     for (let guess = 0; guess < 20; guess++) await signedIn(`guess-${guess}`);
     expect([(await signedIn('more')).reply.status, (await signedIn(token)).reply.status]).toEqual([429, 204]);
+  });
+
+  it('runs an example on this machine while Docker is missing, and nothing else', async () => {
+    const api = operatorOf({ ...server, token });
+    const id = await api.act('/api/runs', { kind: 'example', example: 'free-shipping' });
+    const { sandbox } = await api.ended(await api.act(`/api/runs/${id}/stop`));
+
+    const own = await api.ask('POST /api/runs', { kind: 'issue', repository: '.', issue: 'Wrong' });
+    const retried = await api.ask(`POST /api/runs/${id}/retry`, { hint: 'A hint may quote code.' });
+    expect([sandbox, own.status, retried.status]).toEqual(['local', 503, 503]);
+    expect((await api.ask('GET /api/session')).json).toMatchObject({ sandbox: null, exampleSandbox: 'local' });
   });
 });

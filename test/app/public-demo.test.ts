@@ -90,7 +90,10 @@ it('keeps the key out of every reply, log and file, even where the provider quot
   for (const entry of entries.filter((one) => one.isFile()))
     if ((await readFile(join(entry.parentPath, entry.name))).includes(KEY)) holders.push(entry.name);
   expect([status, holders]).toEqual(['error', []]);
-  expect(ending).toMatchObject({ reason: expect.stringContaining('rejected the API key'), remedy: expect.stringContaining('check the key') });
+  expect(ending).toMatchObject({
+    reason: expect.stringContaining('rejected the API key'),
+    remedy: expect.stringContaining('check the key'),
+  });
   expect([...replies.map(({ text }) => text), ...server.log].join()).not.toContain(KEY);
 });
 

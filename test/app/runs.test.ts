@@ -1,9 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { appendFile, readdir, readFile, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { unzipSync } from 'fflate';
 import type { LogOutput, LogPage, Stats } from '../../src/app/contract/runs.js';
+import { assetUrl } from '../../src/core/assets.js';
 import { whileOwning } from '../../src/runtime/trace.js';
 import { fixesSum, SUM, writesTest } from '../cli/sum.js';
 import { whenFileEnds } from '../support/cleanup.js';
@@ -153,6 +156,14 @@ describe('a trace of the command line', () => {
 
 describe('a run from the form', () => {
   const issue = 'The sum is wrong\n`sum.sh 2 3` prints -1.';
+  const migration = {
+    kind: 'migration',
+    repository: fileURLToPath(assetUrl('examples/stripe-basil/repo')),
+    vendor: 'stripe',
+    to: '2025-03-31.basil',
+    adapter: 'invoice_adapter.py:summarize_invoice',
+    cases: 'cases.json',
+  };
 
   /** Resolves when the model is asked for the turn after these, which it never gives. */
   function stallAfter(...turns: Turn[]): Promise<void> {
@@ -165,6 +176,10 @@ describe('a run from the form', () => {
     [{ kind: 'issue', repository: 'no-such-folder', issue }, /no-such-folder/],
     [{ kind: 'issue', repository: 'https://me:secret@127.0.0.1/a.git', issue }, /login or a token/],
     [{ kind: 'example', example: '../bench' }, /no example/],
+    [{ ...migration, cases: undefined }, /go together/],
+    [{ ...migration, adapter: 'gone.py:f' }, /no file "gone.py"/],
+    [{ ...migration, cases: 'gone.json' }, /no file of cases/],
+    [{ ...migration, audit: 'gone.json' }, /no audit at .*repo.gone.json/],
   ])('is refused for %j, and leaves nothing behind', async (order, words) => {
     const { status, json } = await api.ask('POST /api/runs', order);
 
@@ -224,5 +239,20 @@ describe('a run from the form', () => {
     expect(Buffer.from(files['patch.diff'] ?? []).toString()).toContain('subtotal >= FREE_FROM_CENTS');
     expect(model.requests).toHaveLength(asked);
     await until(async () => (await api.list('repository=examples/free-shipping&status=verified')).runs.length === 1);
+  });
+
+  it("is cloned from a URL, and held to the service's budget", async () => {
+    const folder = await folderOf(SUM);
+    for (const words of ['init', 'add .', '-c user.name=A -c user.email=a@example.com commit -m Start'])
+      execFileSync('git', words.split(' '), { cwd: folder, stdio: 'ignore' });
+    await server.restart({ PATCHPILOT_MONTHLY_TOKENS: '1' });
+    const asked = model.requests.length;
+
+    const run = await api.ended(
+      await api.act('/api/runs', { kind: 'issue', repository: pathToFileURL(folder), issue }),
+    );
+
+    expect(run).toMatchObject({ status: 'unresolved', ending: { reason: expect.stringContaining('monthly budget') } });
+    expect(model.requests).toHaveLength(asked);
   });
 });

@@ -181,8 +181,12 @@ function workspaceStories() {
     await page.getByLabel('Repository', { exact: true }).fill('./no-such-folder');
     await page.getByLabel('Vendor').fill('stripe');
     await page.getByLabel('Target version').fill('2025-03-31.basil');
+    await page.getByLabel('Adapter').fill('billing.py:summarize');
     await button(page, 'Start the run').click();
-    expect(await page.getByRole('alert').innerText()).toContain('no-such-folder');
+    await page.getByRole('alert').getByText('An adapter and its cases go together').waitFor();
+    await page.getByLabel('Cases').fill('cases.json');
+    await button(page, 'Start the run').click();
+    await page.getByRole('alert').getByText('no-such-folder').waitFor();
     expect(await page.getByLabel('Vendor').inputValue()).toBe('stripe');
     expect(await accessibilityFaults(page)).toEqual([]);
   });

@@ -29,9 +29,17 @@ export const newRunSchema = z
         vendor: words(200),
         to: words(200),
         urls: z.array(words(2000)).max(10).optional().describe("Pages of the vendor's documentation."),
+        adapter: words(1000)
+          .optional()
+          .describe("FILE:FUNCTION, which `cases` call. Without both, the repository's tests serve."),
+        cases: words(1000).optional().describe('A JSON file in the repository.'),
+        audit: words(4096)
+          .optional()
+          .describe("Hidden cases or tests on the server's machine, from the repository's folder."),
         hint,
         testCommand,
       })
+      .refine(({ adapter, cases }) => !adapter === !cases, 'An adapter and its cases go together')
       .describe('For the operator.'),
     z.strictObject({ kind: z.literal('example'), example: words(100), model: visitorModelSchema.optional() }),
     z

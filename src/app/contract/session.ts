@@ -35,6 +35,10 @@ export const sessionSchema = z
     model: z.string().nullable().describe("The operator's model. Always null for a visitor."),
     sandbox: z.string().nullable().describe('Null if no code can run.'),
     sandboxProblem: problemSchema.shape.error.nullable().describe('Why no code can run. Only the operator is told.'),
+    exampleSandbox: z
+      .string()
+      .nullable()
+      .describe('For the examples. `local` if Docker is missing and none was chosen.'),
     folder: z.string().nullable().describe('Where the server was started. Only the operator is told.'),
     examples: z.array(exampleSchema),
     vendors: z.array(z.string()).describe('Those whose official domains are built in.'),

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { ServerResponse } from 'node:http';
 import { extname, join } from 'node:path';
 import { headersFor, Refusal } from '../http.js';
 import type { Exchange, Route } from './route.js';
@@ -11,17 +12,19 @@ const MEDIA_TYPES: Partial<Record<string, string>> = {
 };
 
 /** One file serves every page. It holds no data, and shows the sign-in until the API answers. */
+export async function replyPage(response: ServerResponse, status: number, webFolder: string): Promise<void> {
+  const html = await readFile(join(webFolder, 'index.html')).catch(() => null);
+  if (!html) throw new Refusal(404, "The workspace's page has not been built.", 'Run `npm run build`.');
+  response.writeHead(status, headersFor('text/html; charset=utf-8')).end(html);
+}
+
 const page = (path: string, summary: string): Route => ({
   method: 'GET',
   path,
   summary,
   access: 'browsers',
   reply: 'text/html',
-  async answer({ response, webFolder }) {
-    const html = await readFile(join(webFolder, 'index.html')).catch(() => null);
-    if (!html) throw new Refusal(404, "The workspace's page has not been built.", 'Run `npm run build`.');
-    response.writeHead(200, headersFor('text/html; charset=utf-8')).end(html);
-  },
+  answer: ({ response, webFolder }) => replyPage(response, 200, webFolder),
 });
 
 export const PAGE_ROUTES: readonly Route[] = [

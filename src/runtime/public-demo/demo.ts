@@ -8,13 +8,7 @@ import { AttendedRuns } from '../workspace/attended-runs.js';
 import { describeExamples, type Examples } from '../workspace/examples.js';
 import type { OpenRun, OwnModel, Runs } from '../workspace/runs.js';
 import { dueRuns, type KeptRun, type Subject, searchIn, summaryOf, tallyOf } from './kept-runs.js';
-import {
-  MAX_ISSUE_LENGTH,
-  MAX_STREAMS,
-  REQUESTS_A_MINUTE,
-  readDemoConcurrency,
-  readDemoLimits,
-} from './limits.js';
+import { MAX_ISSUE_LENGTH, MAX_STREAMS, REQUESTS_A_MINUTE, readDemoConcurrency, readDemoLimits } from './limits.js';
 import { describeProviders, readBaseUrls } from './own-model.js';
 import { checkFiles } from './pasted-files.js';
 import { NO_SANDBOXES, visitorSandboxes } from './sandboxes.js';
@@ -55,8 +49,10 @@ export class PublicDemo {
   describe() {
     const { sandboxes, limits } = this.stage;
     const runsNothing = sandboxes === NO_SANDBOXES;
+    const sandbox = runsNothing ? null : sandboxes.name;
     return {
-      sandbox: runsNothing ? null : sandboxes.name,
+      sandbox,
+      exampleSandbox: sandbox,
       examples: describeExamples(runsNothing),
       demo: { providers: describeProviders(), limits },
     };

@@ -41,8 +41,8 @@ export function dueRuns<Run extends Pick<KeptRun, 'startedAt' | 'bytes'>>(runs: 
 const REMEDIES: Partial<Record<Ending['outcome'], string>> = {
   error: "If the call to the model failed, check the key, its provider and the model's id. Then retry.",
   setup_failed: 'The demo installs nothing, so paste code that needs no dependency.',
-  not_reproduced: 'Describe one call with its wrong and its right result, or retry with a hint and your key.',
-  unresolved: 'Retry with a hint and your key, or with less code.',
+  not_reproduced: 'Describe one call with its wrong and its right result, or retry with a hint.',
+  unresolved: 'Retry with a hint, or with less code.',
 };
 
 export function withVisitorRemedy(state: RunState): RunState {

@@ -1,49 +1,60 @@
-import { hasCode, PatchPilotError } from '../../core/errors.js';
+import { randomUUID } from 'node:crypto';
+import type { Database } from '../../adapters/store/database.js';
 import type { Model } from '../../core/ports/model.js';
+import type { SandboxProvider } from '../../core/ports/sandbox.js';
 import { wasCutShort } from '../../core/run-summary.js';
 import { BUILT_IN_VENDORS } from '../../research/sites.js';
 import { readConcurrency } from '../app-settings.js';
+import { budgetFor } from '../budgets.js';
 import { chooseModel } from '../model.js';
 import { resumeRun } from '../resume-run.js';
-import { type Services, uncheckedSandboxes } from '../services.js';
+import type { Services } from '../services.js';
 import { startRun } from '../start-run.js';
 import { makeTraceFolder, newRunId } from '../trace.js';
 import { AttendedRuns } from './attended-runs.js';
 import { describeExamples, type Examples } from './examples.js';
+import { FormSandboxes } from './form-sandboxes.js';
 import { type Assignment, assignmentOf, type Order, retryOf } from './orders.js';
 import type { OpenRun } from './runs.js';
 import { saveNote, type Trace, workspaceFolder } from './traces.js';
+
+/** To the daily budget, the form's runs are one repository. GitHub gives none this id. */
+const FORM_REPOSITORY_ID = 0;
+
+interface Parts {
+  services: Services;
+  database: Database;
+  /** Where a relative path starts. */
+  folder: string;
+  examples: Examples;
+}
 
 /**
  * Runs that the operator starts from the page. They are the command line's runs with nobody to approve a fix, so
  * nothing is written to the project, and their traces lie in PatchPilot's home.
  */
 export class FormRuns {
-  readonly #concurrency: number;
   readonly #attended: AttendedRuns;
-  #hadSandbox = false;
+  readonly #sandboxes: FormSandboxes;
 
-  static async open(services: Services, folder: string, examples: Examples): Promise<FormRuns> {
-    return new FormRuns(services, folder, examples, await chooseModel(services.settings.env));
+  static async open(parts: Parts): Promise<FormRuns> {
+    return new FormRuns(parts, await chooseModel(parts.services.settings.env));
   }
 
   private constructor(
-    private readonly services: Services,
-    private readonly folder: string,
-    private readonly examples: Examples,
+    private readonly parts: Parts,
     private readonly model: Model | null,
   ) {
-    this.#concurrency = readConcurrency(services.settings.env);
-    this.#attended = new AttendedRuns(this.#concurrency, (err) => services.log.error({ err }, 'A run broke off.'));
+    const { settings, log } = parts.services;
+    this.#attended = new AttendedRuns(readConcurrency(settings.env), (err) => log.error({ err }, 'A run broke off.'));
+    this.#sandboxes = new FormSandboxes(parts.services);
   }
 
   async describe() {
-    const problem = this.#hadSandbox ? null : await this.#requireSandbox().then(() => null, asProblem);
     return {
-      folder: this.folder,
+      ...(await this.#sandboxes.describe()),
+      folder: this.parts.folder,
       model: this.model?.name ?? null,
-      sandbox: problem ? null : this.services.sandboxes.name,
-      sandboxProblem: problem,
       examples: describeExamples(),
       vendors: BUILT_IN_VENDORS,
     };
@@ -51,9 +62,9 @@ export class FormRuns {
 
   /** Returns the run's id once its first event is stored. */
   async start(order: Order): Promise<string> {
-    await this.#requireSandbox();
-    const { services, examples, folder } = this;
-    return this.#begin(await assignmentOf(order, { settings: services.settings, examples, cwd: folder }));
+    const { services, examples, folder } = this.parts;
+    const assignment = await assignmentOf(order, { settings: services.settings, examples, cwd: folder });
+    return this.#begin(assignment, order.kind === 'example' ? await this.#sandboxes.forExample() : undefined);
   }
 
   actionsOn(trace: Trace): Pick<OpenRun, 'stop' | 'retry' | 'resume'> {
@@ -65,10 +76,7 @@ export class FormRuns {
     const isResumable = wasCutShort(state) && !plan.pullRequestFor && !plan.patchFile && !plan.commits;
     return {
       resume: isResumable ? () => this.#resume(trace, folder) : undefined,
-      retry: async ({ hint }) => {
-        await this.#requireSandbox();
-        return this.#begin(retryOf({ ...trace, folder }, hint, this.services.settings));
-      },
+      retry: ({ hint }) => this.#begin(retryOf({ ...trace, folder }, hint, this.parts.services.settings)),
     };
   }
 
@@ -76,55 +84,29 @@ export class FormRuns {
     return this.#attended.stop();
   }
 
-  async #begin({ repository, needsNoModel, ...request }: Assignment): Promise<string> {
+  async #begin({ repository, needsNoModel, ...request }: Assignment, given?: SandboxProvider): Promise<string> {
     const id = newRunId();
-    const { folder, cloneUrl } = request.place;
+    const { place } = request;
+    const services = this.#servicesWith(given ?? (await this.#sandboxes.forPlace(place)));
     const makeTrace = async () => {
-      const trace = await makeTraceFolder(workspaceFolder(this.services.settings.home), id);
-      await saveNote(trace, { origin: 'web', repository, folder });
+      const trace = await makeTraceFolder(workspaceFolder(services.settings.home), id);
+      await saveNote(trace, { origin: 'web', repository, folder: place.folder });
       return trace;
     };
     const model = needsNoModel ? null : this.model;
-    await this.#attended.start(id, (watcher) =>
-      startRun(this.#servicesFor(cloneUrl ? null : folder), { ...request, model, makeTrace }, watcher),
-    );
+    await this.#attended.start(id, (watcher) => startRun(services, { ...request, model, makeTrace }, watcher));
     return id;
   }
 
   async #resume({ path: trace, state, plan, summary }: Trace, folder: string): Promise<void> {
-    await this.#requireSandbox();
+    const services = this.#servicesWith(await this.#sandboxes.forPlace({ folder, cloneUrl: plan.cloneUrl }));
     const saved = { trace, folder, state, plan, hasOwnPlan: true };
-    await this.#attended.start(summary.id, (watcher) =>
-      resumeRun(this.#servicesFor(plan.cloneUrl ? null : folder), { saved, model: this.model }, watcher),
-    );
+    await this.#attended.start(summary.id, (watcher) => resumeRun(services, { saved, model: this.model }, watcher));
   }
 
-  /** A sandbox on the host may use what is installed in the folder, as it does for the command line. */
-  #servicesFor(folder: string | null): Services {
-    const { settings, log } = this.services;
-    if (folder === null || settings.sandbox === 'docker') return this.services;
-    return {
-      ...this.services,
-      sandboxes: uncheckedSandboxes(settings, { folder, log, tell: (text) => log.warn(text) }),
-    };
+  #servicesWith(sandboxes: SandboxProvider): Services {
+    const { services, database } = this.parts;
+    const spender = { run: randomUUID(), repositoryId: FORM_REPOSITORY_ID };
+    return { ...services, sandboxes, budget: budgetFor(database, services.settings, spender) };
   }
-
-  /** Asked each time, so that Docker can be started after the server. */
-  async #requireSandbox(): Promise<void> {
-    this.#hadSandbox = false;
-    if (this.#concurrency === 0) {
-      throw new PatchPilotError(
-        'sandbox_unavailable',
-        'This server starts no run of its own: its PATCHPILOT_CONCURRENCY is 0.',
-        'Label an issue for the workers, or give the server a sandbox and raise that setting.',
-      );
-    }
-    await this.services.sandboxes.check();
-    this.#hadSandbox = true;
-  }
-}
-
-function asProblem(error: unknown) {
-  if (!hasCode(error, 'sandbox_unavailable', 'config_invalid')) throw error;
-  return { code: error.code, message: error.message, remedy: error.remedy };
 }

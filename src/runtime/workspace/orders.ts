@@ -9,6 +9,7 @@ import { readApiUrl } from '../app-settings.js';
 import { threadAddress } from '../github-address.js';
 import type { Adapt } from '../local-run.js';
 import { asMigration, equippedToMigrate, migrationIssue } from '../migration.js';
+import type { AskedMigration } from '../migration-request.js';
 import { findPlace } from '../place.js';
 import type { Settings } from '../settings.js';
 import type { RunRequest } from '../start-run.js';
@@ -21,11 +22,15 @@ interface OnRepository {
   testCommand?: string | undefined;
 }
 
+interface MigrationOrder extends OnRepository, Pick<AskedMigration, 'vendor' | 'to' | 'urls' | 'adapter'> {
+  kind: 'migration';
+  cases?: string | undefined;
+  audit?: string | undefined;
+}
+
 /** What the form asks for. */
 export type Order =
-  | (OnRepository & { kind: 'issue'; issue: string })
-  | (OnRepository & { kind: 'migration'; vendor: string; to: string; urls?: string[] | undefined })
-  | { kind: 'example'; example: string };
+  (OnRepository & { kind: 'issue'; issue: string }) | MigrationOrder | { kind: 'example'; example: string };
 
 export interface Assignment extends Omit<RunRequest, 'model'> {
   /** As the list shows it. */
@@ -50,21 +55,33 @@ export async function assignmentOf(
           goal: 'fix',
           issue: threadAddress(order.issue, 'issues', settings.env) ?? issueFromText(order.issue),
         } as const)
-      : ({ goal: 'migrate', issue: migrationIssue(order), adapt: migrating(order, settings) } as const);
+      : ({ goal: 'migrate', issue: migrationIssue(migrationIn(order)), adapt: migrating(order, settings) } as const);
   const repo = folderOrUrl(order.repository, cwd, settings);
   const place = await findPlace({ repo, issue: asked.issue, cwd }, settings.env);
-  return { ...asked, place, repository: repositoryName(place), hint: order.hint, givenCheck: order.testCommand };
+  const { hint, testCommand: givenCheck } = order;
+  const audit = order.kind === 'migration' ? order.audit : undefined;
+  const auditFolder = audit && resolve(place.folder, typedPath(audit, settings));
+  return { ...asked, place, repository: repositoryName(place), hint, givenCheck, auditFolder };
 }
 
-function migrating({ vendor, to, urls }: Extract<Order, { kind: 'migration' }>, settings: Settings): Adapt {
-  return (work) => asMigration(work, { vendor, to, urls }, settings);
+function migrationIn({ vendor, to, urls, adapter, cases }: MigrationOrder): AskedMigration {
+  return { vendor, to, urls, adapter, cases: cases === undefined ? undefined : { path: cases } };
 }
 
-/** No shell has seen what is typed into a form. A folder of that name wins over `owner/name` on GitHub. */
-function folderOrUrl(typed: string, cwd: string, { env }: Settings): string {
-  const text = typed.replace(/^(["'])(.+)\1$/s, '$2').replace(/^~(?=$|[\\/])/, () => env.HOME ?? homedir());
+function migrating(order: MigrationOrder, settings: Settings): Adapt {
+  return (work) => asMigration(work, migrationIn(order), settings);
+}
+
+/** No shell has seen what is typed into a form. */
+function typedPath(typed: string, { env }: Settings): string {
+  return typed.replace(/^(["'])(.+)\1$/s, '$2').replace(/^~(?=$|[\\/])/, () => env.HOME ?? homedir());
+}
+
+/** A folder of that name wins over `owner/name` on GitHub. */
+function folderOrUrl(typed: string, cwd: string, settings: Settings): string {
+  const text = typedPath(typed, settings);
   const isOnGitHub = /^\w[\w-]*\/[\w.-]+$/.test(text) && !existsSync(resolve(cwd, text));
-  return isOnGitHub ? `${siteOf(readApiUrl(env)).web.origin}/${text}` : text;
+  return isOnGitHub ? `${siteOf(readApiUrl(settings.env)).web.origin}/${text}` : text;
 }
 
 /** The same task on the code as it is now. */

@@ -43,7 +43,7 @@ export class Workspace implements Runs {
     const { folder, traces, examples } = options;
     const folders = [...new Set([ownTraces(services.settings.home), tracesOf(folder), ...traces])];
     await keepSummariesOf(database, folders);
-    const forms = await FormRuns.open(services, folder, examples);
+    const forms = await FormRuns.open({ services, database, folder, examples });
     const workspace = new Workspace(services, database, folders, forms, options);
     const stopRefreshing = every(REFRESH_MS, () => workspace.#index.refresh(), 0);
     teardown.add(() => Promise.all([stopRefreshing(), workspace.#index.stop(), forms.stop()]));

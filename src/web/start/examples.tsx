@@ -1,21 +1,18 @@
 import type { Example, Session } from '../../app/contract/session.js';
-import { Notice } from '../parts/badge.js';
 import { Section } from '../parts/heading.js';
 import { Icon } from '../parts/icon.js';
 import { Failure } from '../parts/states.js';
 import { Prose } from '../parts/text.js';
 import { useAction } from '../request.js';
+import { SandboxNotice } from './sandbox-notice.js';
 import { startRun } from './start-run.js';
 
-export function Examples({ session: { examples, sandboxProblem } }: { session: Session }) {
+export function Examples({ session: { examples, sandbox, exampleSandbox, sandboxProblem } }: { session: Session }) {
   return (
     <Section title="Try an example" note="No account or key is needed">
-      {sandboxProblem && (
-        <Notice tone="warn" title={sandboxProblem.message}>
-          <p>
-            <Prose text={sandboxProblem.remedy} />
-          </p>
-        </Notice>
+      {!exampleSandbox && <SandboxNotice problem={sandboxProblem} />}
+      {exampleSandbox && !sandbox && (
+        <p className="muted">Their code is PatchPilot's own, so without Docker they run on the server's machine.</p>
       )}
       <ul className="examples">
         {examples.map((example) => (

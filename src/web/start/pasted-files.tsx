@@ -55,7 +55,7 @@ export function PastedFiles({ limits }: Pick<Demo, 'limits'>) {
           </button>
         )}
         <span className="muted small">
-          Up to {limits.files} files, and {number(Math.floor(limits.bytes / 1000))} kB in all.
+          Up to {limits.files} files, and {number(Math.floor(limits.bytes / 1024))} KB in all.
         </span>
       </div>
     </>
