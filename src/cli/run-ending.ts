@@ -45,7 +45,7 @@ function deliveryLines({ state, trace, delivery }: FinishedRun): (string | false
   const patch = proved?.patch ?? (ending.outcome === 'reproduced' ? ending.patch : undefined);
   if (!patch) return [];
   const [what, file] = proved ? ['fix', `candidate-${proved.number}.patch`] : ['test', REPRODUCTION_FILE];
-  const { isWritten, commit, patchFile, problems = [] } = delivery ?? {};
+  const { isWritten, commit, patchFile, prefix, problems = [] } = delivery ?? {};
   const pull = publication?.kind === 'pull_request' ? publication : null;
   return [
     isSuccess(ending) && `${describeSize(patch)}${proved ? `, confidence ${proved.confidence.score.toFixed(2)}` : ''}.`,
@@ -55,6 +55,7 @@ function deliveryLines({ state, trace, delivery }: FinishedRun): (string | false
     ...problems,
     !isWritten && !pull && 'Your files are unchanged.',
     (patchFile || (!isWritten && !pull)) && `The ${what} is in ${patchFile ?? join(trace, file)}`,
+    prefix && !patchFile && !isWritten && `For that file, git apply needs --directory=${shellQuote(prefix)}`,
   ];
 }
 

@@ -26,13 +26,15 @@ export interface Delivery {
   isWritten: boolean;
   commit: string | null;
   patchFile: string | null;
+  /** The folder's path in its repository. `git apply` skips in silence a patch whose paths lack it. */
+  prefix: string;
   /** Why something that was asked for was not done. */
   problems: string[];
 }
 
 /** Takes a patch to the patch file, the folder and a commit, as the plan and the attendant say. */
 export class HandOver {
-  readonly delivery: Delivery = { isWritten: false, commit: null, patchFile: null, problems: [] };
+  readonly delivery: Delivery = { isWritten: false, commit: null, patchFile: null, prefix: '', problems: [] };
 
   constructor(
     private readonly folder: string,
@@ -59,10 +61,10 @@ export class HandOver {
   async present(patch: Patch): Promise<void> {
     const { patchFile, hasFolder } = this.plan;
     this.attendant.show?.(patch);
+    const prefix = (hasFolder && (await findRepository(this.folder))?.prefix) || '';
+    this.delivery.prefix = prefix;
     if (!patchFile) return;
     try {
-      // Below a repository's root, `git apply` skips in silence each path that does not start at the root.
-      const prefix = (hasFolder && (await findRepository(this.folder))?.prefix) || '';
       await writeFile(patchFile, renderDiff(patch.map((change) => ({ ...change, path: prefix + change.path }))));
       this.delivery.patchFile = patchFile;
     } catch (error) {

@@ -31,13 +31,19 @@ it("proves a fork's pull request on the commit that it branched from, and writes
 });
 
 it.each([
-  ['no token', () => verify(url)],
-  ['a token that is not valid', () => verify(url, 'expired')],
-  ['a number that no pull request has', () => verify(`${url}0`, repo.issueToken())],
-])('says what to check, given %s', async (_what, act) => {
+  ['no token', () => verify(url), '(401), and there is no token.'],
+  ['a token that is not valid', () => verify(url, 'expired'), '(401: '],
+  ['a number that no pull request has', () => verify(`${url}0`, repo.issueToken()), '(404: '],
+])('says what to check, given %s', async (_what, act, words) => {
   expect(await act()).toMatchObject({
     status: 2,
-    json: { error: { code: 'github_failed', remedy: expect.stringMatching(/Check the address.*GITHUB_TOKEN/) } },
+    json: {
+      error: {
+        code: 'github_failed',
+        message: expect.stringContaining(words),
+        remedy: expect.stringMatching(/Check the address.*GITHUB_TOKEN/),
+      },
+    },
   });
 });
 

@@ -29,7 +29,6 @@ describe('a verified fix', () => {
   it.each<[string, string, Session]>([
     ['n', 'issue.md', { onQuestion: () => 'n\n' }],
     ['words that only start with y', 'issue.md', { stdin: 'you wish\n' }],
-    ['closed input', 'issue.md', {}],
     ['input that the issue used up', '-', { stdin: `${issueQuoting(RIGHT)}y\n` }],
   ])('is kept in the trace, and not written, after %s', async (_answer, issue, session) => {
     const folder = await folderOf(FILES);
@@ -40,6 +39,18 @@ describe('a verified fix', () => {
     expect(stdout).toContain('(verified)');
     expect(sumIn(folder)).toBe(SUM['sum.sh']);
     expect(readFileSync(/The fix is in (.*)/.exec(stdout)?.[1] ?? '', 'utf8')).toContain(`+${FIXED_SUM}`);
+  });
+
+  it("is kept in the trace after closed input, with the flag that git needs below a repository's root", async () => {
+    const folder = join(await repositoryOf({ 'README.md': '' }), 'sum');
+    writeFiles(folder, FILES);
+
+    const { status, stdout } = await patchpilot(folder, ['run', 'issue.md']);
+
+    expect([status, sumIn(folder)]).toEqual([0, SUM['sum.sh']]);
+    const [, file = '', flag = ''] = /The fix is in (.*)\n.*git apply needs (.*)/.exec(stdout) ?? [];
+    git(folder, 'apply', flag, file);
+    expect(sumIn(folder)).toBe(FIXED_SUM);
   });
 
   it('is written to the folder in --repo without a question under --yes', async () => {

@@ -19,7 +19,9 @@ export function userClient(
 ): RepositoryClient {
   const octokit = connect(apiUrl, token ? { token } : {}, signal);
   const call: RepositoryClient['call'] = (action, operation) =>
-    withRetries(action, () => operation(octokit), signal).catch((error) => Promise.reject(inUsersTerms(error)));
+    withRetries(action, () => operation(octokit), signal).catch((error) =>
+      Promise.reject(inUsersTerms(error, action, token)),
+    );
   let login: Promise<string> | undefined;
   return {
     apiUrl,
@@ -38,14 +40,17 @@ export function userClient(
 }
 
 /** A person has no queue to come back from, and no App whose settings could be wrong. */
-function inUsersTerms(error: unknown): unknown {
+function inUsersTerms(error: unknown, action: string, token: string | undefined): unknown {
   if (error instanceof Postponement) {
     return new GitHubError(error.message, 'Try again then. With GITHUB_TOKEN set, the limit is far higher.', true);
   }
   if (!(error instanceof GitHubError) || !isRequestError(error.cause, 401, 403, 404)) return error;
+  const { status } = error.cause;
+  // Without a token, Octokit replaces GitHub's words with advice on its own options.
+  const message = token ? error.message : `GitHub failed to ${action} (${status}), and there is no token.`;
   const remedy =
-    error.cause.status === 403
+    token && status === 403
       ? "Check the repository's rules, and that the token may write contents and pull requests."
       : 'Check the address. For a private repository, set GITHUB_TOKEN to a current token, or run `gh auth login`.';
-  return new GitHubError(error.message, remedy, false, { cause: error.cause });
+  return new GitHubError(message, remedy, false, { cause: error.cause });
 }
