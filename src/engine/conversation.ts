@@ -3,7 +3,7 @@ import type { Conversation } from '../agent/conversation.js';
 import { prompt } from '../agent/prompts.js';
 import { restartOf, termsOf, threadOf } from '../agent/thread.js';
 import { PatchPilotError } from '../core/errors.js';
-import type { EventOf, RunEvent } from '../core/events.js';
+import { EVENT_VERSION, type EventOf, type RunEvent } from '../core/events.js';
 import type { Budget } from '../core/ports/budget.js';
 import type { Message, Model, Restart } from '../core/ports/model.js';
 import { spentUsd } from '../core/usage.js';
@@ -80,8 +80,8 @@ function saidIn({ state }: Run, conversation: ConversationName): Said[] {
 }
 
 /**
- * Once the fallback has taken over, a conversation that begins later does not wait for the first model again. A
- * provider takes back only its own turns, so a run that resumes with another model goes on from a summary. And what
+ * Once the fallback has taken over, a conversation that begins later does not wait for the first model again. A thread
+ * cannot go on with another model, nor under another release's prompt and tools: providers refuse its turns. And what
  * faults had taught a run that ended in an error no longer holds, since someone has seen to them.
  */
 async function dueRestart({ state, setup }: Run, model: Model, said: readonly Said[]): Promise<Restart | undefined> {
@@ -105,7 +105,8 @@ async function dueRestart({ state, setup }: Run, model: Model, said: readonly Sa
   const isOutdated =
     !said.some(({ seq, message }) => seq > failedAt && restartOf(message)) &&
     !isDeepStrictEqual({ isFallback, lacksTools, contextTokens }, asSet);
-  return isOutdated || thread.model.name !== last.model ? { cause: 'resumed', ...asSet } : undefined;
+  const isForeign = thread.model.name !== last.model || said.at(-thread.messages.length)?.version !== EVENT_VERSION;
+  return isOutdated || isForeign ? { cause: 'resumed', ...asSet } : undefined;
 }
 
 function sinceLastOpening(part: readonly Message[]): readonly Message[] {

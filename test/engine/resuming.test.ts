@@ -155,6 +155,14 @@ describe('a log of version 1', () => {
     expect((await resume([])).ending.outcome).toBe('verified');
   });
 
+  it("goes on from a summary, since providers refuse turns that were made under another release's prompt", async () => {
+    const model = scriptedModel([roundsUp], { name });
+    const judged = events.findIndex(({ type }) => type === 'candidate_judged');
+    const { ending } = await play({ store: memoryStore(events.slice(0, judged + 1)), model });
+    expect(ending.outcome).toBe('verified');
+    expect(model.requests[0]?.messages.map(textOf)).toEqual([expect.stringMatching(/one too low.*<test>/s)]);
+  });
+
   it('does not bring back edits that the model was told are lost', async () => {
     const { ending, state } = await resume(
       [roundsUp],
