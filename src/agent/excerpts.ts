@@ -3,10 +3,12 @@ import type { BaseTree } from '../core/ports/source.js';
 import type { RunState } from '../core/run-state.js';
 import { count, cutMiddle, isBinary } from '../core/text.js';
 import { tagged } from './prompts.js';
+import { testsFor } from './test-places.js';
 import { firstLines, linesOf, numbered } from './tools/lines.js';
 
 /** To read a file, the model must be sent all that came before once more. A likely file of that size is cheaper unasked. */
 const SOURCE_LENGTH = { likely: 7000, possible: 3500 };
+const CALLED_LENGTH = 1500;
 const LIKELY_SCORE = 0.5;
 const DECLARATIONS = /\.(d\.[cm]?ts|pyi)$/;
 const TEST_HEAD_LENGTH = 500;
@@ -30,7 +32,10 @@ export function likeliestCode({ ranking }: RunState): RankedFile[] {
   return code.map((file) => ({ ...file, score: lost < 1 ? file.score / (1 - lost) : file.score }));
 }
 
-/** A short file; of a long one, its likely functions and those that the likeliest calls, as far as they fit. */
+/**
+ * A short file; of a long one, its likely functions and those that the likeliest uses, as far as they fit.
+ * @returns also the names that the likeliest function calls or constructs
+ */
 export async function sourceExcerpt(
   tree: BaseTree,
   { path, score, functions }: RankedFile,
@@ -38,23 +43,38 @@ export async function sourceExcerpt(
 ) {
   const room = score >= LIKELY_SCORE ? SOURCE_LENGTH.likely : SOURCE_LENGTH.possible;
   const lines = numbered(await linesIn(tree, path), 1);
-  if (lengthOf(lines) <= room) return { isWhole: true, text: lines.length > 0 && tagged('source', lines.join('\n')) };
+  const likeliest = functions[0] ? lines.slice(functions[0].line - 1, functions[0].endLine) : [];
+  const used = new Set(likeliest.join('\n').match(/\w+(?=\(|::)/g));
+  const isWhole = lengthOf(lines) <= room;
+  const wanted = [...functions.slice(0, 3), ...symbols.filter(({ name }) => used.has(name))];
+  return {
+    isWhole,
+    used,
+    text: isWhole ? lines.length > 0 && tagged('source', lines.join('\n')) : quote(lines, wanted, room),
+  };
+}
 
+/** What the likeliest function uses of another file. */
+export async function calledExcerpt(
+  tree: BaseTree,
+  path: string,
+  symbols: readonly CodeSymbol[],
+  used: ReadonlySet<string>,
+) {
+  const wanted = symbols.filter(({ name, parent }) => used.has(parent ?? name));
+  const text = wanted.length > 0 && quote(numbered(await linesIn(tree, path), 1), wanted, CALLED_LENGTH);
+  return text && `From ${path}\n${text}`;
+}
+
+function quote(lines: readonly string[], wanted: readonly CodeSymbol[], room: number): string | false {
   const textOf = ({ line, endLine }: CodeSymbol) => lines.slice(line - 1, endLine);
-  const likeliest = functions.slice(0, 1);
-  const called = new Set(
-    likeliest
-      .flatMap(textOf)
-      .join('\n')
-      .match(/\w+(?=\()/g),
-  );
   const chosen: CodeSymbol[] = [];
-  for (const symbol of [...functions.slice(0, 3), ...symbols.filter(({ name }) => called.has(name))]) {
+  for (const symbol of wanted) {
     const overlaps = chosen.some(({ line, endLine }) => line <= symbol.endLine && symbol.line <= endLine);
     if (!overlaps && lengthOf([...chosen, symbol].flatMap(textOf)) <= room) chosen.push(symbol);
   }
   const parts = chosen.toSorted((a, b) => a.line - b.line).map((each) => textOf(each).join('\n'));
-  return { isWhole: false, text: parts.length > 0 && tagged('source', parts.join('\n--\n')) };
+  return parts.length > 0 && tagged('source', parts.join('\n--\n'));
 }
 
 /** A test file's imports and its last tests: enough to add one more in its style. */
@@ -76,10 +96,9 @@ export async function testExcerpt(tree: BaseTree, path: string): Promise<string 
 
 /** For a model that cannot ask for them: the likeliest files and their nearest test, as a diff must quote them. */
 export async function likelyFiles(tree: BaseTree, state: RunState): Promise<string[]> {
-  const sources = likeliestCode(state)
-    .slice(0, WHOLE_SOURCES)
-    .map(({ path }) => path);
-  const tests = state.neighbourhoods.find(({ path }) => path === sources[0])?.tests.slice(0, 1) ?? [];
+  const likeliest = likeliestCode(state).slice(0, WHOLE_SOURCES);
+  const sources = likeliest.map(({ path }) => path);
+  const tests = likeliest[0] ? (await testsFor(tree, likeliest[0], state)).slice(0, 1) : [];
   const shown = [...new Set([...sources, ...tests])].map(async (path) => {
     const text = cutMiddle((await linesIn(tree, path)).join('\n'), WHOLE_LENGTH);
     return `The file ${path}:\n${tagged('file', text)}`;

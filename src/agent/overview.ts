@@ -8,7 +8,7 @@ import { listPaths } from './list-paths.js';
 /** Every call pays for the list, and the ranking says more. */
 const LISTED_LINES = 24;
 const isWorthListing = (path: string) =>
-  !/^\.|^(licen[cs]e|copying|authors|notice|code_of_conduct)(\.\w+)?$/i.test(path);
+  !/^\.|\.(svg|png|jpe?g|gif|ico)$|^(licen[cs]e|copying|authors|notice|code_of_conduct)(\.\w+)?$/i.test(path);
 
 /** A first look at the repository, so that the agent need not spend steps on it. */
 export async function describeRepository(tree: BaseTree, baseline: Baseline | null): Promise<string> {

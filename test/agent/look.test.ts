@@ -74,7 +74,7 @@ describe('read_file', () => {
 
   it('shows a long file a page at a time, and cuts a wide line', async () => {
     expect(await desk.use('read_file', { path: 'long.txt' })).toMatch(
-      /\n(\d+)\|a line of some length\n\[lines 1-\1 of 2000\]$/,
+      /\n(\d+)\|a line of some length\n\[lines 1-\1 of 2000; no more fit in one result\]$/,
     );
     const wide = await desk.use('read_file', { path: 'wide.txt' });
     expect(wide).toMatch(/^1\|a{999}.?\[\.\.\. cut\]$/);

@@ -17,9 +17,7 @@ it('starts the agent from the ranking, and logs the files that were considered',
   });
 
   expect(toldBefore(0)).toContain('1. lib/book.py: defines');
-  expect(toldBefore(0)).toMatch(
-    /43-44 def last_page\(self, size\):\n {2}and 34 more symbols\n<source>\n4[23]\|.*44\| +pass\n<\/source>/s,
-  );
+  expect(toldBefore(0)).toMatch(/last_page 43-44, and 12 more symbols\n<source>\n4[23]\|.*44\| +pass\n<\/source>/s);
   expect(toldBefore(0)).toContain('Nearest tests: test/test_book.py');
   expect(toldBefore(0)).toContain('1|import lib.book');
   const map = dependencyMap(replay(events));
@@ -43,9 +41,11 @@ it('shows the likely function with those that it calls, and not the file that on
     task: { title: '`lastPage` is one short', body: 'See `lastPage`.' },
     files: {
       'book.d.ts': 'export function lastPage(size: number): number;\n',
-      'book.js': `function halve(n) { return n >> 1; }\n${filler}export function lastPage(size) { return halve(size); }\n`,
+      'book.js': `function halve(n) { return n >> 1; }\n${filler}export function lastPage(size) { return halve(pad(size)); }\nimport { pad } from './page.js';\n`,
+      'page.js': 'export function trim(n) { return n; }\nexport function pad(n) { return n + 1; }\n',
     },
     turns: [uses('give_up', { reason: 'No idea.' })],
   });
   expect(toldBefore(0)).toMatch(/1\. book\.js.*<source>\n1\|function halve.*\n--\n92\|export function lastPage/s);
+  expect(toldBefore(0)).toContain('From page.js\n<source>\n2|export function pad');
 });

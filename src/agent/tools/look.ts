@@ -56,7 +56,9 @@ export const readFile = defineTool(
     const first = Math.floor(start_line);
     const page = firstLines(numbered(lines.slice(first - 1, end_line), first), MAX_PAGE_LENGTH);
     if (page.length === 0) return { text: `Nothing to show: ${path} has ${count(lines.length, 'line')}.` };
-    const note = page.length < lines.length ? [`[lines ${first}-${first + page.length - 1} of ${lines.length}]`] : [];
+    const last = first + page.length - 1;
+    const cut = last < Math.min(end_line ?? lines.length, lines.length) ? '; no more fit in one result' : '';
+    const note = page.length < lines.length ? [`[lines ${first}-${last} of ${lines.length}${cut}]`] : [];
     return { text: [...page, ...note].join('\n') };
   },
   { effect: 'looks' },

@@ -10,7 +10,7 @@ const include = z.array(z.string()).optional().describe('Generated or binary fil
 const fixSchema = z.object({
   cause: z.string().min(1).describe('What was wrong, and why that gives the symptom.'),
   title: z.string().min(1).describe("The commit's subject."),
-  change: z.string().min(1).describe('What you changed.'),
+  change: z.string().min(1).describe('What you changed, and any other behaviour that this changes.'),
   include,
 });
 
