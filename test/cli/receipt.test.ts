@@ -82,7 +82,7 @@ describe('the receipt of verify', () => {
   });
 
   it.each([
-    [{ version: 2 }, 'newer than this PatchPilot'],
+    [{ version: 99 }, 'newer than this PatchPilot'],
     [{ tests: 'all' }, 'no valid `tests`'],
   ])('is refused with %j', async (fields, words) => {
     const stdin = JSON.stringify({ ...receipt, ...fields });
