@@ -71,6 +71,7 @@ function attendantAt(display: RunDisplay, questions: Questions, flags: AttendFla
     },
     hasApproved: flags.yes,
     async approve() {
+      display.showProof();
       const question = `Write this fix to the folder${flags.commit ? ', and commit it' : ''}? [y/N] `;
       return isYes(await display.whileAsking(() => questions.ask(question)));
     },

@@ -83,6 +83,7 @@ async function mend(subject: Subject, flags: MendFlags, display: RunDisplay, que
       display.settle();
       output.write(`\n${paintDiff(patch, painterFor(output, env))}\n`);
       if (flags.yes || obstacle || !home) return flags.yes ?? false;
+      display.showProof();
       const question = lines(`Push this commit to ${branch} of ${fullName(home)}? [y/N]`).replace('\n', ' ');
       return isYes(await display.whileAsking(() => questions.ask(question)));
     },

@@ -5,6 +5,7 @@ import { count } from '../core/text.js';
 import { activityOf, describeDuration, tokensOf } from '../report/progress.js';
 import { painterFor } from './colour.js';
 import { lines } from './plain.js';
+import { describeProof } from './run-ending.js';
 import { openingLines, progressLines } from './run-progress.js';
 import { openStatusLine, type StatusLine } from './status-line.js';
 import type { Terminal } from './terminal.js';
@@ -71,6 +72,11 @@ export class RunDisplay {
   /** Ends the step's account early, so that what is printed next stands apart from it. */
   settle(): void {
     if (this.state && this.step?.isListed) this.endStep(this.state);
+  }
+
+  /** For just before a question about the fix: a long diff has pushed its proof off the screen. */
+  showProof(): void {
+    if (this.state) this.write(describeProof(this.state));
   }
 
   close(): void {

@@ -3,6 +3,7 @@ import { diffStat } from '../core/diff.js';
 import type { Ending } from '../core/events.js';
 import { provedCandidate } from '../core/findings.js';
 import type { Patch } from '../core/patch.js';
+import type { RunState } from '../core/run-state.js';
 import { count, shellQuote } from '../core/text.js';
 import { describeDuration, describeUsage, HEADLINES } from '../report/progress.js';
 import type { FinishedRun } from '../runtime/run-result.js';
@@ -48,7 +49,7 @@ function deliveryLines({ state, trace, delivery }: FinishedRun): (string | false
   const { isWritten, commit, patchFile, prefix, problems = [] } = delivery ?? {};
   const pull = publication?.kind === 'pull_request' ? publication : null;
   return [
-    isSuccess(ending) && `${describeSize(patch)}${proved ? `, confidence ${proved.confidence.score.toFixed(2)}` : ''}.`,
+    isSuccess(ending) && (describeProof(state) || `${describeSize(patch)}.`),
     pull && `${pull.wasOpen ? 'Updated' : 'Opened'} the pull request ${pull.url}`,
     publication?.kind === 'withheld' && `The open pull request: ${publication.url}`,
     isWritten && `The fix is written to the folder${commit ? `, and committed as ${commit.slice(0, 7)}` : ''}.`,
@@ -57,6 +58,17 @@ function deliveryLines({ state, trace, delivery }: FinishedRun): (string | false
     (patchFile || (!isWritten && !pull)) && `The ${what} is in ${patchFile ?? join(trace, file)}`,
     prefix && !patchFile && !isWritten && `For that file, git apply needs --directory=${shellQuote(prefix)}`,
   ];
+}
+
+/** What a person weighs before they take the proved fix; empty if there is none. */
+export function describeProof(state: RunState): string {
+  const proved = provedCandidate(state);
+  if (!proved) return '';
+  const { patch, confidence, verdict } = proved;
+  return lines(
+    `${describeSize(patch)}, confidence ${confidence.score.toFixed(2)}: ${confidence.reasons.join('; ')}.`,
+    ...verdict.warnings.map(({ code, message }) => `Warning (${code}): ${message}`),
+  );
 }
 
 function describeSize(patch: Patch): string {

@@ -55,7 +55,7 @@ function usualLines(event: RunEvent, state: RunState): string {
     case 'candidate_trimmed':
       return lines(`  left out, since no test needs it: ${listSome(event.dropped)}`);
     case 'candidate_judged':
-      return lines(`  ${event.verdict.verdict}`, indent(describeVerdict(event.verdict, event.confidence)));
+      return lines(`  ${event.verdict.verdict}`, indent(describeVerdict(event.verdict, null)));
     case 'attempt_abandoned':
     case 'test_withdrawn':
       return lines(indent(event.reason));

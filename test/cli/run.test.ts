@@ -45,8 +45,11 @@ describe('a verified fix', () => {
     const folder = join(await repositoryOf({ 'README.md': '' }), 'sum');
     writeFiles(folder, FILES);
 
-    const { status, stdout } = await patchpilot(folder, ['run', 'issue.md']);
+    const { status, stdout, stderr } = await patchpilot(folder, ['run', 'issue.md']);
 
+    const proof = String.raw`confidence 0\.\d\d: the failure was seen.*\nWarning \(exit_code_only\): .*\n`;
+    expect(stderr).toMatch(new RegExp(`${proof}Write this fix`));
+    expect(stdout).toMatch(new RegExp(proof));
     expect([status, sumIn(folder)]).toEqual([0, SUM['sum.sh']]);
     const [, file = '', flag = ''] = /The fix is in (.*)\n.*git apply needs (.*)/.exec(stdout) ?? [];
     git(folder, 'apply', flag, file);
