@@ -36,7 +36,7 @@ it.each([
   expect(isOlder(version, wanted)).toBe(expected);
 });
 
-it('upgrades a dependency, cites its changelog, and takes no way back to the old version', async () => {
+it('upgrades a dependency, cites its changelog, and takes neither the old version back nor a change to the tests', async () => {
   const citations = [{ source: 'lib/CHANGELOG.md', quote: QUOTE }];
   const submits = uses('submit_fix', { cause: 'It was renamed.', title: 'Greet', change: 'Done.', citations });
   const { state, proposals } = await play({
@@ -46,7 +46,7 @@ it('upgrades a dependency, cites its changelog, and takes no way back to the old
     task: { goal: 'migrate', migration: { subject: { vendor: 'lib', version: '2.0.0' }, urls: [], contract: null } },
     turns: [
       together(writes('package.json', manifest('1.0.0')), submits),
-      together(writes('app.sh', 'greet\n'), submits),
+      together(uses('run_command', { command: 'echo true >test/run.sh' }), writes('app.sh', 'greet\n'), submits),
     ],
   });
 

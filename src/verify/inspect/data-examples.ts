@@ -2,6 +2,7 @@ import { parse as parseYaml } from 'yaml';
 import type { Case } from '../../core/cases.js';
 import { type Example, exampleOfCells } from './examples.js';
 import type { Value } from './values.js';
+import { isBoundary, isWord } from './vocabulary.js';
 
 const DATA_FILE = /\.(jsonl?|ndjson|ya?ml|[ct]sv)$/i;
 const ANSWER_COLUMN = /^(expect|want|out|result|answer)/i;
@@ -26,7 +27,16 @@ export function dataExamplesIn(path: string, bytes: Buffer, oldBytes?: Buffer): 
 /** A migration's protected cases are no part of its patch, but its author has seen them. */
 export function examplesInCases(cases: readonly Case[]): Example[] {
   const rows = cases.map(({ input, expected }) => `{"input":${input},"expected":${expected}}`);
-  return dataExamplesIn('cases.json', Buffer.from(`[${rows}]`));
+  return dataExamplesIn('cases.json', Buffer.from(`[${rows}]`)).map((example) => ({
+    ...example,
+    expected: example.expected.flatMap(withFields),
+  }));
+}
+
+/** An answer may be put together from remembered parts. Words are left out: mapping those is a migration's usual work. */
+function withFields(answer: Value): Value[] {
+  const fields = answer !== null && typeof answer === 'object' ? Object.values(answer) : [];
+  return [answer, ...fields.filter((field) => !isBoundary(field) && !isWord(field))];
 }
 
 function rowsOf(path: string, bytes: Buffer | undefined): Value[][] {
