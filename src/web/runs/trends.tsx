@@ -44,9 +44,9 @@ export function Trends({ days }: { days: readonly Day[] }) {
           {number(runs)} {runs > 0 && <small>{percent(verified / runs)} verified</small>}
         </Chart>
         <Chart title="Merged" days={days} series={[MERGED]}>
-          {number(total(MERGED))} {verified > 0 && <small>of {number(verified)} verified</small>}
+          {number(total(MERGED))} <small>of the App's pull requests</small>
         </Chart>
-        <Chart title="Model cost" days={days} series={[COST]}>
+        <Chart title="Known model cost" days={days} series={[COST]}>
           {cost(total(COST))} {runs > 0 && <small>{cost(total(COST) / runs)} a run</small>}
         </Chart>
       </div>
