@@ -36,12 +36,14 @@ export async function answer(backend: Backend, request: IncomingMessage, respons
 async function dispatch(backend: Backend, request: IncomingMessage, response: ServerResponse): Promise<unknown> {
   const [, path = '', query] = /^([^?]*)\??(.*)$/s.exec(request.url ?? '') ?? [];
   const method = request.method === 'HEAD' ? 'GET' : request.method;
-  const found = PATTERNS.find(({ route, pattern }) => route.method === method && pattern.test(path));
+  const onPath = PATTERNS.filter(({ pattern }) => pattern.test(path));
+  const found = onPath.find(({ route }) => route.method === method);
   if (backend.stopping.aborted && path !== '/healthz') return reply(response, 503, 'PatchPilot is stopping.');
 
   const isApi = /^\/(api|metrics)(\/|$)/.test(path);
-  // A stranger does not learn which addresses the API has.
-  const access = found?.route.access ?? (isApi ? 'operator' : 'browsers');
+  // A stranger does not learn which addresses the API has, apart from those that are open to all.
+  const known = found ?? onPath.find(({ route }) => route.access === 'machines');
+  const access = known?.route.access ?? (isApi ? 'operator' : 'browsers');
   const address = clientAddress(request, backend.web);
   const caller = access === 'machines' ? STRANGER : await identify(backend, request, address);
   if (!ALLOWED[access].includes(caller.role)) throw notSignedIn();

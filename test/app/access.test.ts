@@ -58,7 +58,7 @@ describe('a stranger', () => {
     ]);
   });
 
-  it.each(['/assets/../private.js', '/assets/..%2Fprivate.js', '/assets/..', '/private.js'])(
+  it.each(['/assets/../private.js', '/assets/..%2Fprivate.js', '/assets/..', '/private.js', '/api/github/webhooks'])(
     'gets no %s',
     async (path) => {
       expect((await clientOf(server.url).ask(`GET ${path}`)).status).toBe(404);

@@ -280,7 +280,6 @@ describe('the webhook endpoint', () => {
 
   it.each([
     ['/readyz', 200],
-    ['/', 404],
     ['/probot', 404],
     ['/api/github/webhooks', 404],
   ])('answers GET %s with %i', async (path, status) => {

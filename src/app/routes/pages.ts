@@ -36,10 +36,13 @@ export const PAGE_ROUTES: readonly Route[] = [
   {
     method: 'GET',
     path: '/probot',
-    summary: 'Leads to /setup',
+    summary: 'Leads to /setup, until there is an App',
     access: 'browsers',
     status: 302,
-    answer: ({ response }) => response.writeHead(302, { location: '/setup' }).end(),
+    answer({ response, registration }) {
+      if (!registration) throw new Refusal(404, 'This server has its App.', 'Its workspace is at /.');
+      response.writeHead(302, { location: '/setup' }).end();
+    },
   },
   {
     method: 'GET',
