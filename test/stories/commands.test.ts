@@ -111,7 +111,7 @@ describe('a command that starts no run', () => {
 
     expect(reactionsOf(issue)).toEqual([reaction]);
     expect(world.botComments(issue)).toEqual([expect.stringMatching(words)]);
-    expect(world.botComments(issue)[0]?.match(/^\| `\/patchpilot \w+/gm)).toHaveLength(6);
+    expect(world.botComments(issue)[0]?.match(/^\| `\/patchpilot \w+/gm)).toHaveLength(7);
   });
 
   it('says that a closed issue is not worked on, and nothing to an account that is gone', async () => {
