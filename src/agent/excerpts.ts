@@ -6,11 +6,10 @@ import { tagged } from './prompts.js';
 import { testsFor } from './test-places.js';
 import { firstLines, linesOf, numbered } from './tools/lines.js';
 
-/** To read a file, the model must be sent all that came before once more. A likely file of that size is cheaper unasked. */
-const SOURCE_LENGTH = { likely: 7000, possible: 3500 };
+/** Enough to mend a small function unasked. Shown more, a model still reads around it, and every call pays for it. */
+const SOURCE_LENGTH = 3500;
 const CALLED_LENGTH = 1500;
-const LIKELY_SCORE = 0.5;
-const DECLARATIONS = /\.(d\.[cm]?ts|pyi)$/;
+const ONLY_TYPES = /\.(d\.[cm]?ts|pyi)$/;
 const TEST_HEAD_LENGTH = 500;
 const TEST_TAIL_LENGTH = 700;
 const COMMENT = /^\s*($|\/\/|\/?\*|#(?!include|\[))/;
@@ -25,32 +24,24 @@ async function linesIn(tree: BaseTree, path: string): Promise<string[]> {
 
 const lengthOf = (lines: readonly string[]) => lines.reduce((sum, line) => sum + line.length + 1, 0);
 
-/** The ranking without files that only declare types, whose scores go to the rest. */
 export function likeliestCode({ ranking }: RunState): RankedFile[] {
-  const code = (ranking ?? []).filter(({ path }) => !DECLARATIONS.test(path));
-  const lost = (ranking ?? []).reduce((sum, file) => sum + (code.includes(file) ? 0 : file.score), 0);
-  return code.map((file) => ({ ...file, score: lost < 1 ? file.score / (1 - lost) : file.score }));
+  return (ranking ?? []).filter(({ path }) => !ONLY_TYPES.test(path));
 }
 
 /**
  * A short file; of a long one, its likely functions and those that the likeliest uses, as far as they fit.
  * @returns also the names that the likeliest function calls or constructs
  */
-export async function sourceExcerpt(
-  tree: BaseTree,
-  { path, score, functions }: RankedFile,
-  symbols: readonly CodeSymbol[],
-) {
-  const room = score >= LIKELY_SCORE ? SOURCE_LENGTH.likely : SOURCE_LENGTH.possible;
+export async function sourceExcerpt(tree: BaseTree, { path, functions }: RankedFile, symbols: readonly CodeSymbol[]) {
   const lines = numbered(await linesIn(tree, path), 1);
   const likeliest = functions[0] ? lines.slice(functions[0].line - 1, functions[0].endLine) : [];
   const used = new Set(likeliest.join('\n').match(/\w+(?=\(|::)/g));
-  const isWhole = lengthOf(lines) <= room;
+  const isWhole = lengthOf(lines) <= SOURCE_LENGTH;
   const wanted = [...functions.slice(0, 3), ...symbols.filter(({ name }) => used.has(name))];
   return {
     isWhole,
     used,
-    text: isWhole ? lines.length > 0 && tagged('source', lines.join('\n')) : quote(lines, wanted, room),
+    text: isWhole ? lines.length > 0 && tagged('source', lines.join('\n')) : quote(lines, wanted, SOURCE_LENGTH),
   };
 }
 

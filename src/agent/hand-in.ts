@@ -31,7 +31,7 @@ export interface AgentContext {
   workspace: Workspace;
   state: RunState;
   /** `null` where the repository's tests cannot run. */
-  prover: Pick<Prover, 'split' | 'reproduce'> | null;
+  prover: Pick<Prover, 'split' | 'reproduce' | 'failureWith'> | null;
   mayResearch?: boolean;
 }
 
@@ -68,6 +68,17 @@ export async function handInFix(
     text: `Submitted: ${listSome(pathsOf(source), 10)}.${note}`,
     conclusion: { kind: 'fix', candidate, reproduction },
   };
+}
+
+/** A test that nobody has seen pass may be the one at fault. Frozen, it would cost an attempt, and another to withdraw it. */
+export async function refuseUnmendedTest({ conclusion }: ToolResult<Conclusion>, context: AgentContext): Promise<void> {
+  if (conclusion?.kind !== 'fix' || !conclusion.reproduction?.test.length) return;
+  const { test, draft, failing } = conclusion.reproduction;
+  const output = await proverIn(context).failureWith({ test, source: draft }, failing);
+  if (output !== null)
+    throw new Refusal(
+      `Your test fails with your fix too. Nothing was handed in: correct either, and try again.\n${output}`,
+    );
 }
 
 async function reproduceWith({ patch, leftOut }: Changes, context: AgentContext): Promise<FailingTest> {

@@ -11,7 +11,7 @@ const LISTED_FILES = 5;
 /** Beside the likeliest file, one with less of its score than this shares only a common word with the issue. */
 const LISTED_SHARE = 1 / 30;
 const OUTLINED_SHARE = 1 / 2;
-const OUTLINED_SYMBOLS = 30;
+const OUTLINED_SYMBOLS = 20;
 const MAX_REASON_LENGTH = 90;
 
 /** Where the issue points, as paragraphs for the overview. They save the agent its first searches and reads. */

@@ -12,17 +12,14 @@ function subjectOf(path: string): string {
   return (/^(index|mod|__init__)$/.test(bare) ? posix.basename(dir) : bare).replace(/[_-]/g, '').toLowerCase();
 }
 
-/**
- * The tests of a file, the nearest first: those named after it, those that import it, then those of its importers.
- * @param symbol the part of the file that matters; a test may be named after that instead
- */
-export function nearestTests({ files }: CodeMap, path: string, symbol?: string): string[] {
-  const subjects = [path, ...(symbol ? [symbol] : [])].map(subjectOf);
+/** The tests of a file, the nearest first: those named after it, those that import it, then those of its importers. */
+export function nearestTests({ files }: CodeMap, path: string): string[] {
+  const subject = subjectOf(path);
   const folders = new Set(path.split('/').slice(0, -1));
   const importers = new Set(files.get(path)?.importedBy);
   const indirect = new Set([...importers].flatMap((importer) => files.get(importer)?.importedBy ?? []));
   const closeness = (test: string) =>
-    (subjects.includes(subjectOf(test)) ? 4 : 0) + (importers.has(test) ? 2 : Number(indirect.has(test)));
+    (subjectOf(test) === subject ? 4 : 0) + (importers.has(test) ? 2 : Number(indirect.has(test)));
   // A tree of tests often mirrors the sources from another root.
   const sharedFolders = (test: string) => test.split('/').filter((part) => folders.has(part)).length;
   return [...files.keys()]

@@ -6,7 +6,7 @@ import { nearestTests } from './nearest-tests.js';
 const MAX_NEIGHBOURS = 30;
 
 /** What surrounds a file. A path that the map does not have, such as a new file's, has no neighbours. */
-export function neighbourhoodOf(map: CodeMap, path: string, symbol?: string): Neighbourhood {
+export function neighbourhoodOf(map: CodeMap, path: string): Neighbourhood {
   const { imports = [], importedBy = [] } = map.files.get(path) ?? {};
   const some = (paths: readonly string[]) =>
     [...paths.filter((each) => !isTestSide(each)), ...paths.filter(isTestSide)].slice(0, MAX_NEIGHBOURS);
@@ -16,6 +16,6 @@ export function neighbourhoodOf(map: CodeMap, path: string, symbol?: string): Ne
     importCount: imports.length,
     importedBy: some(importedBy),
     importerCount: importedBy.length,
-    tests: map.files.has(path) && !isTestSide(path) ? nearestTests(map, path, symbol) : [],
+    tests: map.files.has(path) && !isTestSide(path) ? nearestTests(map, path) : [],
   };
 }

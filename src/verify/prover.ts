@@ -12,7 +12,7 @@ import { judgeBefore } from './judge-before.js';
 import { createLinter } from './lint.js';
 import { describeHunk, findUntestedHunks, isStray } from './minimality.js';
 import { runMutants } from './mutation.js';
-import { idsOf } from './phase.js';
+import { idsOf, Phase } from './phase.js';
 import { describeScope, scopeOf, WHOLE } from './scope.js';
 import { joinSides, type Sides, splitSides } from './sides.js';
 import { canRunAlone, firstStage, runInStages } from './stages.js';
@@ -87,6 +87,17 @@ export class Prover {
     if (evidence.before.death && baseline.run.exitCode === 0)
       return { kind: 'fails', failing: [suite.baseline.command], output };
     return { kind: 'refused', reasons: [noFailingTest(evidence)], output };
+  }
+
+  /** What these tests print if one run shows them failing with the fix too. `null` also where no single test is known. */
+  async failureWith(sides: Sides, failing: readonly string[]): Promise<string | null> {
+    const { suite } = this;
+    if (!suite.baseline.run.tests || suite.bench.installation.isAffectedBy(sides.source)) return null;
+    const { only } = await scopeOf(suite, sides);
+    const options = { only: firstStage(suite, sides.test, only) ?? only, times: 1 };
+    const after = new Phase(await suite.repeat(joinSides(sides), 'after', options));
+    const left = after.tests.filter((test) => failing.includes(test.id) && after.failureOf(test));
+    return left.length > 0 ? after.outputOf(left) : null;
   }
 
   /** The whole proof. What can reject a patch always runs; what only qualifies a verified one runs last. */

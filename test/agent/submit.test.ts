@@ -9,7 +9,8 @@ import { type Desk, deskWith } from './desk.js';
 
 const FIX = { cause: 'Why.', title: 'Mend\nit', change: 'How.' };
 const REASON = { reason: 'Because.' };
-const proverThat = (result: Reproduction): AgentContext['prover'] => ({
+const proverThat = (result: Reproduction, failure: string | null = null): AgentContext['prover'] => ({
+  failureWith: async () => failure,
   reproduce: async () => result,
   split: splitSides,
 });
@@ -63,6 +64,13 @@ describe('with a test and a source file changed', () => {
         },
       },
     });
+  });
+
+  it('submit_fix freezes no test that fails with the fix too', async () => {
+    const prover = proverThat({ kind: 'fails', failing: ['t'], output: 'boom' }, 'still boom');
+    expect((await desk.call('submit_fix', FIX, { prover })).text).toMatch(
+      /^Error: .*Nothing was handed in.*\nstill boom$/,
+    );
   });
 
   it('submit_test says why a test shows nothing, and what it did not take as a test', async () => {

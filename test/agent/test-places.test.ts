@@ -5,7 +5,7 @@ import { treeOf } from '../support/trees.js';
 
 const FILES = {
   'lib.rs': 'fn wrap() {}',
-  'test-events.rs': 'wrap()',
+  'tests/wrap.rs': 'wrap()',
   'near.rs': 'fill()',
   'once.rs': 'wrap()',
   'twice.rs': 'wrap(wrap())',
@@ -19,7 +19,7 @@ it.each([
     ['twice.rs', 'once.rs', 'near.rs'],
   ],
   ['the file itself, if tests ran in it', ['twice.rs', 'lib.rs'], ['lib.rs', 'twice.rs']],
-  ['the nearest by name and import, if no file is known to have run', [], ['test-events.rs', 'near.rs']],
+  ['any that is named as a test, if no file is known to have run', [], ['tests/wrap.rs']],
 ])('offers as places for a test %s', async (_, ran, places) => {
   const tests = ran.map((file) => ({ id: file, file, name: 't', status: 'passed' as const }));
   const baseline = { command: 'test', run: { exitCode: 0, output: '', durationMs: 1, tests } };
@@ -29,7 +29,7 @@ it.each([
     importCount: 0,
     importedBy: [],
     importerCount: 0,
-    tests: ['test-events.rs', 'near.rs'],
+    tests: ['tests/wrap.rs', 'near.rs'],
   };
   const state = stateAfter([
     { type: 'prepared', image: null, baseline, problem: null },

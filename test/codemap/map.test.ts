@@ -83,5 +83,4 @@ it("finds a file's tests by name, then by import, then through its importers", a
     'tests/test_b_totals.py',
     'tests/test_a_order.py',
   ]);
-  expect(nearestTests(map, 'shop/cart.py', 'aOrder')[0]).toBe('tests/test_a_order.py');
 });

@@ -17,7 +17,7 @@ it('starts the agent from the ranking, and logs the files that were considered',
   });
 
   expect(toldBefore(0)).toContain('1. lib/book.py: defines');
-  expect(toldBefore(0)).toMatch(/last_page 43-44, and 12 more symbols\n<source>\n4[23]\|.*44\| +pass\n<\/source>/s);
+  expect(toldBefore(0)).toMatch(/last_page 43-44, and 22 more symbols\n<source>\n4[23]\|.*44\| +pass\n<\/source>/s);
   expect(toldBefore(0)).toContain('Nearest tests: test/test_book.py');
   expect(toldBefore(0)).toContain('1|import lib.book');
   const map = dependencyMap(replay(events));

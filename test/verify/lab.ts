@@ -35,11 +35,14 @@ export async function labOf(files: Files, options: LabOptions = {}) {
   labs.push(lab);
   const { baseline, problem } = await lab.prepare();
   if (baseline) baseline.run.durationMs = options.baselineMs ?? baseline.run.durationMs;
-  async function prove(changes: Record<string, TestFile | null>, proofOptions?: ProofOptions): Promise<Verdict> {
+  function prover() {
     if (!baseline) throw new Error(problem?.message);
-    return (await (await lab.prover(baseline)).prove(await patchOf(tree, changes), proofOptions)).verdict;
+    return lab.prover(baseline);
   }
-  return { tree, problem, purposes, prove };
+  async function prove(changes: Record<string, TestFile | null>, proofOptions?: ProofOptions): Promise<Verdict> {
+    return (await (await prover()).prove(await patchOf(tree, changes), proofOptions)).verdict;
+  }
+  return { tree, problem, purposes, prover, prove };
 }
 
 /** "rejected regression", "verified exit_code_only". */

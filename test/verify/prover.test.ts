@@ -167,6 +167,17 @@ describe('with node:test', () => {
     expect(gist(await prove({ ...fixed, ...manifest('node --test --no-warnings') }))).toMatch(/^verified/);
   });
 
+  it('tells ahead of the proof whether a new test still fails with a fix, and how', async () => {
+    const { prover, tree } = await labOf(base);
+    const failureWith = async (source: string) =>
+      (await prover()).failureWith(
+        { test: await patchOf(tree, odd), source: await patchOf(tree, { 'src/half.js': source }) },
+        ['test/odd.test.js::odd'],
+      );
+    expect(await failureWith(half('Math.ceil(n / 2)'))).toContain('2 == 1');
+    expect(await failureWith(FIXED)).toBeNull();
+  });
+
   it('flags a test that only reads the source', async () => {
     const reads = tests('guard', "assert(require('fs').readFileSync('src/half.js', 'utf8').includes('// guard'));");
     const verdict = await (await labOf(base)).prove({

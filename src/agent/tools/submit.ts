@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Citation, citationSchema, subjectSchema } from '../../core/research.js';
-import { type AgentContext, type HandedIn, handInFix, handInTest, noteOn } from '../hand-in.js';
+import { type AgentContext, type HandedIn, handInFix, handInTest, noteOn, refuseUnmendedTest } from '../hand-in.js';
 import { defineTool, Refusal } from './tool.js';
 
 export const MAX_QUESTIONS = 3;
@@ -20,7 +20,9 @@ async function takeFix(
 ): HandedIn {
   const change = `${input.title.replace(/\s+/g, ' ')}\n${input.change}`;
   const words = { summary: input.cause, change, citations: input.citations };
-  return handInFix(await context.workspace.changes(input.include), words, context);
+  const result = await handInFix(await context.workspace.changes(input.include), words, context);
+  await refuseUnmendedTest(result, context);
+  return result;
 }
 
 export const submitFix = defineTool(

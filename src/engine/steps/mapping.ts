@@ -1,7 +1,6 @@
 import { type CodeMap, mapCode } from '../../codemap/map.js';
 import { neighbourhoodOf } from '../../codemap/neighbourhood.js';
 import { rankFiles } from '../../codemap/ranking/index.js';
-import type { RankedFile } from '../../core/code-map.js';
 import type { Run, RunSetup } from '../run.js';
 import { unlessBroken } from '../unless-broken.js';
 
@@ -33,16 +32,11 @@ export async function recordRanking(run: Run): Promise<void> {
 }
 
 /** Puts in the log what surrounds these files on the base, so that the events alone can show it. */
-export async function recordSurroundings(
-  run: Run,
-  files: readonly (Pick<RankedFile, 'path'> & Partial<RankedFile>)[],
-): Promise<void> {
+export async function recordSurroundings(run: Run, files: readonly { path: string }[]): Promise<void> {
   const unknown = files.filter(({ path }) => !run.state.neighbourhoods.some((known) => known.path === path));
   // Mapping a large repository takes longer than proving a patch to it, and the proof has no use for the map.
   if (unknown.length === 0 || run.state.started.task.goal === 'verify') return;
   const map = await run.codeMap();
-  const neighbourhoods = unknown
-    .slice(0, CHANGED_FILES)
-    .map(({ path, functions }) => neighbourhoodOf(map, path, functions?.[0]?.name));
+  const neighbourhoods = unknown.slice(0, CHANGED_FILES).map(({ path }) => neighbourhoodOf(map, path));
   await run.record({ type: 'mapped', neighbourhoods });
 }
