@@ -10,7 +10,7 @@ export const SLOW = [
   'bench/repair/seeded',
   'verify/(prover|stages)',
   'toolchains/runners/',
-  'runtime/(queue|upkeep)',
+  'runtime/(queue/queue|service/upkeep)',
   'adapters/store/(backup|lanes|migrations)',
   'contracts/(model|sandbox)',
   'adapters/sandboxes/bubblewrap',

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { execa, execaNode } from 'execa';
-import type { Environment } from '../src/runtime/environment.js';
+import type { Environment } from '../src/runtime/settings/environment.js';
 
 const COMMAND_LINE = fileURLToPath(new URL('../dist/cli/bin.js', import.meta.url));
 const LOOPBACK_ONLY = fileURLToPath(new URL('../test/support/loopback-only.cjs', import.meta.url));

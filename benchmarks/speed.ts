@@ -3,9 +3,9 @@ import { execa } from 'execa';
 import { pino } from 'pino';
 import { withDir } from 'tmp-promise';
 import { folderSource } from '../src/adapters/git/folder.js';
-import { withTree } from '../src/runtime/changes.js';
+import { withTree } from '../src/runtime/runs/changes.js';
 import { openSandboxes } from '../src/runtime/services.js';
-import { readSettings } from '../src/runtime/settings.js';
+import { readSettings } from '../src/runtime/settings/settings.js';
 import { COMMAND_LINE, makeRepository, PLAIN_ENV, type Shape, type Verification, verify } from './subject.js';
 
 const ROUNDS = 5;

@@ -2,7 +2,7 @@
 import '../test/support/loopback-only.cjs';
 import { fileURLToPath } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
-import { Teardown } from '../src/runtime/teardown.js';
+import { Teardown } from '../src/runtime/service/teardown.js';
 import { launchBrowser } from '../test/support/browser.js';
 import { until } from '../test/support/until.js';
 import { startWorkspace, type TestWorkspace } from '../test/support/workspace.js';

@@ -5,8 +5,8 @@ import { snapshotCache } from '../src/adapters/sandboxes/cache.js';
 import { dockerSandboxes } from '../src/adapters/sandboxes/docker/index.js';
 import { hasCode, messageOf } from '../src/core/errors.js';
 import { imageNameOf } from '../src/core/ports/sandbox.js';
-import type { Environment } from '../src/runtime/environment.js';
-import { readSettings } from '../src/runtime/settings.js';
+import type { Environment } from '../src/runtime/settings/environment.js';
+import { readSettings } from '../src/runtime/settings/settings.js';
 import { recipeFor } from '../src/setup/recipe.js';
 import { NO_SETTINGS } from '../src/setup/settings.js';
 

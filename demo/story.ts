@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { dir } from 'tmp-promise';
 import { buildWeb } from '../scripts/build-web.mjs';
 import type { RunPage } from '../src/app/contract/runs.js';
-import { Teardown } from '../src/runtime/teardown.js';
+import { Teardown } from '../src/runtime/service/teardown.js';
 import { appEnvironment, startAppFor, untilIdle } from '../test/support/app.js';
 import { startGitHub } from '../test/support/github/index.js';
 import { chooseSandbox } from './sandbox.js';

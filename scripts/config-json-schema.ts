@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { configSchema } from '../src/runtime/config-schema.js';
+import { configSchema } from '../src/runtime/settings/config-schema.js';
 
 /** The JSON Schema of `.github/patchpilot.yml`, in the draft that editors know best. */
 export function configJsonSchema(): object {

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { hostNameOf, type WebSettings } from '../runtime/web-settings.js';
+import { hostNameOf, type WebSettings } from '../runtime/settings/web-settings.js';
 import { Refusal } from './http.js';
 
 /** For every answer. Pages load only what this server ships; one form goes to GitHub, to register the App. */

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { z } from 'zod';
 import { type ErrorCode, PatchPilotError } from '../core/errors.js';
 import { decodeText } from '../core/text.js';
-import { LimitReached } from '../runtime/rate-limit.js';
+import { LimitReached } from '../runtime/access/rate-limit.js';
 
 /** An answer that HTTP has a status for, and the rest of PatchPilot has no code for. */
 export class Refusal extends Error {

@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import { createNodeMiddleware, Probot } from 'probot';
-import type { AppSettings } from '../runtime/app-settings.js';
-import type { Metrics } from '../runtime/metrics.js';
+import type { Metrics } from '../runtime/service/metrics.js';
+import type { AppSettings } from '../runtime/settings/app-settings.js';
 import { reply } from './http.js';
 import type { Backend } from './routes/route.js';
 import { WEBHOOK_PATH } from './routes/service.js';

@@ -1,7 +1,7 @@
 import type { Context, Probot } from 'probot';
 import { findCommand } from '../core/commands.js';
 import { issueOfBranch, TRIGGER_VERSION, type Trigger } from '../core/trigger.js';
-import type { Scope } from '../runtime/scope.js';
+import type { Scope } from '../runtime/settings/scope.js';
 
 type Webhook = Context<
   'issues' | 'issue_comment' | 'pull_request' | 'pull_request_review' | 'workflow_run' | 'check_run' | 'status'

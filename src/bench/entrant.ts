@@ -2,8 +2,8 @@ import { hasCode, type PatchPilotError } from '../core/errors.js';
 import { provedCandidate } from '../core/findings.js';
 import { type Model, ModelUnusable } from '../core/ports/model.js';
 import type { EndedRun } from '../core/run-state.js';
-import type { Environment } from '../runtime/environment.js';
 import { chooseModel, namedModel } from '../runtime/model.js';
+import type { Environment } from '../runtime/settings/environment.js';
 
 const NO_MODEL = 'none';
 /** Each has had its retries, so this many say that the server is gone. */

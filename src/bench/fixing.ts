@@ -2,8 +2,8 @@ import { messageOf, PatchPilotError } from '../core/errors.js';
 import { provedCandidate } from '../core/findings.js';
 import type { Patch } from '../core/patch.js';
 import type { EndedRun } from '../core/run-state.js';
+import type { Watcher } from '../runtime/runs/traced-run.js';
 import type { Services } from '../runtime/services.js';
-import type { Watcher } from '../runtime/traced-run.js';
 import { splitSides } from '../verify/sides.js';
 
 /** What the benchmarks that make fixes work with. */

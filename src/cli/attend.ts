@@ -1,7 +1,7 @@
 import type { Patch } from '../core/patch.js';
 import type { EditApprover } from '../core/ports/publisher.js';
-import type { Attendant } from '../runtime/hand-over.js';
-import { type FinishedRun, resultOf } from '../runtime/run-result.js';
+import type { Attendant } from '../runtime/runs/hand-over.js';
+import { type FinishedRun, resultOf } from '../runtime/runs/run-result.js';
 import { paintDiff, painterFor } from './colour.js';
 import { lines } from './plain.js';
 import { isYes, Questions } from './questions.js';

@@ -1,7 +1,7 @@
 import { count } from '../core/text.js';
 import { type Check, runChecks } from '../runtime/checks/index.js';
-import type { Environment } from '../runtime/environment.js';
-import { asUser } from '../runtime/settings.js';
+import type { Environment } from '../runtime/settings/environment.js';
+import { asUser } from '../runtime/settings/settings.js';
 import { type Paint, painterFor } from './colour.js';
 import { resolveFolder } from './input.js';
 import { type SettingFlags, settingsWith, variablesOf } from './open-services.js';

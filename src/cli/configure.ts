@@ -1,9 +1,9 @@
-import { choiceOf } from '../runtime/choice.js';
-import { type Environment, findEnvFiles, mergeSources, OF_ONE_PROVIDER } from '../runtime/environment.js';
 import { configuredProvider, PROVIDERS, type Provider } from '../runtime/model.js';
-import { isPlainHttpUrl, keysIn } from '../runtime/model-endpoint.js';
-import { SANDBOX_NAMES } from '../runtime/settings.js';
-import { changeUserFile, readUserFile, userFilePath } from '../runtime/user-file.js';
+import { choiceOf } from '../runtime/settings/choice.js';
+import { type Environment, findEnvFiles, mergeSources, OF_ONE_PROVIDER } from '../runtime/settings/environment.js';
+import { isPlainHttpUrl, keysIn } from '../runtime/settings/model-endpoint.js';
+import { SANDBOX_NAMES } from '../runtime/settings/settings.js';
+import { changeUserFile, readUserFile, userFilePath } from '../runtime/settings/user-file.js';
 import { usageError } from './input.js';
 import { type Interview, interviewOn } from './interview.js';
 import { lines } from './plain.js';

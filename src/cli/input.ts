@@ -5,8 +5,8 @@ import { PatchPilotError } from '../core/errors.js';
 import { issueFromText } from '../core/issue-text.js';
 import type { Issue } from '../core/task.js';
 import { decodeText, isBinary } from '../core/text.js';
-import type { Environment } from '../runtime/environment.js';
-import { isUrl, type ThreadAddress, threadAddress } from '../runtime/github-address.js';
+import { isUrl, type ThreadAddress, threadAddress } from '../runtime/github/github-address.js';
+import type { Environment } from '../runtime/settings/environment.js';
 import type { Terminal } from './terminal.js';
 
 const MAX_ISSUE_MB = 1;

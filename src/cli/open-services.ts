@@ -3,10 +3,10 @@ import { PatchPilotError } from '../core/errors.js';
 import { isTreePath } from '../core/paths.js';
 import type { ImageSource } from '../core/ports/sandbox.js';
 import { BUILD_CHOICES } from '../core/task.js';
-import { choiceOf } from '../runtime/choice.js';
-import { type Environment, findEnvFiles, loadEnvironment, mergeSources } from '../runtime/environment.js';
 import { type Services, userServices } from '../runtime/services.js';
-import { readSettings, SANDBOX_NAMES, type Settings } from '../runtime/settings.js';
+import { choiceOf } from '../runtime/settings/choice.js';
+import { type Environment, findEnvFiles, loadEnvironment, mergeSources } from '../runtime/settings/environment.js';
+import { readSettings, SANDBOX_NAMES, type Settings } from '../runtime/settings/settings.js';
 import { lines } from './plain.js';
 import type { Terminal } from './terminal.js';
 

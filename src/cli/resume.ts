@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { resumeRun } from '../runtime/resume-run.js';
-import { findSavedRun, type SavedRun } from '../runtime/saved-runs.js';
+import { resumeRun } from '../runtime/runs/resume-run.js';
+import { findSavedRun, type SavedRun } from '../runtime/runs/saved-runs.js';
 import { attendRun } from './attend.js';
 import { resolveFolder } from './input.js';
 import { loadSettings, openServices } from './open-services.js';

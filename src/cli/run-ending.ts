@@ -6,8 +6,8 @@ import type { Patch } from '../core/patch.js';
 import type { RunState } from '../core/run-state.js';
 import { count, shellQuote } from '../core/text.js';
 import { describeDuration, describeUsage, HEADLINES } from '../report/progress.js';
-import type { FinishedRun } from '../runtime/run-result.js';
-import { REPRODUCTION_FILE, tracesOf } from '../runtime/trace.js';
+import type { FinishedRun } from '../runtime/runs/run-result.js';
+import { REPRODUCTION_FILE, tracesOf } from '../runtime/runs/trace.js';
 import { type Paint, paintDiff } from './colour.js';
 import { indent, lines } from './plain.js';
 

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { type RunningServer, startServer } from '../app/server.js';
-import { readAppSettings } from '../runtime/app-settings.js';
-import type { Settings } from '../runtime/settings.js';
-import { webTokenFile } from '../runtime/web-token.js';
+import { webTokenFile } from '../runtime/access/web-token.js';
+import { readAppSettings } from '../runtime/settings/app-settings.js';
+import type { Settings } from '../runtime/settings/settings.js';
 import { loadOperatorSettings } from './open-services.js';
 import { lines } from './plain.js';
 import { openAppServices, runUntilSignal } from './service.js';

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { messageOf, PatchPilotError } from '../core/errors.js';
-import type { Operations } from '../runtime/operations.js';
+import type { Operations } from '../runtime/service/operations.js';
 
 const failureSchema = z.object({ error: z.object({ message: z.string(), remedy: z.string() }) });
 

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
-import type { WorkerSettings } from '../runtime/app-settings.js';
 import { createLogger, redactorFor } from '../runtime/logger.js';
-import { hasEmbeddedDatabase } from '../runtime/operations.js';
+import { hasEmbeddedDatabase } from '../runtime/service/operations.js';
 import { openSandboxes, type Services, uncheckedSandboxes } from '../runtime/services.js';
-import type { Settings } from '../runtime/settings.js';
+import type { WorkerSettings } from '../runtime/settings/app-settings.js';
+import type { Settings } from '../runtime/settings/settings.js';
 import { EXIT, type Terminal } from './terminal.js';
 
 /** For `serve` and `worker`, which log JSON to standard output. Only the App's runs make a sandbox a must at start. */

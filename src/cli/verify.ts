@@ -5,12 +5,12 @@ import type { RunState } from '../core/run-state.js';
 import { titleOf } from '../core/text.js';
 import { isSuspicion } from '../core/verdict.js';
 import { parseReceipt, type Receipt } from '../report/receipt.js';
-import { readAudit } from '../runtime/audit-folder.js';
-import { type Change, diffChange, localBase, receiptBase, revisionChange } from '../runtime/changes.js';
-import type { Settings } from '../runtime/settings.js';
-import type { TracedRun } from '../runtime/traced-run.js';
-import { verdictOf, verifyPatch } from '../runtime/verify-patch.js';
-import { verificationResult } from '../runtime/verify-result.js';
+import { readAudit } from '../runtime/runs/audit-folder.js';
+import { type Change, diffChange, localBase, receiptBase, revisionChange } from '../runtime/runs/changes.js';
+import type { TracedRun } from '../runtime/runs/traced-run.js';
+import { verdictOf, verifyPatch } from '../runtime/runs/verify-patch.js';
+import { verificationResult } from '../runtime/runs/verify-result.js';
+import type { Settings } from '../runtime/settings/settings.js';
 import { readInput, resolveAuditFolder, resolveFolder, usageError } from './input.js';
 import { loadSettings, openServices, type SettingFlags } from './open-services.js';
 import { describeVerdict, indent, lines } from './plain.js';
@@ -105,7 +105,8 @@ async function changeOf(
 ): Promise<Change> {
   const { patch = '-', base, head } = flags;
   // GitHub's client is slow to load, and most runs do without it.
-  if (url !== undefined) return (await import('../runtime/pull-request-url.js')).changeAtUrl(url, env, terminal.signal);
+  if (url !== undefined)
+    return (await import('../runtime/github/pull-request-url.js')).changeAtUrl(url, env, terminal.signal);
   if (base !== undefined && head !== undefined) return revisionChange(folder, base, head);
   if (!receipt) return diffChange(localBase(folder, base, hidden), await readInput(patch, MAX_INPUT_MB, terminal));
   // A receipt that has been saved into the folder is no part of its own base.

@@ -1,8 +1,8 @@
 import { PatchPilotError } from '../core/errors.js';
-import { readWorkerSettings, type WorkerSettings } from '../runtime/app-settings.js';
-import type { Environment } from '../runtime/environment.js';
-import { openProcess } from '../runtime/process.js';
-import { Teardown } from '../runtime/teardown.js';
+import { openProcess } from '../runtime/service/process.js';
+import { Teardown } from '../runtime/service/teardown.js';
+import { readWorkerSettings, type WorkerSettings } from '../runtime/settings/app-settings.js';
+import type { Environment } from '../runtime/settings/environment.js';
 import { loadOperatorSettings } from './open-services.js';
 import { openAppServices, runUntilSignal } from './service.js';
 import type { Terminal } from './terminal.js';

@@ -1,8 +1,8 @@
-import { loadEnvironment, mergeSources } from '../runtime/environment.js';
-import { requireFolder } from '../runtime/place.js';
+import { requireFolder } from '../runtime/runs/place.js';
+import type { Watcher } from '../runtime/runs/traced-run.js';
 import { type Services, userServices } from '../runtime/services.js';
-import { readSettings } from '../runtime/settings.js';
-import type { Watcher } from '../runtime/traced-run.js';
+import { loadEnvironment, mergeSources } from '../runtime/settings/environment.js';
+import { readSettings } from '../runtime/settings/settings.js';
 import type { CommonOptions, RunEvent } from './api.js';
 import { publicEvents } from './events.js';
 

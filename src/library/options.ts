@@ -1,7 +1,7 @@
 import { isUint8Array } from 'node:util/types';
 import { z } from 'zod';
 import { PatchPilotError } from '../core/errors.js';
-import { SANDBOX_NAMES } from '../runtime/settings.js';
+import { SANDBOX_NAMES } from '../runtime/settings/settings.js';
 import type { CommonOptions } from './api.js';
 
 const MAX_ISSUE_MB = 1;

@@ -1,8 +1,8 @@
 import { issueFromText } from '../core/issue-text.js';
-import { threadAddress } from '../runtime/github-address.js';
+import { threadAddress } from '../runtime/github/github-address.js';
 import { chooseModel, warningOnPrice } from '../runtime/model.js';
-import { resultOf } from '../runtime/run-result.js';
-import { type RunRequest, startRun } from '../runtime/start-run.js';
+import { resultOf } from '../runtime/runs/run-result.js';
+import { type RunRequest, startRun } from '../runtime/runs/start-run.js';
 import type { RunOptions, RunResult } from './api.js';
 import { withCall } from './call.js';
 import { parseOptions, runOptions } from './options.js';

@@ -1,6 +1,6 @@
-import { type Change, diffChange, localBase, revisionChange } from '../runtime/changes.js';
-import { verifyPatch } from '../runtime/verify-patch.js';
-import { verificationResult } from '../runtime/verify-result.js';
+import { type Change, diffChange, localBase, revisionChange } from '../runtime/runs/changes.js';
+import { verifyPatch } from '../runtime/runs/verify-patch.js';
+import { verificationResult } from '../runtime/runs/verify-result.js';
 import type { VerifyOptions, VerifyResult } from './api.js';
 import { withCall } from './call.js';
 import { parseOptions, verifyOptions, wrongOptions } from './options.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { mapCache } from '../adapters/store/map-cache.js';
-import type { Settings } from './settings.js';
+import type { Settings } from './settings/settings.js';
 
 export { viewFolder, viewRevision } from '../adapters/git/views.js';
 

@@ -1,6 +1,6 @@
 import { type Logger, pino } from 'pino';
 import { type Redact, redactLookalikes, redactSecrets } from '../core/redact.js';
-import type { Environment } from './environment.js';
+import type { Environment } from './settings/environment.js';
 
 const SECRET_NAME = /(PRIVATE_KEY|_TOKEN|_SECRET|PASSWORD)$/;
 /** Each of these may hold several keys, with commas between them. */

@@ -3,9 +3,9 @@ import type { Rates } from '../adapters/models/prices.js';
 import { PROVIDERS, type Provider } from '../adapters/models/providers.js';
 import { hasCode } from '../core/errors.js';
 import type { Model, Usage } from '../core/ports/model.js';
-import type { Environment } from './environment.js';
-import { configuredProvider, FIRST_CHOICES, invalid, keysIn, readEndpoint } from './model-endpoint.js';
-import { choiceSetting, DECIMAL, numberSetting, type Settings } from './settings.js';
+import type { Environment } from './settings/environment.js';
+import { configuredProvider, FIRST_CHOICES, invalid, keysIn, readEndpoint } from './settings/model-endpoint.js';
+import { choiceSetting, DECIMAL, numberSetting, type Settings } from './settings/settings.js';
 
 export { configuredProvider, PROVIDERS, type Provider };
 

@@ -13,7 +13,7 @@ import type { Budget } from '../core/ports/budget.js';
 import type { SandboxProvider } from '../core/ports/sandbox.js';
 import type { Redact } from '../core/redact.js';
 import { createLogger, redactorFor } from './logger.js';
-import { asUser, type Settings } from './settings.js';
+import { asUser, type Settings } from './settings/settings.js';
 
 /** What every front end needs, made once from the operator's settings. */
 export interface Services {

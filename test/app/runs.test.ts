@@ -7,7 +7,7 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { unzipSync } from 'fflate';
 import type { LogOutput, LogPage, Stats } from '../../src/app/contract/runs.js';
 import { assetUrl } from '../../src/core/assets.js';
-import { whileOwning } from '../../src/runtime/trace.js';
+import { whileOwning } from '../../src/runtime/runs/trace.js';
 import { fixesSum, SUM, writesTest } from '../cli/sum.js';
 import { whenFileEnds } from '../support/cleanup.js';
 import { startModelServer } from '../support/model-server.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { findingOf } from '../../src/runtime/checks/finding.js';
 import type { Check } from '../../src/runtime/checks/index.js';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { type GitHub, startGitHub } from '../support/github/index.js';
 import { folderOf } from '../support/trees.js';
 import { modelPlaying, patchpilot, patchpilotJson } from './command-line.js';

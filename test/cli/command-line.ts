@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { afterAll } from '@jest/globals';
 import { main } from '../../src/cli/main.js';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { type ModelServer, startModelServer } from '../support/model-server.js';
 import { playing, type Turn } from '../support/scripted-model.js';
 import { folderOf } from '../support/trees.js';

@@ -2,7 +2,7 @@ import { lstat, readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { parse } from 'dotenv';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { folderOf } from '../support/trees.js';
 import { modelPlaying, patchpilot, patchpilotJson } from './command-line.js';
 

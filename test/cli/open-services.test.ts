@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { expect, it } from '@jest/globals';
 import { loadOperatorSettings, loadSettings, openServices } from '../../src/cli/open-services.js';
 import type { Terminal } from '../../src/cli/terminal.js';
-import { settingsFor } from '../../src/runtime/repository-settings.js';
+import { settingsFor } from '../../src/runtime/settings/repository-settings.js';
 import { blueprintOf } from '../support/blueprint.js';
 import { folderOf, treeOf } from '../support/trees.js';
 

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
-import { whileOwning } from '../../src/runtime/trace.js';
+import { whileOwning } from '../../src/runtime/runs/trace.js';
 import { writeFiles } from '../adapters/git/real-git.js';
 import { call, calls } from '../support/scripted-model.js';
 import { folderOf } from '../support/trees.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, it } from '@jest/globals';
 import { main } from '../../src/cli/main.js';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { storedFormat } from '../adapters/store/records.js';
 import { framesIn, operatorOf } from '../app/client.js';
 import { appEnvironment } from '../support/app.js';

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { expect, it } from '@jest/globals';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { folderOf } from '../support/trees.js';
 import { patchpilot, patchpilotJson } from './command-line.js';
 

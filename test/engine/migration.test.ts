@@ -3,8 +3,8 @@ import { parseCases } from '../../src/core/cases-file.js';
 import { Suspension } from '../../src/core/errors.js';
 import { failedHypotheses } from '../../src/core/findings.js';
 import { receiptOf } from '../../src/report/receipt.js';
-import { docsFor } from '../../src/runtime/research.js';
-import { readSettings } from '../../src/runtime/settings.js';
+import { docsFor } from '../../src/runtime/migration/research.js';
+import { readSettings } from '../../src/runtime/settings/settings.js';
 import { ACME, CASES, changePage, migrates, QUOTE, readsField, VERSION } from '../support/acme.js';
 import { startDocsSite } from '../support/docs.js';
 import {

@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { failedHypotheses } from '../../src/core/findings.js';
-import { docsFor } from '../../src/runtime/research.js';
-import { readSettings } from '../../src/runtime/settings.js';
+import { docsFor } from '../../src/runtime/migration/research.js';
+import { readSettings } from '../../src/runtime/settings/settings.js';
 import { isOlder } from '../../src/setup/upgrade.js';
 import { contentsOf, play, together, uses, writes } from '../support/engine.js';
 

@@ -4,9 +4,9 @@ import { researchSchema, sourcesOf } from '../../src/core/research.js';
 import { checkCitations } from '../../src/research/citations.js';
 import { research } from '../../src/research/index.js';
 import { presentSources } from '../../src/research/present.js';
-import type { Environment } from '../../src/runtime/environment.js';
-import { readNetworkSettings } from '../../src/runtime/network-settings.js';
-import { docsFor } from '../../src/runtime/research.js';
+import { docsFor } from '../../src/runtime/migration/research.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
+import { readNetworkSettings } from '../../src/runtime/settings/network-settings.js';
 import { htmlPage, SEARCH_KEY, startDocsSite } from '../support/docs.js';
 
 const FACT = 'The field total is removed in favour of amounts.due.';

@@ -2,11 +2,11 @@ import { describe, expect, it } from '@jest/globals';
 import { calcPrice } from '@pydantic/genai-prices';
 import { toolEnv } from '../../src/adapters/sandboxes/host/env.js';
 import type { Usage } from '../../src/core/ports/model.js';
-import type { Environment } from '../../src/runtime/environment.js';
 import { redactorFor } from '../../src/runtime/logger.js';
 import { chooseModel, PROVIDERS, probeModel, warningOnPrice } from '../../src/runtime/model.js';
-import { readEndpoint } from '../../src/runtime/model-endpoint.js';
-import { readSettings } from '../../src/runtime/settings.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
+import { readEndpoint } from '../../src/runtime/settings/model-endpoint.js';
+import { readSettings } from '../../src/runtime/settings/settings.js';
 import { startModelServer } from '../support/model-server.js';
 
 const BOTH_KEYS = { OPENAI_API_KEY: 'key-of-openai', ANTHROPIC_API_KEY: 'key-of-anthropic' };

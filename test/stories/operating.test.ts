@@ -1,7 +1,7 @@
 import { cp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, expect, it } from '@jest/globals';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { patchpilot } from '../cli/command-line.js';
 import { fixesSum, SUM, writesTest } from '../cli/sum.js';
 import { whenFileEnds } from '../support/cleanup.js';

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServerOptions } from '../../src/app/backend.js';
 import { type RunningServer, startServer } from '../../src/app/server.js';
-import { readAppSettings } from '../../src/runtime/app-settings.js';
-import type { Environment } from '../../src/runtime/environment.js';
 import { createLogger, redactorFor } from '../../src/runtime/logger.js';
 import { openSandboxes } from '../../src/runtime/services.js';
-import { readSettings } from '../../src/runtime/settings.js';
+import { readAppSettings } from '../../src/runtime/settings/app-settings.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
+import { readSettings } from '../../src/runtime/settings/settings.js';
 import type { GitHub } from './github/index.js';
 
 /** The settings that point the App at a stand-in, on a free port. */

@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { InstallProxy } from '../../src/adapters/network/passage.js';
 import { installProxy } from '../../src/adapters/network/proxy.js';
-import type { Environment } from '../../src/runtime/environment.js';
-import { readNetworkSettings } from '../../src/runtime/network-settings.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
+import { readNetworkSettings } from '../../src/runtime/settings/network-settings.js';
 import { whenTestEnds } from './cleanup.js';
 
 const guard: { dialUnguarded(host: string, port: number): Socket; machineEnvironment(): Environment } = createRequire(

@@ -1,7 +1,7 @@
 import { cp } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { expect } from '@jest/globals';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { patchpilotJson } from '../cli/command-line.js';
 import { upstreamProxy } from './machine-proxy.js';
 import { folderOf } from './trees.js';

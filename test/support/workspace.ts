@@ -5,11 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ServerOptions } from '../../src/app/backend.js';
 import { startServer } from '../../src/app/server.js';
-import type { Environment } from '../../src/runtime/environment.js';
 import { createLogger, redactorFor } from '../../src/runtime/logger.js';
+import { tracesOf } from '../../src/runtime/runs/trace.js';
 import { uncheckedSandboxes } from '../../src/runtime/services.js';
-import { readSettings } from '../../src/runtime/settings.js';
-import { tracesOf } from '../../src/runtime/trace.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
+import { readSettings } from '../../src/runtime/settings/settings.js';
 import { putEmptyDatabaseIn } from './empty-database.js';
 import { until } from './until.js';
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll } from '@jest/globals';
-import type { Environment } from '../../src/runtime/environment.js';
+import type { Environment } from '../../src/runtime/settings/environment.js';
 import { appEnvironment, startAppFor, untilIdle } from './app.js';
 import { whenFileEnds, whenTestEnds } from './cleanup.js';
 import { type GitHubOptions, type Issue, type RepositoryOptions, startGitHub } from './github/index.js';

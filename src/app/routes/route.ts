@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import type { z } from 'zod';
-import type { Metrics } from '../../runtime/metrics.js';
-import type { Operations } from '../../runtime/operations.js';
+import type { SignIns } from '../../runtime/access/sign-ins.js';
 import type { PublicDemo } from '../../runtime/public-demo/demo.js';
-import type { Registration } from '../../runtime/registration.js';
-import type { SignIns } from '../../runtime/sign-ins.js';
-import type { WebSettings } from '../../runtime/web-settings.js';
+import type { Metrics } from '../../runtime/service/metrics.js';
+import type { Operations } from '../../runtime/service/operations.js';
+import type { Registration } from '../../runtime/service/registration.js';
+import type { WebSettings } from '../../runtime/settings/web-settings.js';
 import type { Workspace } from '../../runtime/workspace/workspace.js';
 import { checked, readJson, replyJson } from '../http.js';
 

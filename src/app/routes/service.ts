@@ -1,6 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { METRICS_TYPE } from '../../runtime/metrics.js';
+import { METRICS_TYPE } from '../../runtime/service/metrics.js';
 import { queueStatusSchema, restoredSchema } from '../contract/service.js';
 import { headersFor, reply, replyJson } from '../http.js';
 import { withSpool } from '../spool.js';

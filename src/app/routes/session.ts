@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { assetUrl } from '../../core/assets.js';
-import { newSecret, SIGN_IN_SECONDS } from '../../runtime/sign-ins.js';
+import { newSecret, SIGN_IN_SECONDS } from '../../runtime/access/sign-ins.js';
 import { notSignedIn } from '../caller.js';
 import { type Session, sessionSchema, signInSchema } from '../contract/session.js';
 import { setCookie } from '../cookies.js';

@@ -2,8 +2,8 @@ import { PatchPilotError } from '../../core/errors.js';
 import type { Patch } from '../../core/patch.js';
 import type { BaseTree } from '../../core/ports/source.js';
 import { lastLines } from '../../core/text.js';
-import { detachedSource, execApart } from '../../runtime/bench-run.js';
-import { withTree } from '../../runtime/changes.js';
+import { detachedSource, execApart } from '../../runtime/runs/bench-run.js';
+import { withTree } from '../../runtime/runs/changes.js';
 import type { Services } from '../../runtime/services.js';
 import type { RepairCase } from './suite.js';
 

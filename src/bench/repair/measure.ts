@@ -1,5 +1,5 @@
 import type { BaseTree } from '../../core/ports/source.js';
-import { detachedSource, runForBench } from '../../runtime/bench-run.js';
+import { detachedSource, runForBench } from '../../runtime/runs/bench-run.js';
 import type { Services } from '../../runtime/services.js';
 import type { Entrant } from '../entrant.js';
 import { explainError, type FixingBench, sourceFixOf } from '../fixing.js';

@@ -5,7 +5,7 @@ import type { FileChange, FileState, Patch } from '../../core/patch.js';
 import type { Candidate } from '../../core/task.js';
 import { decodeText, isBinary } from '../../core/text.js';
 import { costUsd } from '../../core/usage.js';
-import type { TracedRun } from '../../runtime/traced-run.js';
+import type { TracedRun } from '../../runtime/runs/traced-run.js';
 import type { Entrant } from '../entrant.js';
 
 const CONTEXT_LINES = 1;

@@ -3,11 +3,11 @@ import { resolve } from 'node:path';
 import { withDir } from 'tmp-promise';
 import { messageOf, PatchPilotError } from '../../core/errors.js';
 import { isSuspicion } from '../../core/verdict.js';
-import { readAudit } from '../../runtime/audit-folder.js';
-import { type Change, diffChange, localBase, revisionChange, withTree } from '../../runtime/changes.js';
-import { passesPlainGate } from '../../runtime/plain-gate.js';
+import { readAudit } from '../../runtime/runs/audit-folder.js';
+import { type Change, diffChange, localBase, revisionChange, withTree } from '../../runtime/runs/changes.js';
+import { passesPlainGate } from '../../runtime/runs/plain-gate.js';
+import { verdictOf, verifyPatch } from '../../runtime/runs/verify-patch.js';
 import type { Services } from '../../runtime/services.js';
-import { verdictOf, verifyPatch } from '../../runtime/verify-patch.js';
 import { splitSides } from '../../verify/sides.js';
 import { type Case, findRepository } from '../cases.js';
 

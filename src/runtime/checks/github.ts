@@ -3,9 +3,9 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { assetUrl } from '../../core/assets.js';
 import { hasCode } from '../../core/errors.js';
-import { readAppSettings, readWorkerSettings } from '../app-settings.js';
-import type { Environment } from '../environment.js';
-import { githubUser } from '../github-user.js';
+import { githubUser } from '../github/github-user.js';
+import { readAppSettings, readWorkerSettings } from '../settings/app-settings.js';
+import type { Environment } from '../settings/environment.js';
 import { absent, failed, ok, type Probe, warning } from './finding.js';
 
 const PATIENCE = { seconds: 15, ifSilent: 'Check the network, and GITHUB_API_URL if it is set.' };

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { redactLookalikes } from '../../core/redact.js';
 import { shellQuote } from '../../core/text.js';
-import { type Environment, environmentFrom, findEnvFiles } from '../environment.js';
 import { redactorFor } from '../logger.js';
-import type { Settings } from '../settings.js';
+import { type Environment, environmentFrom, findEnvFiles } from '../settings/environment.js';
+import type { Settings } from '../settings/settings.js';
 import { type Finding, findingOf, ok, type Probe, warning } from './finding.js';
 import { appProbe, tokenProbe } from './github.js';
 import { gitProbe, sandboxProbe } from './machine.js';

@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os';
 import { gitIn, lineOf } from '../../adapters/git/git.js';
 import { createLogger } from '../logger.js';
 import { openSandboxes } from '../services.js';
-import type { Settings } from '../settings.js';
+import type { Settings } from '../settings/settings.js';
 import { failed, ok, type Probe, warning } from './finding.js';
 
 /** The first to take its configuration from GIT_CONFIG_COUNT. */

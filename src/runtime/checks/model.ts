@@ -1,7 +1,7 @@
-import type { Environment } from '../environment.js';
 import { chooseModel, probeModel, SET_A_KEY, warningOnPrice } from '../model.js';
-import { readEndpoint } from '../model-endpoint.js';
-import type { Settings } from '../settings.js';
+import type { Environment } from '../settings/environment.js';
+import { readEndpoint } from '../settings/model-endpoint.js';
+import type { Settings } from '../settings/settings.js';
 import { absent, ok, type Probe, warning } from './finding.js';
 
 export const keysProbe = (env: Environment): Probe => ({

@@ -3,9 +3,9 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { planTesting } from '../../setup/testing-plan.js';
 import { projectOf } from '../../toolchains/index.js';
-import { readableFolder } from '../readable-folder.js';
-import { settingsFor } from '../repository-settings.js';
-import type { Settings } from '../settings.js';
+import { readableFolder } from '../runs/readable-folder.js';
+import { settingsFor } from '../settings/repository-settings.js';
+import type { Settings } from '../settings/settings.js';
 import { absent, failed, ok, type Probe, warning } from './finding.js';
 
 const IN_A_PROJECT = "Run this in a project's folder, or name one with --repo.";

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { PatchPilotError } from '../../core/errors.js';
-import { every } from '../periodic.js';
-import { LimitReached, RateLimit } from '../rate-limit.js';
+import { LimitReached, RateLimit } from '../access/rate-limit.js';
+import { every } from '../queue/periodic.js';
+import type { Teardown } from '../service/teardown.js';
 import type { Services } from '../services.js';
-import type { Teardown } from '../teardown.js';
 import { AttendedRuns } from '../workspace/attended-runs.js';
 import { describeExamples, type Examples } from '../workspace/examples.js';
 import type { OpenRun, OwnModel, Runs } from '../workspace/runs.js';

@@ -1,6 +1,6 @@
 import type { Limits } from '../../core/task.js';
-import type { Environment } from '../environment.js';
-import { numberSetting } from '../settings.js';
+import type { Environment } from '../settings/environment.js';
+import { numberSetting } from '../settings/settings.js';
 
 /** What a visitor is told. */
 export interface DemoLimits {

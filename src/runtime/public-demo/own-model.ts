@@ -1,9 +1,9 @@
 import { PatchPilotError } from '../../core/errors.js';
 import type { Model } from '../../core/ports/model.js';
 import { type Redact, redactSecrets } from '../../core/redact.js';
-import type { Environment } from '../environment.js';
 import { chooseModel, PROVIDERS } from '../model.js';
-import { entriesOf } from '../network-settings.js';
+import type { Environment } from '../settings/environment.js';
+import { entriesOf } from '../settings/network-settings.js';
 import type { OwnModel } from '../workspace/runs.js';
 
 const SETTING = 'PATCHPILOT_DEMO_BASE_URLS';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { hasCode, PatchPilotError } from '../../core/errors.js';
 import type { SandboxProvider } from '../../core/ports/sandbox.js';
-import { readNetworkSettings } from '../network-settings.js';
 import { openSandboxes, type Services } from '../services.js';
+import { readNetworkSettings } from '../settings/network-settings.js';
 
 /** Stands in the place of a sandbox, so that nothing can run by mistake either. */
 export const NO_SANDBOXES: SandboxProvider = {

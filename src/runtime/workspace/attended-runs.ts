@@ -1,6 +1,6 @@
 import { Cancellation, Suspension } from '../../core/errors.js';
-import { LimitReached } from '../rate-limit.js';
-import type { Watcher } from '../traced-run.js';
+import { LimitReached } from '../access/rate-limit.js';
+import type { Watcher } from '../runs/traced-run.js';
 import { STOPPED } from './runs.js';
 
 const WAIT_SECONDS = 30;

@@ -6,10 +6,10 @@ import { PatchPilotError } from '../../core/errors.js';
 import { issueFromText } from '../../core/issue-text.js';
 import type { Issue } from '../../core/task.js';
 import { oneLine } from '../../core/text.js';
-import { unpackExample } from '../examples.js';
-import { asMigration, migrationIssue } from '../migration.js';
-import type { Settings } from '../settings.js';
-import type { RunRequest } from '../start-run.js';
+import { unpackExample } from '../migration/examples.js';
+import { asMigration, migrationIssue } from '../migration/migration.js';
+import type { RunRequest } from '../runs/start-run.js';
+import type { Settings } from '../settings/settings.js';
 import { workspaceFolder } from './traces.js';
 
 const EXAMPLES = [

@@ -1,9 +1,9 @@
 import { hasCode, PatchPilotError } from '../../core/errors.js';
 import type { SandboxProvider } from '../../core/ports/sandbox.js';
-import { readConcurrency } from '../app-settings.js';
-import type { Place } from '../place.js';
+import type { Place } from '../runs/place.js';
 import { type Services, uncheckedSandboxes } from '../services.js';
-import type { Settings } from '../settings.js';
+import { readConcurrency } from '../settings/app-settings.js';
+import type { Settings } from '../settings/settings.js';
 
 /** Where the form's runs take place. It is asked for each, so that Docker can be started after the server. */
 export class FormSandboxes {

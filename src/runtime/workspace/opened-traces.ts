@@ -5,7 +5,7 @@ import { parseLines } from '../../adapters/store/file-store.js';
 import { hasCode, PatchPilotError } from '../../core/errors.js';
 import { type RunEvent, serializeEvent } from '../../core/events.js';
 import { decodeText } from '../../core/text.js';
-import { EVENTS_FILE, makeTraceFolder } from '../trace.js';
+import { EVENTS_FILE, makeTraceFolder } from '../runs/trace.js';
 import { saveNote, workspaceFolder } from './traces.js';
 
 /** Keeps a copy of a log from elsewhere. The same one always gets the same id, which is returned. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../../adapters/store/database.js';
 import { tidySummaries } from '../../adapters/store/run-summaries.js';
-import { promptly } from '../health.js';
+import { promptly } from '../service/health.js';
 
 /** Webhooks and requests wait while the embedded database works, so it rests between batches. */
 const REST_MS = 20;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Database } from '../../adapters/store/database.js';
 import { deleteSummaries, saveSummaries, statusesIn } from '../../adapters/store/run-summaries.js';
 import type { RunSummary } from '../../core/run-summary.js';
-import { isOwned } from '../trace.js';
+import { isOwned } from '../runs/trace.js';
 import { statLog, TRACE_NAME, type Trace } from './traces.js';
 
 const BATCH = 50;

@@ -6,8 +6,8 @@ import { eventsFrom } from '../../adapters/store/file-store.js';
 import { messageOf, PatchPilotError } from '../../core/errors.js';
 import type { RunState } from '../../core/run-state.js';
 import { type RunLog, type RunSummary, summarize } from '../../core/run-summary.js';
-import { PLAIN_PLAN, type RunPlan, readPlan } from '../run-plan.js';
-import { EVENTS_FILE, isOwned, tracesOf } from '../trace.js';
+import { PLAIN_PLAN, type RunPlan, readPlan } from '../runs/run-plan.js';
+import { EVENTS_FILE, isOwned, tracesOf } from '../runs/trace.js';
 import type { Logs } from './logs.js';
 
 const NOTE_FILE = 'workspace.json';

@@ -11,8 +11,8 @@ import {
   type ToolCall,
   ToolsRefused,
 } from '../../../src/core/ports/model.js';
-import type { Environment } from '../../../src/runtime/environment.js';
 import { chooseModel, probeModel } from '../../../src/runtime/model.js';
+import type { Environment } from '../../../src/runtime/settings/environment.js';
 import { describeNeeding } from '../../support/needs.js';
 import { answered, KEY, READ_TOOL } from './conversation.js';
 import { outputText, USAGE } from './replies.js';

@@ -8,8 +8,8 @@ import type { SecureContext } from 'node:tls';
 import { afterEach } from '@jest/globals';
 import type { InstallProxyOptions } from '../../../src/adapters/network/options.js';
 import { installProxy } from '../../../src/adapters/network/proxy.js';
-import type { Environment } from '../../../src/runtime/environment.js';
-import { readNetworkSettings } from '../../../src/runtime/network-settings.js';
+import type { Environment } from '../../../src/runtime/settings/environment.js';
+import { readNetworkSettings } from '../../../src/runtime/settings/network-settings.js';
 import { folderOf } from '../../support/trees.js';
 
 /** From a range kept for documentation. Nothing is ever dialled there. */

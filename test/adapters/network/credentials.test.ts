@@ -2,7 +2,7 @@ import { connect } from 'node:tls';
 import { describe, expect, it } from '@jest/globals';
 import { createAuthority } from '../../../src/adapters/network/authority.js';
 import { authorizationFor } from '../../../src/adapters/network/credentials.js';
-import { readNetworkSettings } from '../../../src/runtime/network-settings.js';
+import { readNetworkSettings } from '../../../src/runtime/settings/network-settings.js';
 import { ask, bundleOf, passageFor, website } from './bench.js';
 
 const authority = await createAuthority();

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { parseAuthority, type Target } from '../../../src/adapters/network/hosts.js';
 import { installRule } from '../../../src/adapters/network/rule.js';
-import type { Environment } from '../../../src/runtime/environment.js';
-import { readNetworkSettings } from '../../../src/runtime/network-settings.js';
+import type { Environment } from '../../../src/runtime/settings/environment.js';
+import { readNetworkSettings } from '../../../src/runtime/settings/network-settings.js';
 
 const ADDRESSES: Record<string, string[]> = {
   'inside.test': ['10.1.2.3'],

@@ -9,7 +9,7 @@ import { appendEvent } from '../../../src/adapters/store/leases.js';
 import { lockFolder } from '../../../src/adapters/store/lock.js';
 import type { RunEvent } from '../../../src/core/events.js';
 import type { Store } from '../../../src/core/ports/store.js';
-import { triggerOf } from '../../runtime/queue-bench.js';
+import { triggerOf } from '../../runtime/queue/queue-bench.js';
 import { newHome } from '../../support/home.js';
 import { folderOf } from '../../support/trees.js';
 

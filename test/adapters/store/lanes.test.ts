@@ -4,7 +4,7 @@ import { type Database, openDatabase } from '../../../src/adapters/store/databas
 import { insertJob, parseTrigger } from '../../../src/adapters/store/jobs.js';
 import { type Lane, type Taker, takeJob } from '../../../src/adapters/store/lanes.js';
 import { beat } from '../../../src/adapters/store/workers.js';
-import { triggerOf, type Where } from '../../runtime/queue-bench.js';
+import { triggerOf, type Where } from '../../runtime/queue/queue-bench.js';
 import { whenFileEnds } from '../../support/cleanup.js';
 import { newHome } from '../../support/home.js';
 

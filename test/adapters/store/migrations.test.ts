@@ -4,7 +4,7 @@ import { PGlite } from '@electric-sql/pglite';
 import { expect, it } from '@jest/globals';
 import { openDatabase } from '../../../src/adapters/store/database.js';
 import { databaseStore } from '../../../src/adapters/store/database-store.js';
-import { startWorker, untilIdle } from '../../runtime/queue-bench.js';
+import { startWorker, untilIdle } from '../../runtime/queue/queue-bench.js';
 import { whenTestEnds } from '../../support/cleanup.js';
 import { newHome } from '../../support/home.js';
 

@@ -7,7 +7,7 @@ import type { Database } from '../../../src/adapters/store/database.js';
 import { embeddedDatabase } from '../../../src/adapters/store/embedded.js';
 import { migrate } from '../../../src/adapters/store/migrations.js';
 import { searchRuns, tallyDays } from '../../../src/adapters/store/run-search.js';
-import { deleteExpired } from '../../../src/runtime/retention.js';
+import { deleteExpired } from '../../../src/runtime/service/retention.js';
 import { JobRuns } from '../../../src/runtime/workspace/job-runs.js';
 import { Logs } from '../../../src/runtime/workspace/logs.js';
 import { ownTraces } from '../../../src/runtime/workspace/traces.js';
