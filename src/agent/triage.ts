@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Task } from '../core/task.js';
+import { type Task, textsOf } from '../core/task.js';
 import { type Conversation, converse, withSteps } from './conversation.js';
 import { describeIssue } from './prompts.js';
 import { MAX_QUESTIONS } from './tools/submit.js';
@@ -18,7 +18,7 @@ const classify = defineTool('classify', 'Says what kind of issue this is.', tria
 
 /** An issue that shows code, an error or what was expected is worth a look, and the agent can still ask its questions afterwards. */
 export function needsTriage({ issue, hint, givenCheck }: Task): boolean {
-  const text = [issue.title, issue.body, ...issue.comments.map(({ body }) => body)].join('\n');
+  const text = textsOf(issue).join('\n');
   const showsCode = /`|\w\([^(\n]*\)|\w(Error|Exception)\b|\s--\w|[a-z]_[a-z]|\bexpected\b/.test(text);
   const isAboutProse = /\b(typo|spelling|readme|docs?|documentation)\b/i.test(issue.title);
   return !hint && !givenCheck && (isAboutProse || !showsCode);

@@ -117,10 +117,12 @@ export const taskSchema = z.object({
 });
 export type Task = z.infer<typeof taskSchema>;
 
-/** All that people wrote about the bug. */
-export function reportOf({ issue, hint }: Task): string {
-  return [issue.title, issue.body, ...issue.comments.map(({ body }) => body), hint ?? ''].join('\n');
+/** All that people wrote about the bug, each text by itself. */
+export function textsOf(issue: Issue, hint?: string | null): string[] {
+  return [issue.title, issue.body, ...issue.comments.map(({ body }) => body), hint ?? ''];
 }
+
+export const reportOf = ({ issue, hint }: Task): string => textsOf(issue, hint).join('\n');
 
 export const BUILD_CHOICES = ['auto', 'g++', 'make', 'cmake', 'none'] as const;
 /** How C and C++ are built. */

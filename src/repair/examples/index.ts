@@ -1,7 +1,7 @@
 import { type CodeMap, mapCode } from '../../codemap/map.js';
 import { hashPatch, type Patch } from '../../core/patch.js';
 import type { BaseTree } from '../../core/ports/source.js';
-import type { Issue } from '../../core/task.js';
+import { type Issue, textsOf } from '../../core/task.js';
 import { testsIn } from '../../core/test-run.js';
 import { languageOf } from '../../syntax/languages.js';
 import type { Baseline } from '../../verify/baseline.js';
@@ -40,7 +40,7 @@ export async function testsFromIssue({
   map,
   statedOnly,
 }: ExampleRequest): Promise<Patch[]> {
-  const texts = [issue.title, issue.body, ...issue.comments.map(({ body }) => body), hint ?? ''];
+  const texts = textsOf(issue, hint);
   if (!texts.some((text) => /[\w$]\(|\|/.test(text))) return [];
   for (const dialect of dialectsOf(tree, baseline)) {
     map ??= await mapCode(tree, new AbortController().signal);
