@@ -43,6 +43,13 @@ it('takes nothing that is optional for a failure', async () => {
   expect(stdout).toMatch(/^absent +model .*\n +→ Run `patchpilot configure`/m);
 });
 
+it("passes over another program's APP_ID, but not a mistyped one of ours", async () => {
+  const theirs = await check({}, await folderOf({ ...SUM, '.env': 'APP_ID=com.example.shop\n' }));
+  const ours = await check({ ...appOn(github), APP_ID: '12a' });
+
+  expect([theirs.status, theirs.named.app?.status, ours.named.app?.status]).toEqual([0, 'absent', 'failed']);
+});
+
 it('asks the model once, and GitHub about the token and the App', async () => {
   const { env, requests } = await modelPlaying({ text: 'OK' });
 

@@ -38,6 +38,11 @@ export const appProbe = (env: Environment, folder: string): Probe => ({
   async run(signal) {
     if (env.APP_ID === undefined)
       return absent('No GitHub App is set. The command line needs none.', '`patchpilot serve` registers one.');
+    if (!/^\d+$/.test(env.APP_ID) && !env.PRIVATE_KEY && !env.PRIVATE_KEY_PATH)
+      return absent(
+        "APP_ID is not a GitHub App's number, so it is taken for another program's.",
+        'The command line needs no App.',
+      );
     const app = await (await identities()).identifyApp(readWorkerSettings(env, folder), signal);
     const works = `GitHub knows the App as ${app.slug}.`;
     const lacking = await permissionsBeyond(app.permissions);
