@@ -1,12 +1,9 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { MAX_CASES_BYTES } from '../core/cases-file.js';
-import { messageOf } from '../core/errors.js';
 import { isTreePath } from '../core/paths.js';
-import type { EndedRun } from '../core/run-state.js';
 import type { Migration } from '../core/task.js';
 import { shellQuote } from '../core/text.js';
 import { unpackExample } from '../runtime/migration/examples.js';
@@ -16,6 +13,7 @@ import type { Settings } from '../runtime/settings/settings.js';
 import { issueOrAddress, readInput, resolveOutputFile, usageError } from './input.js';
 import { loadSettings, tellOn } from './open-services.js';
 import { type RunFlags, runWithFlags } from './run.js';
+import { saveExport } from './save-export.js';
 import type { Terminal } from './terminal.js';
 
 interface MigrateFlags extends RunFlags {
@@ -38,7 +36,7 @@ interface Plan {
 }
 
 export async function migrateCommand(words: string[], given: MigrateFlags, terminal: Terminal): Promise<number> {
-  const zip = given.export === undefined ? undefined : resolveOutputFile(given.export, terminal);
+  const exportFile = given.export === undefined ? undefined : resolveOutputFile(given.export, terminal);
   const usual = await loadSettings(given, terminal);
   const { asked, flags, settings, bundled }: Plan =
     given.example === undefined
@@ -49,10 +47,11 @@ export async function migrateCommand(words: string[], given: MigrateFlags, termi
       goal: 'migrate',
       issue: words.length > 0 ? await issueOrAddress(words, settings.env, terminal) : migrationIssue(asked),
       settings,
+      exportFile,
       adapt: (work) => asMigration(work, { ...asked, auditOnly: given.auditOnly }, settings, bundled),
       async finish({ state, receipt }) {
         if (bundled && receipt) tellOn(terminal)(`To replay it: ${replayCommand(receipt, flags)}`);
-        return { export: zip ? await saveExport(state, zip, terminal) : null };
+        return { export: exportFile ? await saveExport(state, exportFile, terminal) : null };
       },
     },
     flags,
@@ -134,17 +133,4 @@ function hasPython({ env }: Settings): Promise<boolean> {
     () => true,
     () => false,
   );
-}
-
-/** The run's result stands, and is in its trace, whether or not this can be written. */
-async function saveExport(state: EndedRun, path: string, terminal: Terminal): Promise<string | null> {
-  const { exportRun } = await import('../report/export.js');
-  try {
-    await writeFile(path, exportRun(state));
-    tellOn(terminal)(`Export: ${path}`);
-    return path;
-  } catch (error) {
-    tellOn(terminal)(`Warning: the export could not be written: ${messageOf(error)}`);
-    return null;
-  }
 }

@@ -6,6 +6,7 @@ import { resolveFolder } from './input.js';
 import { loadSettings, openServices } from './open-services.js';
 import { lines } from './plain.js';
 import { checkRunFlags, flagsToKeep, modelFor, type RunFlags } from './run.js';
+import { saveExport } from './save-export.js';
 import type { Terminal } from './terminal.js';
 
 type ResumeFlags = Omit<RunFlags, 'testCommand' | 'hint' | 'llmRepair'> & { repo: string };
@@ -39,6 +40,8 @@ export async function resumeCommand(run: string | undefined, given: ResumeFlags,
       const services = await openServices(settings, plan.hasFolder ? found.folder : undefined, live);
       return resumeRun(services, { saved: { ...found, plan }, model }, attendant);
     },
+    finish: async ({ state }) =>
+      plan.exportFile ? { export: await saveExport(state, plan.exportFile, terminal) } : {},
   });
 }
 

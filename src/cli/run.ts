@@ -24,7 +24,7 @@ export interface RunFlags extends SettingFlags, AttendFlags {
 }
 
 /** What a command adds to its flags. */
-interface Job extends Pick<RunRequest, 'goal' | 'issue' | 'adapt'>, Omit<Attendance<LocalRun>, 'start'> {
+interface Job extends Pick<RunRequest, 'goal' | 'issue' | 'adapt' | 'exportFile'>, Omit<Attendance<LocalRun>, 'start'> {
   settings: Settings;
 }
 
@@ -49,11 +49,12 @@ export async function runCommand(
 
 /** Starts a run as `run`'s flags say, attends it, and gives the exit status. */
 export async function runWithFlags(job: Job, flags: RunFlags, terminal: Terminal): Promise<number> {
-  const { goal, issue, adapt, settings } = job;
+  const { goal, issue, adapt, exportFile, settings } = job;
   const request: RunRequest = {
     goal,
     issue,
     adapt,
+    exportFile,
     ...checkRunFlags(flags, terminal),
     place: await findPlace({ repo: flags.repo, issue, cwd: terminal.cwd }, settings.env),
     model: flags.llmRepair ? await modelFor(settings, flags, terminal) : null,

@@ -1,10 +1,12 @@
-import { symlink } from 'node:fs/promises';
+import { readFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from '@jest/globals';
-import { ACME } from '../support/acme.js';
+import { unzipSync } from 'fflate';
+import { ACME, changePage, migrates } from '../support/acme.js';
+import { startDocsSite } from '../support/docs.js';
 import { folderOf } from '../support/trees.js';
-import { patchpilotJson } from './command-line.js';
+import { modelPlaying, patchpilotJson } from './command-line.js';
 
 const TO_ACME = ['migrate', '--vendor', 'acme', '--to', '2025-06-01'];
 const CASES = ['--cases', 'cases.json'];
@@ -44,4 +46,20 @@ it("calls a TypeScript adapter with the project's own tools", async () => {
   expect(json.migration.cases.before).toEqual(
     ['small', 'large'].map((name) => ({ name, kind: 'protected', passed: true })),
   );
+});
+
+it('resumes past its own export in the folder, and writes that again with the fix', async () => {
+  const [folder, site] = await Promise.all([folderOf(ACME), startDocsSite()]);
+  const page = site.page('/changes', changePage());
+  site.finds(page);
+  const env = { ...site.env, ...(await modelPlaying({ status: 401 }, migrates(page))).env };
+  const exported = async () => Object.keys(unzipSync(await readFile(join(folder, 'all.zip'))));
+
+  const args = [...TO_ACME, ...CASES, '--adapter-command', 'sh adapter.sh', '--export', 'all.zip'];
+  expect((await patchpilotJson(folder, args, { env })).json.outcome).toBe('error');
+  expect(await exported()).not.toContain('patch.diff');
+
+  const { json } = await patchpilotJson(folder, ['resume'], { env });
+  expect(json).toMatchObject({ outcome: 'verified', export: join(folder, 'all.zip') });
+  expect(await exported()).toContain('patch.diff');
 });

@@ -57,7 +57,7 @@ export class LocalRunner {
     const { hidden, audit, auditHash } = await readAudit(plan.auditFolder, folder, attendant.signal);
     const source = plan.cloneUrl
       ? await this.cloneOf(plan.cloneUrl, wanted)
-      : folderSource(folder, [...hidden, ...(await withoutPatchFile(folder, plan))]);
+      : folderSource(folder, [...hidden, ...(await withoutOutputs(folder, plan))]);
     return withTree(source, attendant.signal, (tree) => {
       if (plan.hasFolder && hidden.some(({ path }) => tree.entries.has(path))) {
         const message = `The audit folder ${plan.auditFolder} is on GitHub, where the model would find it.`;
@@ -101,9 +101,12 @@ async function requireRepository(folder: string | null): Promise<void> {
   throw new PatchPilotError('usage', `${problem}, so nothing can be committed.`, 'Leave out --commit.');
 }
 
-/** A run that has saved its patch in the folder has not thereby changed its own base. */
-async function withoutPatchFile(folder: string, { patchFile }: RunPlan): Promise<Overlay> {
-  if (!patchFile) return [];
-  const path = relative(folder, patchFile).replaceAll(sep, '/');
-  return isTreePath(path) && !(await isTracked(patchFile)) ? [{ path, after: null }] : [];
+/** A run that has saved its patch or its export in the folder has not thereby changed its own base. */
+async function withoutOutputs(folder: string, { patchFile, exportFile }: RunPlan): Promise<Overlay> {
+  const paths: string[] = [];
+  for (const file of [patchFile, exportFile].filter((file) => file !== undefined)) {
+    const path = relative(folder, file).replaceAll(sep, '/');
+    if (isTreePath(path) && !(await isTracked(file))) paths.push(path);
+  }
+  return paths.map((path) => ({ path, after: null }));
 }

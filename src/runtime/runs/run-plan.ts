@@ -17,6 +17,7 @@ const planSchema = z.object({
   pullRequestFor: z.object({ apiUrl: z.string(), owner: z.string(), repo: z.string(), number: z.int() }).nullable(),
   auditFolder: z.string().optional(),
   patchFile: z.string().optional(),
+  exportFile: z.string().optional(),
   commits: z.boolean().optional(),
   /** The front end's own choices, which it gets back when it resumes the run. */
   flags: z.record(z.string(), z.union([z.string(), z.boolean(), z.array(z.string())]).optional()).optional(),

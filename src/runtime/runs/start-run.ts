@@ -16,7 +16,7 @@ import { isOnGitHub, type Place } from './place.js';
 import { type RunPlan, savePlan } from './run-plan.js';
 import { newTrace, whileOwning } from './trace.js';
 
-export interface RunRequest extends Pick<RunPlan, 'auditFolder' | 'patchFile' | 'commits' | 'flags'> {
+export interface RunRequest extends Pick<RunPlan, 'auditFolder' | 'patchFile' | 'exportFile' | 'commits' | 'flags'> {
   goal: Task['goal'];
   /** From `findPlace`. */
   place: Place;
@@ -33,7 +33,7 @@ export interface RunRequest extends Pick<RunPlan, 'auditFolder' | 'patchFile' | 
 
 /** Runs on a copy of a folder, or on a fresh clone. What is thrown was found before the run started. */
 export async function startRun(services: Services, request: RunRequest, attendant: Attendant): Promise<LocalRun> {
-  const { goal, place, model, hint = null, givenCheck, auditFolder, patchFile, commits, flags } = request;
+  const { goal, place, model, hint = null, givenCheck, auditFolder, patchFile, exportFile, commits, flags } = request;
   const { settings, redact } = services;
   const runner = new LocalRunner(services, place.folder, attendant);
   const issue = isOnGitHub(request.issue)
@@ -43,7 +43,7 @@ export async function startRun(services: Services, request: RunRequest, attendan
     isOnGitHub(request.issue) && request.opensPullRequest && goal !== 'reproduce'
       ? await pullRequestTarget(await runner.github(), request.issue, place, attendant)
       : asGiven(place);
-  const plan: RunPlan = { ...target, auditFolder, patchFile, commits, flags: redactData(flags, redact) };
+  const plan: RunPlan = { ...target, auditFolder, patchFile, exportFile, commits, flags: redactData(flags, redact) };
 
   return runner.withBase(plan, wanted, async (tree, { audit, auditHash }) => {
     const { pullRequestFor } = plan;

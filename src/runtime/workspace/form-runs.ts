@@ -73,7 +73,8 @@ export class FormRuns {
     if (status === 'running') return this.#attended.has(id) ? { stop: async () => this.#attended.cancel(id) } : {};
     if (folder === null || goal === 'verify' || goal === 'revise') return {};
     // What the command line was to write or push, only the command line can finish.
-    const isResumable = wasCutShort(state) && !plan.pullRequestFor && !plan.patchFile && !plan.commits;
+    const delivers = plan.pullRequestFor || plan.patchFile || plan.exportFile || plan.commits;
+    const isResumable = wasCutShort(state) && !delivers;
     return {
       resume: isResumable ? () => this.#resume(trace, folder) : undefined,
       retry: ({ hint }) => this.#begin(retryOf({ ...trace, folder }, hint, this.parts.services.settings)),
