@@ -24,20 +24,33 @@ async function linesIn(tree: BaseTree, path: string): Promise<string[]> {
 
 const lengthOf = (lines: readonly string[]) => lines.reduce((sum, line) => sum + line.length + 1, 0);
 
+const namesCalledIn = (text: string) => new Set(text.match(/\w+(?=\(|::)/g));
+
 export function likeliestCode({ ranking }: RunState): RankedFile[] {
   return (ranking ?? []).filter(({ path }) => !ONLY_TYPES.test(path));
 }
 
 /**
  * A short file; of a long one, its likely functions and those that the likeliest uses, as far as they fit.
+ * Those that the report calls get room first.
  * @returns also the names that the likeliest function calls or constructs
  */
-export async function sourceExcerpt(tree: BaseTree, { path, functions }: RankedFile, symbols: readonly CodeSymbol[]) {
+export async function sourceExcerpt(
+  tree: BaseTree,
+  { path, functions }: RankedFile,
+  symbols: readonly CodeSymbol[],
+  report: string,
+) {
   const lines = numbered(await linesIn(tree, path), 1);
   const likeliest = functions[0] ? lines.slice(functions[0].line - 1, functions[0].endLine) : [];
-  const used = new Set(likeliest.join('\n').match(/\w+(?=\(|::)/g));
+  const used = namesCalledIn(likeliest.join('\n'));
+  const reported = namesCalledIn(report);
   const isWhole = lengthOf(lines) <= SOURCE_LENGTH;
-  const wanted = [...functions.slice(0, 3), ...symbols.filter(({ name }) => used.has(name))];
+  const wanted = [
+    ...functions.filter(({ name }) => reported.has(name)),
+    ...functions.slice(0, 3),
+    ...symbols.filter(({ name }) => used.has(name)),
+  ];
   return {
     isWhole,
     used,

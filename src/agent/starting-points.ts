@@ -2,6 +2,7 @@ import type { CodeMap } from '../codemap/map.js';
 import type { CodeSymbol, RankedFile } from '../core/code-map.js';
 import type { BaseTree } from '../core/ports/source.js';
 import type { RunState } from '../core/run-state.js';
+import { reportOf } from '../core/task.js';
 import { count, listSome, oneLine } from '../core/text.js';
 import { calledExcerpt, likeliestCode, sourceExcerpt, testExcerpt } from './excerpts.js';
 import { sections } from './prompts.js';
@@ -23,7 +24,7 @@ export async function describeStartingPoints(tree: BaseTree, map: CodeMap, state
   const list = [top, ...rivals(LISTED_SHARE)].map(
     ({ path, why }, index) => `${index + 1}. ${path}: ${oneLine(why.replace(/;.*/, ''), MAX_REASON_LENGTH)}`,
   );
-  const source = await sourceExcerpt(tree, top, symbolsOf(top));
+  const source = await sourceExcerpt(tree, top, symbolsOf(top), reportOf(state.started.task));
   const imported = others.filter(({ path }) => map.files.get(top.path)?.imports.includes(path));
   const tests = await testsFor(tree, top, state);
   return sections(

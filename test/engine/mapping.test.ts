@@ -49,3 +49,21 @@ it('shows the likely function with those that it calls, and not the file that on
   expect(toldBefore(0)).toMatch(/1\. book\.js.*<source>\n1\|function halve.*\n--\n92\|export function lastPage/s);
   expect(toldBefore(0)).toContain('From page.js\n<source>\n2|export function pad');
 });
+
+it('keeps room for the function that the issue calls, though a long one has more of its words', async () => {
+  const lines = (text: string, length: number) => `  ${text}\n`.repeat(length);
+  const { toldBefore } = await play({
+    task: {
+      title: 'A chapter repeats',
+      body: 'After bind(chapters), the footnote and the margin of a chapter repeat.',
+    },
+    files: {
+      'book.js': [
+        `function layOut(chapter) {\n${lines('repeat(chapter.footnote, chapter.margin);', 65)}}`,
+        `function bind(all) {\n${lines('all = all.concat(all.slice(-1));', 15)}}`,
+      ].join('\n'),
+    },
+    turns: [uses('give_up', { reason: 'No idea.' })],
+  });
+  expect(toldBefore(0)).toContain('68|function bind');
+});
