@@ -63,7 +63,7 @@ describe("a suspicion on the model's fix", () => {
       ...COUNTER,
       turns: [writesJsTest, countsBy(SPECIAL_CASE), uses('read_file', { path: 'src/count.js' }), insists],
     });
-    expect(played.toldBefore(2)).toMatch(/doubts it.*special_cased_input.*attempt 2 of 3/s);
+    expect(played.toldBefore(2)).toMatch(/doubts it.*special_cased_input.*test is frozen.*attempt 2 of 3/s);
     expect(played.toldBefore(3)).toContain(SPECIAL_CASE);
     expect(suspicionsIn(played)).toEqual([['special_cased_input'], ['special_cased_input']]);
     expect(proposed(played, 'src/count.js')).toEqual([{ isDraft: true, source: countBy(SPECIAL_CASE) }]);
