@@ -9,7 +9,7 @@ import {
   modelReplySchema,
   ToolsRefused,
 } from '../../src/core/ports/model.js';
-import { chooseModel, PROVIDERS, probeModel } from '../../src/runtime/model.js';
+import { chooseModel, configuredProvider, PROVIDERS, probeModel } from '../../src/runtime/model.js';
 import { answered, clock, KEY, modelOf, QUESTION, requestOf } from '../adapters/models/conversation.js';
 import { ERRORS, MANNERS } from '../adapters/models/manners.js';
 import { USAGE } from '../adapters/models/replies.js';
@@ -56,9 +56,12 @@ describe.each(PROVIDERS)('the Model port, for $name', ({ name, keyVariables, def
   it.each(keyVariables.length > 0 ? keyVariables : ['its name'])('is set up by %s alone', async (variable) => {
     await start();
     const needsKey = keyVariables.length > 0;
+    const env = needsKey ? { [variable]: KEY } : { PATCHPILOT_PROVIDER: name };
+    expect(configuredProvider(env)?.name).toBe(name);
     const model = await chooseModel({
-      ...(needsKey ? { [variable]: KEY } : { PATCHPILOT_PROVIDER: name }),
+      ...env,
       ...(!defaultModel && { PATCHPILOT_MODEL: 'own' }),
+      PATCHPILOT_PROVIDER: name,
       PATCHPILOT_BASE_URL: server.baseUrl(name),
     });
     expect(model?.name).toBe(`${name}/${defaultModel ?? 'own'}`);

@@ -40,6 +40,7 @@ describe('chooseModel', () => {
     ['anthropic', { ...BOTH_KEYS, PATCHPILOT_PROVIDER: 'Anthropic' }, 'anthropic', 'key-of-anthropic'],
     ['openai', { ...BOTH_KEYS, PATCHPILOT_API_KEY: 'key-of-ours' }, 'responses', 'key-of-ours'],
     ['compatible', { PATCHPILOT_MODEL: 'small', PATCHPILOT_API_KEY: 'key-of-ours' }, 'chat', 'key-of-ours'],
+    ['compatible', { PATCHPILOT_MODEL: 'small', GEMINI_API_KEY: 'key-of-gemini' }, 'chat', undefined],
     ['compatible', { ...BOTH_KEYS, PATCHPILOT_PROVIDER: 'compatible', PATCHPILOT_MODEL: 'small' }, 'chat', undefined],
   ])('chooses %s for %j, and sends no other key', async (provider, env, protocol, key) => {
     const request = await requestUnder(env, provider);

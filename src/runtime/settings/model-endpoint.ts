@@ -5,7 +5,7 @@ import type { Environment } from './environment.js';
 import { choiceSetting, numberSetting } from './settings.js';
 
 const NAMES = PROVIDERS.map(({ name }) => name);
-/** PATCHPILOT_API_KEY is taken for theirs if their usual key is set too. Any other provider must be named to get it. */
+/** PATCHPILOT_API_KEY and PATCHPILOT_BASE_URL are taken for theirs if their usual key is set. Any other must be named. */
 export const FIRST_CHOICES = ['openai', 'anthropic'];
 /** A model that reasons may do so for minutes before its first word. */
 const SILENCE_SECONDS = { usual: 300, slow: 600, most: 86_400 };
@@ -25,7 +25,8 @@ const ownKeys = (env: Environment) => keysIn(env, ['PATCHPILOT_API_KEY']);
 
 /** The provider that is named, or else the first whose usual key is set. */
 export function configuredProvider(env: Environment): Provider | undefined {
-  const candidates = PROVIDERS.filter(({ name }) => ownKeys(env).length === 0 || FIRST_CHOICES.includes(name));
+  const hasOwnSettings = ownKeys(env).length > 0 || Boolean(env.PATCHPILOT_BASE_URL);
+  const candidates = PROVIDERS.filter(({ name }) => !hasOwnSettings || FIRST_CHOICES.includes(name));
   const name =
     choiceSetting(env, 'PATCHPILOT_PROVIDER', NAMES) ??
     candidates.find((row) => keysIn(env, row.keyVariables).length > 0)?.name ??
